@@ -1,0 +1,65 @@
+//! What goes into `ingest` beside the message, and what comes out.
+
+use crate::protocol::MessageError;
+
+/// How to take one message.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct IngestOptions {
+    pub(super) allow_hard_snap: bool,
+}
+
+impl Default for IngestOptions {
+    fn default() -> Self {
+        Self { allow_hard_snap: true }
+    }
+}
+
+impl IngestOptions {
+    /// With `false`, the player never snaps to this message. They walk through its points at the
+    /// usual speed, after all that is scheduled, as in a cut scene.
+    pub fn allow_hard_snap(mut self, allow: bool) -> Self {
+        self.allow_hard_snap = allow;
+        self
+    }
+}
+
+/// What became of a well-formed message or cue. All but `Accepted` change no position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// It will be shown.
+    Accepted,
+    /// It is a repeat, or a later one overtook it.
+    Stale,
+    /// Its `moveList` is empty.
+    Empty,
+    /// It is about the local player.
+    LocalPlayer,
+    /// It names another game.
+    OtherGame,
+    /// The player is not there: they have not joined, or have left.
+    Absent,
+}
+
+/// Input was refused, and every player is as they were.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the text of each error says what its fields are")]
+pub enum IngestError {
+    /// The message is malformed or past a limit.
+    #[error(transparent)]
+    Message(#[from] MessageError),
+    /// A time is infinite, NaN or beyond ±10¹⁵ ms.
+    #[error("the time is {got_ms:e} ms, but must be finite and within ±1e15")]
+    BadTime { got_ms: f64 },
+    /// One more player would be too many.
+    #[error("there are already {limit} players, which is the limit")]
+    TooManyPlayers { limit: usize },
+    /// Too much would be scheduled for the player.
+    #[error("{got} points would be scheduled for the player, over the limit of {limit}")]
+    TooManyAnchors { got: usize, limit: usize },
+    /// Too many cues are waiting for the player.
+    #[error("{limit} cues are already waiting for the player, which is the limit")]
+    TooManyCues { limit: usize },
+}

@@ -1,0 +1,111 @@
+//! One player's state, and how it makes a frame. `intake` has how it takes in a message.
+
+use super::delay::Pace;
+use super::frame::MotionState;
+use super::picture::Picture;
+use super::route::{Ending, Route};
+use super::sender::{Sender, Treatment};
+use super::stats::Stats;
+use super::timeline::{Demand, Runway, Step, Timeline};
+use crate::anchor::Vec2;
+use crate::config::Settings;
+use crate::protocol::SeqGate;
+use crate::time::{DataTime, LocalTime, Millis};
+
+/// A stream that is silent for this long beyond its interval has stopped where it was last heard.
+const GIVE_UP: Millis = 900.0;
+/// A plan's playhead is steered as if it were never further off than this, which is 2% of speed.
+const PLAN_STEERING: Millis = 20.0;
+
+#[derive(Clone, Debug)]
+pub(super) struct Player {
+    pub route: Route,
+    pub picture: Picture,
+    pub state: MotionState,
+    pub stats: Stats,
+    pub heard_at: LocalTime,
+    pub sender: Sender,
+    pub gate: SeqGate,
+    pub teleports: Option<u32>,
+}
+
+impl Player {
+    pub fn new(now: LocalTime, settings: &Settings) -> Self {
+        Self {
+            route: Route::default(),
+            picture: Picture::new(settings),
+            state: MotionState::Idle,
+            stats: Stats::default(),
+            heard_at: now,
+            sender: Sender::default(),
+            gate: SeqGate::default(),
+            teleports: None,
+        }
+    }
+
+    /// Stops guessing: the player eases back to the last known point.
+    pub fn give_up(&mut self, shown: DataTime) {
+        let guessed = self.route.position(shown);
+        self.route.ending = Ending::Rest;
+        self.picture.correction.absorb(guessed, self.route.position(shown));
+    }
+
+    /// The first half of a frame, before the timeline moves.
+    pub fn demand(&mut self, now: LocalTime, timeline: &Timeline, settings: &Settings) -> Demand {
+        let (shown, pace) = (timeline.shown(), self.sender.pace());
+        let mut runway = None;
+        if let (Ending::Coast(coast), Some(newest)) = (self.route.ending, self.route.newest()) {
+            if shown >= newest.at && now - self.heard_at > GIVE_UP + self.sender.interval() {
+                self.give_up(shown);
+            } else {
+                runway = Some(Runway { newest: newest.at, extrapolation: coast.for_at_most });
+            }
+        }
+        Demand {
+            delay: timeline.delay(pace, settings),
+            most_steering: if pace == Pace::Planned { PLAN_STEERING } else { f64::INFINITY },
+            runway,
+            known: self.sender.known(),
+            still_until: self.route.still_until(shown),
+        }
+    }
+
+    /// Whether a picture that is `behind`, and should be showing `due`, is to be cut to it.
+    pub fn must_snap(&self, behind: Millis, due: DataTime, settings: &Settings) -> bool {
+        settings.demands_snap(behind, || self.picture.position.distance(self.route.position(due)))
+    }
+
+    /// The second half of a frame.
+    pub fn draw(&mut self, shown: DataTime, step: Step, elapsed: Millis, settings: &Settings) {
+        let treatment = self.sender.treatment();
+        let step = if treatment == Some(Treatment::CutScene) { Step::Played } else { step };
+        let velocity = self.picture.draw(&mut self.route, shown, step, elapsed, settings);
+        self.state = match treatment {
+            _ if velocity == Vec2::ZERO => MotionState::Idle,
+            _ if self.route.newest().is_some_and(|newest| shown >= newest.at) => MotionState::Extrapolating,
+            Some(Treatment::Snapshots) => MotionState::Interpolating,
+            _ => MotionState::OnPath,
+        };
+        if self.state == MotionState::Extrapolating && step == Step::Played {
+            self.stats.extrapolating_ms += elapsed;
+        }
+        self.stats.snaps += u64::from(self.picture.snapped.is_some());
+    }
+
+    /// Moves every time that it holds, for a change to another timeline.
+    pub fn shift(&mut self, by: Millis) {
+        self.route.shift(by);
+        self.sender.shift(by);
+        self.picture.shown = self.picture.shown + by;
+    }
+
+    /// Takes up new settings, whose world may wrap differently.
+    pub fn reconfigure(&mut self, old: &Settings, new: &Settings) {
+        let laps = old.fold(self.picture.position) - self.picture.position;
+        if (old.wrap_x, old.wrap_y) != (new.wrap_x, new.wrap_y) {
+            self.picture.position = self.picture.position + laps;
+            self.route.positions.values_mut().for_each(|position| *position = *position + laps);
+        }
+        self.picture.animation.reconfigure(new);
+    }
+}

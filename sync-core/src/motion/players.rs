@@ -1,0 +1,320 @@
+//! The client's one object: messages in, frames out.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use super::entity::{Entity, Presence};
+use super::frame::{Frame, Happenings, Inspection, Sample};
+use super::intake::{Attention, Intake};
+use super::outcome::{IngestError, IngestOptions, Outcome};
+use super::roster::{Departed, Roster};
+use super::shared::SharedTimelines;
+use super::stats::Stats;
+use super::timeline::UNWATCHED;
+use crate::config::{Config, Spawn};
+use crate::protocol::Message;
+use crate::time::{DataTime, LocalTime, Millis, SteadyClock};
+
+/// The jitter that the first player is expected to have: about that of home Wi-Fi.
+const FIRST_MARGIN: Millis = 30.0;
+/// Each message moves what newcomers are expected to need this share of the way to its sender's.
+const MARGIN_LEARNING: f64 = 0.05;
+
+/// Everyone but the local player: call [`ingest`](Self::ingest) for each message and
+/// [`advance`](Self::advance) for each frame.
+///
+/// `C` is the game's own type for [cues](Self::cue).
+pub struct RemotePlayers<C = ()> {
+    config: Config,
+    overrides: HashMap<Box<str>, Config>,
+    roster: Roster<C>,
+    departed: Departed,
+    shared: SharedTimelines,
+    clock: SteadyClock,
+    /// The last frame's changes, and after them any that the next frame is to report.
+    happenings: Happenings<C>,
+    reported: usize,
+    waiting_cues: usize,
+    usual_margin: Millis,
+    stats_of_departed: Stats,
+}
+
+impl RemotePlayers {
+    /// Nobody, so far.
+    pub fn new(config: Config) -> Self {
+        Self::with_cues(config)
+    }
+}
+
+impl<C> RemotePlayers<C> {
+    /// Like [`new`](RemotePlayers::new), for a game that schedules cues of type `C`.
+    pub fn with_cues(config: Config) -> Self {
+        Self {
+            config,
+            overrides: HashMap::new(),
+            roster: Roster::default(),
+            departed: Departed::default(),
+            shared: SharedTimelines::default(),
+            clock: SteadyClock::default(),
+            happenings: Vec::new(),
+            reported: 0,
+            waiting_cues: 0,
+            usual_margin: FIRST_MARGIN,
+            stats_of_departed: Stats::default(),
+        }
+    }
+
+    /// Takes in a message that arrived at `now`, on the clock that `advance` is given.
+    pub fn ingest(&mut self, message: &Message, now: LocalTime) -> Result<Outcome, IngestError> {
+        self.ingest_with(message, now, IngestOptions::default())
+    }
+
+    /// Like [`ingest`](Self::ingest), with options for this one message.
+    pub fn ingest_with(
+        &mut self,
+        message: &Message,
+        now: LocalTime,
+        options: IngestOptions,
+    ) -> Result<Outcome, IngestError> {
+        message.check(self.config.limits())?;
+        let (clock, now) = self.read_clock(now)?;
+        let slot = match self.slot_for(message, now)? {
+            Ok(slot) => slot,
+            Err(ignored) => return Ok(ignored),
+        };
+        let Some(entity) = &mut self.roster.slots[slot] else { return Ok(Outcome::Absent) };
+        let is_watched = clock.last_tick().is_none_or(|frame| now - frame <= UNWATCHED);
+        let attention = if is_watched { Attention::Watched } else { Attention::Unwatched };
+        let intake = Intake {
+            now,
+            attention,
+            options,
+            settings: self.config.settings(),
+            limits: self.config.limits(),
+        };
+        let outcome = entity.ingest(message.movement(), intake, &mut self.shared)?;
+        if outcome == Outcome::Accepted {
+            self.clock = clock;
+            let lateness = &entity.timeline(&self.shared).lateness;
+            if lateness.is_settled() {
+                self.usual_margin += MARGIN_LEARNING * (lateness.margin() - self.usual_margin);
+            }
+        }
+        Ok(outcome)
+    }
+
+    /// The clock is handed back, to be kept only if the call that read it has an effect.
+    fn read_clock(&self, now: LocalTime) -> Result<(SteadyClock, LocalTime), IngestError> {
+        let mut clock = self.clock;
+        let steady = clock.arrival(now);
+        if now.is_usable() {
+            Ok((clock, steady))
+        } else {
+            Err(IngestError::BadTime { got_ms: now.as_millis() })
+        }
+    }
+
+    /// The slot of the player that `message` is about, made if need be, or why it is ignored.
+    fn slot_for(&mut self, message: &Message, now: LocalTime) -> Result<Result<usize, Outcome>, IngestError> {
+        let (settings, id, points) =
+            (self.config.settings(), message.id(), message.movement().points().len());
+        let is_other_game =
+            settings.game.as_deref().zip(message.game()).is_some_and(|(ours, its)| ours != its);
+        let is_leaving = |slot: usize| self.roster.slots[slot].as_ref().is_some_and(Entity::is_leaving);
+        Ok(match self.roster.slot_of(id) {
+            _ if settings.local_id.as_deref() == Some(id) => Err(Outcome::LocalPlayer),
+            _ if is_other_game => Err(Outcome::OtherGame),
+            _ if points == 0 => Err(Outcome::Empty),
+            Some(slot) if is_leaving(slot) => Err(Outcome::Absent),
+            Some(slot) => Ok(slot),
+            None if settings.spawn == Spawn::OnJoin => Err(Outcome::Absent),
+            None if self.departed.contains(id, now, settings.rejoin_guard_ms) => Err(Outcome::Absent),
+            None if points > settings.limits.max_anchors => {
+                return Err(IngestError::TooManyAnchors { got: points, limit: settings.limits.max_anchors });
+            }
+            None => Ok(self.spawn(id, now)?),
+        })
+    }
+
+    fn spawn(&mut self, id: &str, now: LocalTime) -> Result<usize, IngestError> {
+        let limit = self.config.limits().max_players;
+        if self.roster.len() >= limit {
+            return Err(IngestError::TooManyPlayers { limit });
+        }
+        let config = self.overrides.get(id).unwrap_or(&self.config).clone();
+        let slot =
+            self.roster.insert(Entity::new(id.into(), config, now, self.usual_margin, &mut self.shared));
+        self.reserve_happenings();
+        Ok(slot)
+    }
+
+    /// Makes room for all that the next frame could report, so that it need not allocate.
+    fn reserve_happenings(&mut self) {
+        self.happenings.reserve(2 * self.roster.len() + self.waiting_cues);
+    }
+
+    /// Moves everyone on to `now`, and gives what to draw. It does not allocate.
+    ///
+    /// If the clock steps back, or `now` is not a number, no time passes in this frame.
+    pub fn advance(&mut self, now: LocalTime) -> Frame<'_, C> {
+        let last_frame = self.clock.last_tick();
+        let now = self.clock.tick(now);
+        let elapsed = last_frame.map_or(0.0, |last| now - last);
+        self.happenings.drain(..self.reported);
+
+        if !self.shared.is_empty() {
+            for entity in self.roster.slots.iter_mut().flatten() {
+                entity.ask_shared(now, &mut self.shared);
+            }
+            self.shared.step(now);
+        }
+        self.waiting_cues = 0;
+        for slot in 0..self.roster.slots.len() {
+            let Some(entity) = &mut self.roster.slots[slot] else { continue };
+            entity.advance(now, elapsed, &self.shared, &mut self.happenings);
+            self.waiting_cues += entity.cue_count();
+            self.remove_if_gone(slot);
+        }
+        self.reported = self.happenings.len();
+        Frame { slots: &self.roster.slots, happenings: &self.happenings }
+    }
+
+    #[inline]
+    fn remove_if_gone(&mut self, slot: usize) {
+        if self.roster.slots[slot].as_ref().is_some_and(|entity| entity.presence == Presence::Gone)
+            && let Some(entity) = self.roster.remove(slot)
+        {
+            self.stats_of_departed.add_counts(&entity.stats(&self.shared));
+            entity.vacate(&mut self.shared);
+        }
+    }
+
+    /// Lets a player in, even one who has just left. They appear with their first position.
+    pub fn join(&mut self, id: &str, now: LocalTime) -> Result<(), IngestError> {
+        self.config.limits().check_id("momoId", id)?;
+        let (clock, now) = self.read_clock(now)?;
+        if let Some(slot) = self.roster.slot_of(id) {
+            let Some(entity) = self.roster.slots[slot].as_mut().filter(|entity| entity.is_leaving()) else {
+                return Ok(());
+            };
+            entity.finish(&mut self.happenings);
+            self.remove_if_gone(slot);
+        }
+        if self.config.settings().local_id.as_deref() != Some(id) {
+            self.spawn(id, now)?;
+        }
+        self.departed.remove(id);
+        self.clock = clock;
+        Ok(())
+    }
+
+    /// Says that a player has left. They disappear once what is known of them has been shown, and
+    /// their own settings are forgotten.
+    pub fn leave(&mut self, id: &str, now: LocalTime) {
+        let (settings, now) = (self.config.settings(), self.clock.arrival(now));
+        if settings.limits.check_id("momoId", id).is_ok() {
+            self.departed.insert(id, now, settings.rejoin_guard_ms, settings.limits.max_players);
+        }
+        self.overrides.remove(id);
+        let Some(slot) = self.roster.slot_of(id) else { return };
+        if let Some(entity) = self.roster.slots[slot].as_mut().filter(|entity| !entity.is_leaving()) {
+            entity.leave(now, &self.shared);
+        }
+        self.remove_if_gone(slot);
+    }
+
+    /// Schedules something of the game's own, such as a shot, to come out of [`Frame::changes`] when
+    /// the player's picture reaches it.
+    ///
+    /// `t` is when it happened, on the clock of the player's messages. Without one, or if those have
+    /// no usable `t`, it is taken to have been sent just before it arrived at `now`.
+    pub fn cue(
+        &mut self,
+        id: &str,
+        cue: C,
+        t: Option<DataTime>,
+        now: LocalTime,
+    ) -> Result<Outcome, IngestError> {
+        let (clock, now) = self.read_clock(now)?;
+        if let Some(got_ms) = t.map(DataTime::as_millis).filter(|millis| !millis.is_finite()) {
+            return Err(IngestError::BadTime { got_ms });
+        }
+        let Some(entity) = self.roster.get_mut(id) else { return Ok(Outcome::Absent) };
+        let limit = self.config.limits().max_cues;
+        if entity.cue_count() >= limit {
+            return Err(IngestError::TooManyCues { limit });
+        }
+        entity.schedule_cue(cue, t, now, &self.shared);
+        self.clock = clock;
+        self.waiting_cues += 1;
+        self.reserve_happenings();
+        Ok(Outcome::Accepted)
+    }
+
+    /// The settings of everyone who has none of their own.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// Replaces the settings while running. Nobody jumps: a new delay is steered to.
+    pub fn set_config(&mut self, config: Config) {
+        for entity in self.roster.slots.iter_mut().flatten() {
+            if !self.overrides.contains_key(&*entity.id) {
+                entity.reconfigure(config.clone(), &mut self.shared);
+            }
+        }
+        self.config = config;
+    }
+
+    /// Gives one entity its own settings, before or after it appears, until it
+    /// [leaves](Self::leave). `None` gives it everyone's again.
+    pub fn set_config_for(&mut self, id: &str, config: Option<Config>) {
+        if let Some(entity) = self.roster.get_mut(id) {
+            entity.reconfigure(config.as_ref().unwrap_or(&self.config).clone(), &mut self.shared);
+        }
+        match config {
+            Some(config) => self.overrides.insert(id.into(), config),
+            None => self.overrides.remove(id),
+        };
+    }
+
+    /// One player, as the last frame drew them.
+    pub fn get(&self, id: &str) -> Option<Sample<'_>> {
+        self.roster.get(id)?.sample()
+    }
+
+    /// One player's points, for a debug overlay.
+    pub fn inspect(&self, id: &str) -> Option<Inspection> {
+        self.roster.get(id).map(Entity::inspect)
+    }
+
+    /// How one player's data has come.
+    pub fn stats_for(&self, id: &str) -> Option<Stats> {
+        self.roster.get(id).map(|entity| entity.stats(&self.shared))
+    }
+
+    /// How everybody's data has come.
+    pub fn stats(&self) -> Stats {
+        let (mut all, mut heard) = (self.stats_of_departed, 0.0_f64);
+        let present = self.roster.slots.iter().flatten().map(|entity| entity.stats(&self.shared));
+        for stats in present.filter(|stats| stats.messages > 0) {
+            all.add_counts(&stats);
+            all.delay_ms += stats.delay_ms;
+            all.jitter_ms += stats.jitter_ms;
+            heard += 1.0;
+        }
+        Stats { delay_ms: all.delay_ms / heard.max(1.0), jitter_ms: all.jitter_ms / heard.max(1.0), ..all }
+    }
+}
+
+impl Default for RemotePlayers {
+    fn default() -> Self {
+        Self::new(Config::default())
+    }
+}
+
+impl<C> fmt::Debug for RemotePlayers<C> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("RemotePlayers").field("players", &self.roster.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,119 @@
+//! From a message to JSON, MessagePack or any serde format.
+
+use serde::{Serialize, Serializer};
+
+use super::{Message, Movement, Timing};
+
+/// Written in the shortest form that reads back as the same number.
+struct Number(f64);
+
+impl Serialize for Number {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            // JavaScript decoders refuse a 64-bit integer or make a BigInt of it.
+            whole if f64::from(whole as i32) == whole => serializer.serialize_i32(whole as i32),
+            // As text, an `f32` is printed with too few digits to read back as this `f64`.
+            short if !serializer.is_human_readable() && f64::from(short as f32) == short => {
+                serializer.serialize_f32(short as f32)
+            }
+            other => serializer.serialize_f64(other),
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Written<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    momo_id: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    game: Option<&'a str>,
+    move_list: Vec<WrittenPoint>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    move_info: Option<WrittenInfo>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    t: Option<Number>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct WrittenPoint {
+    x: Number,
+    y: Number,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    offset_ms: Option<Number>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    angle: Option<Number>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    values: Vec<Number>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    state: Option<i64>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct WrittenInfo {
+    version: u8,
+    seq: u32,
+    duration_ms: Number,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    planned: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    teleports: Option<u32>,
+}
+
+impl<'a> From<&'a Movement> for Written<'a> {
+    fn from(movement: &Movement) -> Self {
+        let move_list = movement.points.iter().map(|point| WrittenPoint {
+            x: Number(point.pose.position.x),
+            y: Number(point.pose.position.y),
+            // Offsets that we made up would read back as the sender's own timetable.
+            offset_ms: (movement.timing == Timing::Given).then_some(Number(point.offset)),
+            angle: point.pose.angle().map(Number),
+            values: point.pose.values().iter().copied().map(Number).collect(),
+            state: point.pose.state(),
+        });
+        let move_info = movement.seq.map(|seq| WrittenInfo {
+            version: 2,
+            seq,
+            duration_ms: Number(movement.duration),
+            planned: movement.planned,
+            teleports: Some(movement.teleports).filter(|&count| count > 0),
+        });
+        let t = movement.t.map(|t| Number(t.as_millis()));
+        Self { momo_id: None, game: None, move_list: move_list.collect(), move_info, t }
+    }
+}
+
+impl<'a> From<&'a Message> for Written<'a> {
+    fn from(message: &'a Message) -> Self {
+        Self { momo_id: Some(message.id()), game: message.game(), ..message.movement().into() }
+    }
+}
+
+macro_rules! encodable {
+    ($name:ident) => {
+        impl $name {
+            /// Encodes as JSON.
+            #[cfg(feature = "json")]
+            pub fn to_json(&self) -> String {
+                serde_json::to_string(self).expect("strings and numbers always encode")
+            }
+
+            /// Encodes as a MessagePack map.
+            pub fn to_msgpack(&self) -> Vec<u8> {
+                rmp_serde::to_vec_named(self).expect("strings and numbers always encode")
+            }
+        }
+
+        /// The format must write the names of fields: with rmp-serde, use `to_vec_named`.
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                Written::from(self).serialize(serializer)
+            }
+        }
+    };
+}
+
+encodable!(Message);
+encodable!(Movement);

@@ -1,0 +1,21 @@
+//! V1 and V2 messages: decoding, normalizing, encoding, and ordering by `seq`.
+
+mod decode;
+mod encode;
+mod error;
+mod fields;
+mod limits;
+mod loose;
+mod message;
+mod movement;
+mod pose;
+mod seq;
+
+pub use error::MessageError;
+pub use limits::Limits;
+pub use message::Message;
+pub(crate) use movement::Timing;
+pub use movement::{Movement, Point, Version};
+pub(crate) use pose::Channels;
+pub use pose::Pose;
+pub(crate) use seq::{Order, SeqGate};

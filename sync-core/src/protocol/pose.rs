@@ -1,0 +1,159 @@
+//! A position, and the extra channels that travel with it.
+
+use std::f64::consts::TAU;
+
+use super::{Limits, MessageError};
+use crate::anchor::{Blend, Vec2, short_way};
+
+/// Where a player is at one instant, with its optional aim, numbers and state.
+///
+/// A channel that a pose leaves out keeps the value that it last had.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Pose {
+    pub(crate) position: Vec2,
+    pub(crate) channels: Channels,
+}
+
+impl Pose {
+    /// A pose with only a position.
+    pub fn new(x: f64, y: f64) -> Self {
+        Vec2::new(x, y).into()
+    }
+
+    /// Adds an aim in radians, which is blended the short way round.
+    pub fn with_angle(mut self, radians: f64) -> Self {
+        self.channels.angle = Some(radians);
+        self
+    }
+
+    /// Adds up to 8 numbers, which are blended: a height, a charge, a scale.
+    pub fn with_values(mut self, values: &[f64]) -> Result<Self, MessageError> {
+        self.channels.set_values(values)?;
+        Ok(self)
+    }
+
+    /// Adds an integer, such as an animation, which is held until it changes.
+    pub fn with_state(mut self, state: i64) -> Self {
+        self.channels.state = Some(state);
+        self
+    }
+
+    /// The position.
+    pub fn position(&self) -> Vec2 {
+        self.position
+    }
+
+    /// The aim in radians.
+    pub fn angle(&self) -> Option<f64> {
+        self.channels.angle
+    }
+
+    /// The blended numbers.
+    pub fn values(&self) -> &[f64] {
+        self.channels.values()
+    }
+
+    /// The held integer.
+    pub fn state(&self) -> Option<i64> {
+        self.channels.state
+    }
+
+    pub(crate) fn check(&self, limits: &Limits) -> Result<(), MessageError> {
+        limits.check_coordinate("x", self.position.x)?;
+        limits.check_coordinate("y", self.position.y)?;
+        limits.check_coordinate("angle", self.channels.angle.unwrap_or_default())?;
+        self.values().iter().try_for_each(|&value| limits.check_coordinate("values", value))
+    }
+}
+
+impl<T: Into<Vec2>> From<T> for Pose {
+    fn from(position: T) -> Self {
+        Self { position: position.into(), channels: Channels::NONE }
+    }
+}
+
+impl Blend for Pose {
+    fn blend(&self, to: &Self, share: f64) -> Self {
+        Self {
+            position: self.position.blend(&to.position, share),
+            channels: self.channels.blend(&to.channels, share),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Channels {
+    pub angle: Option<f64>,
+    pub state: Option<i64>,
+    values: [f64; Self::MOST_VALUES],
+    value_count: usize,
+}
+
+impl Channels {
+    pub const MOST_VALUES: usize = 8;
+    pub const NONE: Self =
+        Self { angle: None, state: None, values: [0.0; Self::MOST_VALUES], value_count: 0 };
+
+    pub fn is_empty(&self) -> bool {
+        self.angle.is_none() && self.state.is_none() && self.value_count == 0
+    }
+
+    pub fn values(&self) -> &[f64] {
+        &self.values[..self.value_count]
+    }
+
+    pub fn check_value_count(got: usize) -> Result<(), MessageError> {
+        let limit = Self::MOST_VALUES;
+        if got > limit { Err(MessageError::TooManyValues { got, limit }) } else { Ok(()) }
+    }
+
+    pub fn set_values(&mut self, values: &[f64]) -> Result<(), MessageError> {
+        Self::check_value_count(values.len())?;
+        self.values = Self::NONE.values;
+        self.values[..values.len()].copy_from_slice(values);
+        self.value_count = values.len();
+        Ok(())
+    }
+
+    /// These channels, with those that are absent taken from `earlier`.
+    pub fn or(&self, earlier: &Self) -> Self {
+        let values = if self.value_count > 0 { self } else { earlier };
+        Self { angle: self.angle.or(earlier.angle), state: self.state.or(earlier.state), ..*values }
+    }
+}
+
+impl Blend for Channels {
+    fn blend(&self, to: &Self, share: f64) -> Self {
+        let mut blended = *self;
+        if let (Some(from), Some(to)) = (self.angle, to.angle) {
+            blended.angle = Some(from + short_way(to - from, TAU) * share);
+        }
+        for (value, to) in blended.values[..self.value_count].iter_mut().zip(to.values()) {
+            *value = value.blend(to, share);
+        }
+        blended
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_angle_goes_the_short_way_values_blend_and_the_state_holds() {
+        let pose =
+            |angle, value, state| Pose::default().with_angle(angle).with_state(state).with_values(&[value]);
+        let between = pose(3.0, 10.0, 1).unwrap().blend(&pose(-3.0, 20.0, 2).unwrap(), 0.5);
+        assert!((between.angle().unwrap() - TAU / 2.0).abs() < 1e-12);
+        assert_eq!((between.values(), between.state()), (&[15.0][..], Some(1)));
+    }
+
+    #[test]
+    fn a_ninth_value_is_refused() {
+        assert!(Pose::default().with_values(&[0.0; 8]).is_ok());
+        assert_eq!(
+            Pose::default().with_values(&[0.0; 9]),
+            Err(MessageError::TooManyValues { got: 9, limit: 8 })
+        );
+    }
+}

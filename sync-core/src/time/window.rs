@@ -1,0 +1,60 @@
+//! The last few measurements of something, and their quantiles.
+
+use super::Millis;
+
+/// The newest `N` spans of time. They are stored as `f32`: there are several windows per player.
+#[derive(Clone, Debug)]
+pub(crate) struct Window<const N: usize> {
+    values: [f32; N],
+    len: usize,
+    next: usize,
+}
+
+impl<const N: usize> Default for Window<N> {
+    fn default() -> Self {
+        Self { values: [0.0; N], len: 0, next: 0 }
+    }
+}
+
+impl<const N: usize> Window<N> {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn push(&mut self, value: Millis) {
+        self.values[self.next] = value as f32;
+        self.next = (self.next + 1) % N;
+        self.len = (self.len + 1).min(N);
+    }
+
+    pub fn revise_newest(&mut self, count: usize, revise: impl Fn(Millis) -> Millis) {
+        for age in 1..=count.min(self.len) {
+            let value = &mut self.values[(self.next + N - age) % N];
+            *value = revise(f64::from(*value)) as f32;
+        }
+    }
+
+    /// Rounds down, so that one outlier among few values is never the answer.
+    pub fn quantile(&self, share: f64) -> Option<Millis> {
+        let rank = (share * self.len.checked_sub(1)? as f64) as usize;
+        let mut values = self.values;
+        Some(f64::from(*values[..self.len].select_nth_unstable_by(rank, f32::total_cmp).1))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keeps_only_the_newest() {
+        let mut window = Window::<3>::default();
+        assert_eq!(window.quantile(0.5), None);
+        for value in [100.0, 3.0, 1.0, 2.0] {
+            window.push(value);
+        }
+        assert_eq!([0.0, 0.5, 0.95, 1.0].map(|share| window.quantile(share).unwrap()), [1.0, 2.0, 2.0, 3.0]);
+        window.revise_newest(2, |value| value + 10.0);
+        assert_eq!([0.0, 1.0].map(|share| window.quantile(share).unwrap()), [3.0, 12.0]);
+    }
+}

@@ -1,0 +1,75 @@
+//! Why bytes could not be read, and why a connection ended.
+
+use crate::protocol::MessageError;
+
+/// The other side's bytes are not our protocol.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the text of each error says what its fields are")]
+pub enum WireError {
+    /// A frame is cut short.
+    #[error("a frame ends in the middle of a field")]
+    Truncated,
+    /// A field holds what it cannot.
+    #[error("a frame has an invalid {field}")]
+    Invalid { field: &'static str },
+    /// A frame is too long.
+    #[error("a frame has {got} bytes, over the limit of {limit}")]
+    FrameTooLong { got: u64, limit: usize },
+    /// The first frame is not a hello.
+    #[error("the first frame is not a Motion Sync hello")]
+    NoHello,
+    /// A movement is past a limit.
+    #[error(transparent)]
+    Movement(#[from] MessageError),
+}
+
+/// Why a relay sent a client away.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// A reason that this version does not know.
+    Other = 0,
+    /// They have no version of the protocol in common.
+    Version = 1,
+    /// The client sent something malformed or past a limit.
+    Malformed = 2,
+    /// The client sent too much.
+    Flooding = 3,
+    /// The client was too slow to say hello, or to read what it was sent.
+    TooSlow = 4,
+    /// The relay is stopping.
+    Stopping = 5,
+}
+
+impl Refusal {
+    pub(super) fn from_code(code: u64) -> Self {
+        let known = [Self::Version, Self::Malformed, Self::Flooding, Self::TooSlow, Self::Stopping];
+        known.into_iter().find(|&refusal| refusal as u64 == code).unwrap_or(Self::Other)
+    }
+}
+
+/// Why a session ended.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the text of each error says what its fields are")]
+pub enum Disconnect {
+    /// The game closed it.
+    #[error("the connection was closed")]
+    Closed,
+    /// The relay closed it. `detail` has no control characters.
+    #[error("the relay closed the connection: {detail}")]
+    Refused { refusal: Refusal, detail: String },
+    /// The relay never answered, or fell silent.
+    #[error("the relay does not answer")]
+    TimedOut,
+    /// The relay's certificate is not the one that was expected.
+    #[error("the relay's certificate does not match the fingerprint")]
+    Untrusted,
+    /// The relay's bytes made no sense.
+    #[error("the relay broke the protocol: {0}")]
+    Protocol(WireError),
+    /// The transport failed.
+    #[error("the connection failed: {0}")]
+    Transport(String),
+}

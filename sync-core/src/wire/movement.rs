@@ -1,0 +1,160 @@
+//! A movement in few bytes: quantized, and each point relative to the one before.
+
+use std::ops::RangeInclusive;
+
+use super::WireError;
+use super::bytes::{Fields, Put};
+use super::transport::Channel;
+use crate::protocol::{Channels, Limits, Movement, Point, Pose, Timing};
+use crate::time::{DataTime, Millis};
+
+/// With a finer step, a coordinate of 10⁹ would no longer be a whole number of steps in an `f64`.
+pub const STEP_RANGE: RangeInclusive<f64> = 1e-6..=1024.0;
+/// Whole milliseconds would make the speed between two frames wobble by 3%.
+const TICKS_PER_MILLI: f64 = 16.0;
+
+const V2: u64 = 1;
+const HAS_T: u64 = 1 << 1;
+const STREAMED: u64 = 1 << 2;
+const PLANNED: u64 = 1 << 3;
+const HAS_TELEPORTS: u64 = 1 << 4;
+const HAS_CHANNELS: u64 = 1 << 5;
+const HAS_OFFSETS: u64 = 1 << 6;
+const HAS_DURATION: u64 = 1 << 7;
+
+const HAS_ANGLE: u8 = 1 << 4;
+const HAS_STATE: u8 = 1 << 5;
+const VALUE_COUNT: u8 = 0x0f;
+
+fn ticks(millis: Millis) -> i64 {
+    (millis * TICKS_PER_MILLI).round() as i64
+}
+
+/// A movement that is encoded once, for any number of batches.
+#[derive(Clone, Debug)]
+pub struct Packed {
+    pub(super) t: Option<i64>,
+    pub(super) body: Vec<u8>,
+    pub(super) channel: Channel,
+}
+
+impl Packed {
+    pub fn new(movement: &Movement, step: f64) -> Self {
+        let Movement { seq, t, duration, planned, teleports, timing, ref points } = *movement;
+        let has_offsets = timing == Timing::Given;
+        let flags = [
+            (V2, seq.is_some()),
+            (HAS_T, t.is_some()),
+            (STREAMED, planned == Some(false)),
+            (PLANNED, planned == Some(true)),
+            (HAS_TELEPORTS, teleports > 0),
+            (HAS_CHANNELS, points.iter().any(|point| !point.pose.channels.is_empty())),
+            (HAS_OFFSETS, has_offsets),
+            (
+                HAS_DURATION,
+                seq.is_some() && !(has_offsets && points.last().is_some_and(|last| last.offset == duration)),
+            ),
+        ];
+        let flags: u64 = flags.into_iter().filter_map(|(flag, is_set)| is_set.then_some(flag)).sum();
+        // Rounding instants, and not offsets, lets one path end exactly where the next begins.
+        let start = t.map_or(0.0, |t| t.as_millis().rem_euclid(1.0));
+        let offset_ticks = |offset: Millis| ticks(start + offset) - ticks(start);
+
+        let mut body = Vec::with_capacity(8 + 6 * points.len());
+        body.put_uint(flags);
+        for (flag, value) in [
+            (V2, seq.unwrap_or(0).into()),
+            (HAS_TELEPORTS, teleports.into()),
+            (HAS_DURATION, offset_ticks(duration) as u64),
+        ] {
+            if flags & flag != 0 {
+                body.put_uint(value);
+            }
+        }
+        body.put_uint(points.len() as u64);
+        let (mut at, mut place) = (0, [0_i64; 2]);
+        for (index, Point { offset, pose }) in points.iter().enumerate() {
+            let next =
+                [pose.position.x, pose.position.y].map(|coordinate| (coordinate / step).round() as i64);
+            if has_offsets {
+                // A move that rounding made instant would cost the whole path its timetable.
+                let elapsed = (offset_ticks(*offset) - at).max(i64::from(index > 0 && next != place));
+                body.put_uint(elapsed as u64);
+                at += elapsed;
+            }
+            body.put_int(next[0].wrapping_sub(place[0]));
+            body.put_int(next[1].wrapping_sub(place[1]));
+            place = next;
+            if flags & HAS_CHANNELS != 0 {
+                write_channels(&mut body, &pose.channels);
+            }
+        }
+        Self { t: t.map(|t| ticks(t.as_millis())), body, channel: Channel::for_movement(movement) }
+    }
+
+    pub(super) fn reliably(self) -> Self {
+        Self { channel: Channel::Reliable, ..self }
+    }
+
+    /// Unknown flags, and bytes after the last point, are skipped.
+    pub(super) fn unpack(body: &[u8], t: i64, step: f64, limits: &Limits) -> Result<Movement, WireError> {
+        let mut fields = Fields(body);
+        let flags = fields.uint()?;
+        let has = |flag: u64| flags & flag != 0;
+        let seq = has(V2).then(|| fields.u32("seq")).transpose()?;
+        let teleports = if has(HAS_TELEPORTS) { fields.u32("teleport count")? } else { 0 };
+        let duration = if has(HAS_DURATION) { fields.uint()? as f64 / TICKS_PER_MILLI } else { 0.0 };
+        let count = fields.u32("point count")? as usize;
+        limits.check_points(count)?;
+
+        let mut points = Vec::with_capacity(count.min(fields.0.len()));
+        let (mut offset, mut place) = (0.0, [0_i64; 2]);
+        for _ in 0..count {
+            offset += if has(HAS_OFFSETS) { fields.uint()? as f64 / TICKS_PER_MILLI } else { f64::NAN };
+            place = [place[0].wrapping_add(fields.int()?), place[1].wrapping_add(fields.int()?)];
+            let channels = if has(HAS_CHANNELS) { read_channels(&mut fields)? } else { Channels::NONE };
+            points.push(Point::new(
+                offset,
+                Pose { position: place.map(|steps| steps as f64 * step).into(), channels },
+            ));
+        }
+        let mut movement = Movement::normalize(seq, duration, points).with_teleports(teleports);
+        movement.t = has(HAS_T).then(|| DataTime::from_millis(t as f64 / TICKS_PER_MILLI));
+        if has(STREAMED | PLANNED) {
+            movement = movement.with_planned(has(PLANNED));
+        }
+        movement.check(limits)?;
+        Ok(movement)
+    }
+}
+
+fn write_channels(body: &mut Vec<u8>, channels: &Channels) {
+    let flag = |flag: u8, is_set: bool| if is_set { flag } else { 0 };
+    let values = channels.values();
+    body.push(
+        values.len() as u8
+            | flag(HAS_ANGLE, channels.angle.is_some())
+            | flag(HAS_STATE, channels.state.is_some()),
+    );
+    for &number in channels.angle.iter().chain(values) {
+        body.extend((number as f32).to_le_bytes());
+    }
+    if let Some(state) = channels.state {
+        body.put_int(state);
+    }
+}
+
+fn read_channels(fields: &mut Fields) -> Result<Channels, WireError> {
+    let [mask] = fields.array()?;
+    let mut number = || fields.array().map(|bytes| f64::from(f32::from_le_bytes(bytes)));
+    let mut channels = Channels::NONE;
+    channels.angle = (mask & HAS_ANGLE != 0).then(&mut number).transpose()?;
+    let mut values = [0.0; VALUE_COUNT as usize];
+    let values = &mut values[..usize::from(mask & VALUE_COUNT)];
+    for value in &mut *values {
+        *value = number()?;
+    }
+    channels.set_values(values)?;
+    channels.state = (mask & HAS_STATE != 0).then(|| fields.int()).transpose()?;
+    Ok(channels)
+}

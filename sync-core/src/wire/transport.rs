@@ -1,0 +1,39 @@
+//! What passes between a state machine and its driver.
+
+use crate::protocol::Movement;
+
+/// Bytes that a transport received.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Incoming<'a> {
+    /// The next bytes of the reliable stream, in pieces of any size.
+    Stream(&'a [u8]),
+    /// One whole datagram.
+    Datagram(&'a [u8]),
+}
+
+/// Something for a transport to do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Transmit {
+    /// Append these bytes to the reliable stream.
+    Stream(Vec<u8>),
+    /// Send this as one datagram. It has at most 1,100 bytes.
+    Datagram(Vec<u8>),
+    /// Deliver what is on the stream, and then close. Nothing follows it.
+    Close,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Channel {
+    Reliable,
+    Datagram,
+}
+
+impl Channel {
+    /// Only streamed V2 may be lost or reordered: the next message makes up for it, and `seq` sorts
+    /// it out. A long path that does not say what it is may be an order.
+    pub(super) fn for_movement(movement: &Movement) -> Self {
+        if movement.seq.is_some() && !movement.may_be_planned() { Self::Datagram } else { Self::Reliable }
+    }
+}
