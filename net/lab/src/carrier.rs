@@ -1,0 +1,143 @@
+//! A link at work: send times in, arrival times out.
+
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use crate::link::{Link, OnLoss};
+
+/// The chance that a loss is followed by another.
+const BURST: f64 = 0.3;
+const DETOUR_PERIOD_MS: f64 = 20_000.0;
+/// TCP's least retransmission timeout. A round trip comes on top.
+const RESEND_MS: f64 = 200.0;
+
+/// One direction of a [`Link`], in virtual time. The same seed and sends give the same arrivals.
+#[derive(Clone, Debug)]
+pub struct Carrier {
+    link: Link,
+    random: Pcg64Mcg,
+    lost_last: bool,
+    latest_arrival: f64,
+    /// The start and end of each stall that a packet may still meet.
+    stalls: Vec<(f64, f64)>,
+    stalls_drawn_until: Option<f64>,
+}
+
+impl Carrier {
+    /// A link that has carried nothing yet.
+    pub fn new(link: Link, seed: u64) -> Self {
+        let random = Pcg64Mcg::seed_from_u64(seed);
+        Self {
+            link,
+            random,
+            lost_last: false,
+            latest_arrival: f64::MIN,
+            stalls: Vec::new(),
+            stalls_drawn_until: None,
+        }
+    }
+
+    /// Carries the packets from now on as `link` would.
+    pub fn set_link(&mut self, link: Link) {
+        if std::mem::replace(&mut self.link, link) != link {
+            self.stalls.clear();
+            self.stalls_drawn_until = None;
+        }
+    }
+
+    /// When a packet sent at `sent_ms` arrives, if it does. Give the packets in order of sending.
+    pub fn carry(&mut self, sent_ms: f64) -> Option<f64> {
+        let Link { base_ms, jitter_ms, loss, detour_ms, on_loss, .. } = self.link;
+        let first_loss = loss * (1.0 - BURST) / (1.0 - loss);
+        self.lost_last = self.random.random_bool(if self.lost_last { BURST } else { first_loss });
+        let detour = detour_ms * (sent_ms / DETOUR_PERIOD_MS).floor().rem_euclid(2.0);
+        let queued = self.exponential(jitter_ms);
+        let arrival = self.after_stalls(sent_ms, sent_ms + base_ms + detour + queued);
+        match on_loss {
+            OnLoss::Drop => (!self.lost_last).then_some(arrival),
+            OnLoss::Resend => {
+                let resent = if self.lost_last { RESEND_MS + 2.0 * base_ms } else { 0.0 };
+                self.latest_arrival = (arrival + resent).max(self.latest_arrival + 0.01);
+                Some(self.latest_arrival)
+            }
+        }
+    }
+
+    fn exponential(&mut self, mean: f64) -> f64 {
+        -mean * (1.0 - self.random.random::<f64>()).ln()
+    }
+
+    fn after_stalls(&mut self, sent: f64, arrival: f64) -> f64 {
+        let Link { stalls_per_min, stall_ms: (shortest, longest), .. } = self.link;
+        // Stalls that nothing was sent into need not be drawn.
+        let mut start = self.stalls_drawn_until.unwrap_or(sent).max(sent - longest);
+        while stalls_per_min > 0.0 && start < arrival {
+            start += self.exponential(60_000.0 / stalls_per_min);
+            self.stalls.push((start, start + self.random.random_range(shortest..=longest)));
+            self.stalls_drawn_until = Some(start);
+        }
+        self.stalls.retain(|&(_, end)| end > sent);
+        // What a stall held comes out in order, all but at once.
+        let held = |at: f64, &(start, end): &(f64, f64)| {
+            if (start..end).contains(&at) { end + (at - start) / 1000.0 } else { at }
+        };
+        self.stalls.iter().fold(arrival, held)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The transit of each packet in an hour at 10 Hz.
+    fn transits(link: Link, seed: u64) -> Vec<Option<f64>> {
+        let mut carrier = Carrier::new(link, seed);
+        (0..36_000)
+            .map(|tick| f64::from(tick) * 100.0)
+            .map(|sent| Some(carrier.carry(sent)? - sent))
+            .collect()
+    }
+
+    fn share(transits: &[Option<f64>], test: impl Fn(Option<f64>) -> bool) -> f64 {
+        transits.iter().filter(|&&transit| test(transit)).count() as f64 / transits.len() as f64
+    }
+
+    #[test]
+    fn the_seed_decides_everything() {
+        assert_eq!(transits(Link::MOBILE, 7), transits(Link::MOBILE, 7));
+        assert_ne!(transits(Link::MOBILE, 7), transits(Link::MOBILE, 8));
+    }
+
+    #[test]
+    fn awful_delays_reorders_and_loses_in_bursts_as_stated() {
+        let transits = transits(Link::AWFUL, 1);
+        let arrived = Vec::from_iter(transits.iter().flatten());
+        assert!((share(&transits, |transit| transit.is_none()) - 0.10).abs() < 0.01);
+        assert!((arrived.iter().copied().sum::<f64>() / arrived.len() as f64 - 190.0).abs() < 2.0);
+        let after_loss =
+            Vec::from_iter(transits.array_windows().filter(|[a, _]| a.is_none()).map(|[_, b]| *b));
+        assert!((share(&after_loss, |transit| transit.is_none()) - BURST).abs() < 0.03);
+        assert!(transits.array_windows().any(|[a, b]| a.zip(*b).is_some_and(|(a, b)| a > b + 100.0)));
+    }
+
+    #[test]
+    fn wifi_stalls_four_times_a_minute() {
+        // 240 stalls an hour, each with about 0.6 packets held for 90 ms or more.
+        let held = share(&transits(Link::WIFI, 1), |transit| transit > Some(125.0)) * 36_000.0;
+        assert!((100.0..220.0).contains(&held), "{held}");
+    }
+
+    #[test]
+    fn tcp_loses_nothing_and_keeps_the_order() {
+        let transits = Vec::from_iter(transits(Link::TCP, 1).into_iter().map(Option::unwrap));
+        assert!(transits.array_windows().all(|[a, b]| *a < b + 100.0));
+        assert!(transits.iter().filter(|&&transit| transit > 320.0).count() > 200);
+    }
+
+    #[test]
+    fn reroute_is_longer_every_other_twenty_seconds() {
+        let transits = transits(Link::REROUTE, 1);
+        let is_long = |transit| transit > Some(180.0);
+        assert!(share(&transits[..200], is_long) == 0.0 && share(&transits[200..400], is_long) > 0.95);
+    }
+}

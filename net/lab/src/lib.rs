@@ -1,0 +1,26 @@
+//! Bad links, bots and an embedded relay, for trying Motion Sync on one machine.
+//!
+//! ```
+//! use sync_lab::{BotStyle, Lab, Link};
+//!
+//! let lab = Lab::start(Link::MOBILE, 1)?;
+//! let _bots = lab.add_bots([BotStyle::Keyboard, BotStyle::Clicking], None)?;
+//! let _client = lab.connect("me")?; // sees them as over a mobile network
+//! # Ok::<(), sync_lab::LabError>(())
+//! ```
+
+mod bot;
+mod carrier;
+mod crowd;
+mod lab;
+mod link;
+mod proxy;
+mod walker;
+
+pub use bot::{Bot, BotStyle};
+pub use carrier::Carrier;
+pub use crowd::Crowd;
+pub use lab::{Lab, LabError};
+pub use link::{Link, UnknownLink};
+pub use proxy::Proxy;
+pub use walker::Walker;
