@@ -1,0 +1,75 @@
+//! The flags and the file that choose a configuration.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, ensure};
+use sync_core::{Config, Delay, Preset};
+
+use crate::text;
+
+/// A real configuration is under a kilobyte.
+const MOST_FILE_BYTES: u64 = 1 << 20;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct Args {
+    /// Settings as TOML or JSON. The flags below go over them
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// The trade between lag and smoothness [default: balanced]
+    #[arg(long, ignore_case = true, conflicts_with = "delay")]
+    preset: Option<PresetName>,
+    /// A fixed delay in place of the adaptive one
+    #[arg(long, value_name = "MS", value_parser = fixed_delay, allow_negative_numbers = true)]
+    delay: Option<Delay>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum PresetName {
+    Responsive,
+    Balanced,
+    Smooth,
+}
+
+fn fixed_delay(millis: &str) -> anyhow::Result<Delay> {
+    let delay = Delay::Fixed(millis.parse()?);
+    Config::builder().delay(delay).build()?;
+    Ok(delay)
+}
+
+impl Args {
+    pub(super) fn config(&self) -> anyhow::Result<Config> {
+        let mut builder = match &self.config {
+            Some(path) => load(path).with_context(|| format!("cannot use {}", path.display()))?.to_builder(),
+            None => Config::builder(),
+        };
+        if let Some(name) = self.preset {
+            builder = builder.delay(Delay::Adaptive).preset(match name {
+                PresetName::Responsive => Preset::Responsive,
+                PresetName::Balanced => Preset::Balanced,
+                PresetName::Smooth => Preset::Smooth,
+            });
+        }
+        Ok(self.delay.into_iter().fold(builder, |builder, delay| builder.delay(delay)).build()?)
+    }
+}
+
+fn load(path: &Path) -> anyhow::Result<Config> {
+    let mut bytes = Vec::new();
+    text::decoded(File::open(path)?).take(MOST_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= MOST_FILE_BYTES, "it is larger than the limit of {MOST_FILE_BYTES} bytes");
+    let text = String::from_utf8(bytes).context("it is neither UTF-8 nor UTF-16 with a byte order mark")?;
+    if text.trim_start().starts_with('{') {
+        return Ok(serde_json::from_str(&text)?);
+    }
+    toml::from_str(&text).map_err(|error| {
+        match error.span().filter(|span| !span.is_empty() || span.start > 0) {
+            Some(span) => {
+                anyhow!("line {}: {}", text[..span.start].matches('\n').count() + 1, error.message())
+            }
+            None => anyhow!("{}", error.message()),
+        }
+    })
+}

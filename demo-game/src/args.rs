@@ -1,0 +1,47 @@
+//! The command line.
+
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+
+use anyhow::{Context, ensure};
+use sync_lab::Link;
+use sync_net::Fingerprint;
+
+/// Steer a player among others who arrive over real QUIC, on a simulated link.
+///
+/// Arrow keys or WASD run, a click walks, a right click teleports, and Escape quits.
+#[derive(clap::Parser)]
+#[command(version)]
+pub struct Args {
+    /// Join this relay, with no bots, in place of the embedded one
+    #[arg(long, value_name = "ADDR", requires = "fingerprint", value_parser = address)]
+    pub connect: Option<SocketAddr>,
+    /// That relay's fingerprint, as `motionsync serve` prints it
+    #[arg(long, value_name = "HEX", requires = "connect")]
+    pub fingerprint: Option<Fingerprint>,
+    /// The link to start on: fibre, wifi, mobile, awful, reroute or tcp [default: mobile, or fibre with --connect]
+    #[arg(long, value_name = "NAME")]
+    pub link: Option<Link>,
+    /// The room
+    #[arg(long, default_value = "lobby")]
+    pub room: String,
+    /// Your name
+    #[arg(long, default_value = "player")]
+    pub name: String,
+    /// Save a PNG of the window, and exit
+    #[arg(long, value_name = "FILE")]
+    pub screenshot: Option<PathBuf>,
+    /// Exit after this long [default: 3 with --screenshot]
+    #[arg(long, value_name = "N", value_parser = seconds)]
+    pub seconds: Option<f64>,
+}
+
+fn address(text: &str) -> anyhow::Result<SocketAddr> {
+    text.to_socket_addrs()?.min_by_key(SocketAddr::is_ipv6).context("the name has no address")
+}
+
+fn seconds(text: &str) -> anyhow::Result<f64> {
+    let seconds: f64 = text.parse()?;
+    ensure!(seconds.is_finite() && seconds >= 0.0, "it must be 0 or more");
+    Ok(seconds)
+}
