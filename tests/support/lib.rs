@@ -1,0 +1,10 @@
+//! The yardstick's method, for situations that its fixed scenarios do not cover: other rates,
+//! speeds, clocks and worlds. Everything is in virtual time.
+
+pub mod scenario;
+pub mod score;
+pub mod truth;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
