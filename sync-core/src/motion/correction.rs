@@ -7,6 +7,8 @@ use crate::time::Millis;
 const EASING: Millis = 170.0;
 /// As a share of the usual speed. Without it, an offset would never quite end.
 const LEAST_SPEED: f64 = 0.02;
+/// As a share of the usual speed, for one who has hardly moved.
+const SLOWEST_PLAYER: f64 = 0.05;
 /// The cap on a small offset's speed and on a large one's. Added to a run that is catching up, the
 /// second still stays under twice the usual speed, above which a step is seen as a jump.
 const MOST_SPEED: (f64, f64) = (0.4, 0.8);
@@ -29,16 +31,18 @@ impl Correction {
         self.0 = self.0 + (before - after);
     }
 
-    /// `speed` is the player's usual one, per millisecond.
-    pub fn decay(&mut self, elapsed: Millis, speed: f64) {
+    /// `speed` is the game's usual one, per millisecond, and `own_speed` the most that this player
+    /// has shown. Without the second, a crawling player would be corrected faster than they move.
+    pub fn decay(&mut self, elapsed: Millis, speed: f64, own_speed: impl FnOnce() -> f64) {
         if self.0 == Vec2::ZERO {
             return;
         }
         // In milliseconds of travel at the usual speed.
         let size = self.0.length() / speed;
         let eased = |size: f64, over: Millis| size * -(-elapsed / over).exp_m1();
-        let gentle = eased(size, EASING).max(LEAST_SPEED * elapsed);
-        let most = (size / HURRY).clamp(MOST_SPEED.0, MOST_SPEED.1) * elapsed;
+        let own_share = (own_speed() / speed).clamp(SLOWEST_PLAYER, 1.0);
+        let gentle = eased(size, EASING).max(LEAST_SPEED * own_share * elapsed);
+        let most = (size / HURRY).clamp(MOST_SPEED.0 * own_share, MOST_SPEED.1) * elapsed;
         let removed = gentle.min(most).max(eased(size - DASH.0, DASH.1));
         self.0 = if removed < size { self.0 * (1.0 - removed / size) } else { Vec2::ZERO };
     }

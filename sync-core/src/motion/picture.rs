@@ -34,6 +34,7 @@ pub(super) struct Picture {
     pub snapped: Option<SnapReason>,
     pub animation: Animation,
     pub correction: Correction,
+    top_speed_squared: f64,
     cut: Option<Cut>,
 }
 
@@ -47,6 +48,7 @@ impl Picture {
             snapped: None,
             animation: Animation::new(settings),
             correction: Correction::default(),
+            top_speed_squared: 0.0,
             cut: Some(Cut::Spawn),
         }
     }
@@ -101,7 +103,8 @@ impl Picture {
             return spot.velocity;
         }
 
-        self.correction.decay(elapsed, settings.speed());
+        self.top_speed_squared = self.top_speed_squared.max(spot.velocity.dot(spot.velocity));
+        self.correction.decay(elapsed, settings.speed(), || self.top_speed_squared.sqrt());
         let position = spot.position + self.correction.offset();
         self.velocity = if cut.is_some() {
             spot.velocity

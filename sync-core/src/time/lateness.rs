@@ -4,9 +4,11 @@ use super::{DataTime, LocalTime, Millis, Window};
 
 /// About 13 s at 10 Hz. A shorter window makes the delay wander, which is seen as judder.
 const SAMPLES: usize = 128;
-/// Arrivals this close together give one sample, their worst. Without this, one stall would fill
-/// the window of a fast sender.
+/// Arrivals this close together are a burst. It gives a sample for each twice so long of its
+/// data, which keeps a fast sender's window several seconds long.
 const BURST: Millis = 40.0;
+/// But no more than this many, or one long stall would fill the window.
+const MOST_PER_BURST: usize = 3;
 /// The floor rises this fast until an arrival pulls it down, so that it follows clocks that drift
 /// apart. Real ones differ by a tenth of it.
 const CREEP: f64 = 0.001;
@@ -24,7 +26,7 @@ const SETTLED: usize = 20;
 pub(crate) struct Lateness {
     floor: Option<Floor>,
     excess: Window<SAMPLES>,
-    burst_began: Option<LocalTime>,
+    burst: Option<Burst>,
     late_run: Option<LateRun>,
     typical: Millis,
     worst: Millis,
@@ -39,6 +41,13 @@ struct Floor {
 }
 
 #[derive(Clone, Copy, Debug)]
+struct Burst {
+    began: LocalTime,
+    sampled: DataTime,
+    samples: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
 struct LateRun {
     began: LocalTime,
     samples: usize,
@@ -50,7 +59,7 @@ impl Lateness {
         Self {
             floor: None,
             excess: Window::default(),
-            burst_began: None,
+            burst: None,
             late_run: None,
             typical: 0.0,
             worst: 0.0,
@@ -96,20 +105,36 @@ impl Lateness {
     /// Learns from an arrival. `coverage` is the share of data that the margin should wait for.
     pub fn observe(&mut self, sent: DataTime, now: LocalTime, coverage: f64) {
         let excess = self.observe_floor(sent, now);
-        let same_burst = self.burst_began.is_some_and(|began| now - began < BURST);
-        if same_burst {
-            self.excess.revise_newest(1, |worst| worst.max(excess));
-        } else {
-            self.burst_began = Some(now);
+        let is_sample = self.starts_sample(sent, now);
+        if is_sample {
             self.excess.push(excess);
+        } else {
+            self.excess.revise_newest(1, |worst| worst.max(excess));
         }
-        self.watch_for_detour(excess, usize::from(!same_burst), now);
+        self.watch_for_detour(excess, usize::from(is_sample), now);
 
         let unknown = 1.0 - self.excess.len().min(SETTLED) as f64 / SETTLED as f64;
         self.worst = self.excess.quantile(1.0).unwrap_or_default();
         self.typical = self.excess.quantile(0.5).unwrap_or_default();
         self.margin =
             self.excess.quantile(coverage).unwrap_or_default().max(self.expected_margin * unknown.sqrt());
+    }
+
+    fn starts_sample(&mut self, sent: DataTime, now: LocalTime) -> bool {
+        let samples = match self.burst.filter(|burst| now - burst.began < BURST) {
+            None => Burst { began: now, sampled: sent, samples: 1 },
+            // In a short history, even a few samples of one stall would be the quantile.
+            Some(burst)
+                if sent - burst.sampled > 2.0 * BURST
+                    && burst.samples < MOST_PER_BURST
+                    && self.excess.len() > SAMPLES / 2 =>
+            {
+                Burst { sampled: sent, samples: burst.samples + 1, ..burst }
+            }
+            Some(_) => return false,
+        };
+        self.burst = Some(samples);
+        true
     }
 
     fn watch_for_detour(&mut self, excess: Millis, new_samples: usize, now: LocalTime) {

@@ -2,7 +2,7 @@
 
 use super::Millis;
 
-/// The newest `N` spans of time. They are stored as `f32`: there are several windows per player.
+/// The newest `N` values. They are stored as `f32`: there are several windows per player.
 #[derive(Clone, Debug)]
 pub(crate) struct Window<const N: usize> {
     values: [f32; N],

@@ -6,6 +6,8 @@ use crate::time::Millis;
 
 /// Arrivals kept: about 6 s at 10 Hz.
 const ARRIVALS: usize = 64;
+/// A faster sender's arrivals are thinned to about this far apart, so that the window is as long.
+const LEAST_GAP: Millis = 80.0;
 /// An arrival that took less than this share of its usual time came in a burst with the last.
 const BURST: f64 = 0.1;
 /// This many arrivals in a row, all off the same way by this share, are a new send rate.
@@ -46,9 +48,13 @@ impl Cadence {
     pub fn record(&mut self, units: f64, millis: Millis) {
         let gap = Gap { units: units.max(1e-3) as f32, millis: millis as f32 };
         let is_burst = millis < self.fit.map_or(2.0, |fit| BURST * fit.slope * units).min(2.0);
+        let known_slope = self.fit.filter(|_| self.is_known()).map(|fit| fit.slope);
+        let is_short = |gap: &Gap| {
+            known_slope.is_some_and(|slope| (slope * f64::from(gap.units)).max(gap.millis.into()) < LEAST_GAP)
+        };
         match self.gaps.back_mut() {
             // The last of a burst waited least, so it stands for all. The first burst has no start.
-            Some(last) if is_burst => {
+            Some(last) if is_burst || is_short(last) => {
                 *last = Gap { units: last.units + gap.units, millis: last.millis + gap.millis }
             }
             None if is_burst => return,

@@ -4,6 +4,7 @@ mod cadence;
 mod habit;
 mod rebuild;
 mod stamp;
+mod v1_gaps;
 
 use habit::Habit;
 pub(super) use habit::Treatment;

@@ -1,6 +1,7 @@
 //! A timeline for a stream that brings none: each message follows on from the last.
 
 use super::cadence::Cadence;
+use super::v1_gaps::V1Gaps;
 use super::{Arrival, Heard, Placement};
 use crate::anchor::Vec2;
 use crate::motion::delay::Pace;
@@ -9,9 +10,9 @@ use crate::time::{DataTime, Millis};
 
 /// After this long with no message, a stream starts anew.
 const SILENCE: Millis = 1000.0;
-/// Stated durations are believed until the arrivals have drifted this far from them. It is more
-/// than a change of route.
-const DRIFT_TO_RESCALE: Millis = 200.0;
+/// A link may get this much quicker or slower at once. Stated durations and `seq` are believed
+/// until the arrivals disagree with them by more.
+const ROUTE_CHANGE: Millis = 200.0;
 
 /// What a stream's messages are counted in.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -25,10 +26,7 @@ enum Unit {
 pub(super) struct Rebuilder {
     cadence: Cadence,
     unit: Unit,
-    /// The longest recent step of a V1 sender from one message to the next.
-    stride: f64,
-    /// The two ends of a V1 step from which messages seem to be missing.
-    hole: Option<(Vec2, Vec2)>,
+    gaps: V1Gaps,
 }
 
 impl Rebuilder {
@@ -40,7 +38,7 @@ impl Rebuilder {
         last: Option<&Heard>,
         timeline: &Timeline,
     ) -> Option<Placement> {
-        if self.falls_in_hole(arrival) {
+        if self.gaps.was_overtaken(arrival) {
             return None;
         }
         let (unit, units) =
@@ -61,7 +59,17 @@ impl Rebuilder {
         let mut due = by_arrival;
         if let Some(last) = last {
             let (waited, room) = (arrival.now - last.at, by_arrival - last.due);
-            missing = self.count_missing(arrival, last, room / usual_step);
+            // How many messages there has been time for since the last.
+            let slots = (room + timeline.lateness.typical()) / usual_step;
+            missing = match arrival.movement.seq {
+                // A leap of `seq` that there was no time for is not loss.
+                Some(_) => missing.min((slots + ROUTE_CHANGE / usual_step) as u32),
+                None => self.gaps.count_missing(
+                    arrival,
+                    last.last,
+                    if self.cadence.is_known() { slots } else { 1.0 },
+                ),
+            };
             let steps = f64::from(missing) + 1.0;
             let overdue = room - steps * usual_step;
             let paused = waited > SILENCE.max(2.0 * usual_step)
@@ -80,37 +88,9 @@ impl Rebuilder {
     fn millis_per_unit(&self, interval: Millis) -> f64 {
         match (self.unit, self.cadence.fit()) {
             (Unit::Messages, fit) => fit.map_or(interval, |fit| fit.slope),
-            (Unit::StatedMillis, Some(fit)) if (fit.slope - 1.0).abs() * fit.over > DRIFT_TO_RESCALE => {
-                fit.slope
-            }
+            (Unit::StatedMillis, Some(fit)) if (fit.slope - 1.0).abs() * fit.over > ROUTE_CHANGE => fit.slope,
             (Unit::StatedMillis, _) => 1.0,
         }
-    }
-
-    /// `slots` is how many messages there has been time for since the last.
-    fn count_missing(&mut self, arrival: &Arrival, last: &Heard, slots: f64) -> u32 {
-        if arrival.movement.seq.is_some() {
-            // A leap of `seq` that there was no time for is not loss.
-            return (arrival.rise() - 1).min((slots + 1.0) as u32);
-        }
-        // V1 has no `seq`, but a step twice as long that came twice as late has lost one.
-        let step = arrival.settings.step(last.last, arrival.last());
-        let was_at_speed = last.step.length() > 0.0 && self.cadence.is_known();
-        let steps = if was_at_speed {
-            (step.length() / self.stride + 0.3).min(slots + 0.5).max(1.0) as u32
-        } else {
-            1
-        };
-        self.stride = (self.stride * 0.98).max(step.length() / f64::from(steps));
-        self.hole = (steps > 1).then_some((last.last, step));
-        steps - 1
-    }
-
-    fn falls_in_hole(&self, arrival: &Arrival) -> bool {
-        self.hole.filter(|_| arrival.movement.seq.is_none()).is_some_and(|(from, step)| {
-            let point = arrival.settings.step(from, arrival.last());
-            point.length().max(point.distance(step)) < 0.9 * step.length()
-        })
     }
 
     /// Lays the points out so that the message is over at `due`.
