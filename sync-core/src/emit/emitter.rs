@@ -84,7 +84,10 @@ impl Emitter {
         }
         self.skip_standstill(at);
         self.samples.pop_if(|last| last.at == at);
-        if self.samples.len() >= Limits::default().max_points {
+        let limits = Limits::default();
+        if self.samples.len() >= limits.max_points
+            || self.samples.first().is_some_and(|first| at - first.at > limits.max_duration_ms)
+        {
             self.flush();
         }
         self.samples.push(Anchor { at, value: pose });

@@ -12,6 +12,7 @@ const FADE: Millis = 100.0;
 pub(super) struct Extras {
     pub track: Track<Channels>,
     pub drawn: Channels,
+    fading_from: Channels,
     fade_left: Millis,
 }
 
@@ -26,7 +27,7 @@ impl Extras {
     }
 
     pub fn start_fade(&mut self) {
-        self.fade_left = FADE;
+        (self.fading_from, self.fade_left) = (self.drawn, FADE);
     }
 
     pub fn cut(&mut self) {
@@ -35,8 +36,8 @@ impl Extras {
 
     pub fn draw(&mut self, at: DataTime, elapsed: Millis) {
         let data = self.track.span(at).value(at).unwrap_or_default();
-        let kept = if elapsed < self.fade_left { 1.0 - elapsed / self.fade_left } else { 0.0 };
         self.fade_left = (self.fade_left - elapsed).max(0.0);
-        self.drawn = if kept > 0.0 { data.blend(&self.drawn, kept) } else { data };
+        self.drawn =
+            if self.fade_left > 0.0 { data.blend(&self.fading_from, self.fade_left / FADE) } else { data };
     }
 }

@@ -7,7 +7,7 @@ use super::route::Seam;
 use super::schedule::Stretch;
 use super::sender::{Arrival, Treatment};
 use super::snap::SnapReason;
-use super::timeline::{MOST_BEHIND, Timeline};
+use super::timeline::{Timeline, UNWATCHED};
 use super::walk;
 use crate::anchor::Vec2;
 use crate::config::Settings;
@@ -203,7 +203,11 @@ impl Player {
     }
 
     fn prune(&mut self, intake: &Intake, timeline: &Timeline) {
-        let needed_from = timeline.shown().max(self.present(intake, timeline) - MOST_BEHIND);
+        let needed_from = match intake.attention {
+            Attention::Watched => timeline.shown(),
+            // The next frame will leap to the present, give or take a change of delay.
+            Attention::Unwatched => timeline.shown().max(self.present(intake, timeline) - UNWATCHED),
+        };
         let most = intake.limits.max_anchors.saturating_add(JOINTS);
         self.route.prune(needed_from - intake.settings.snapshot_retention_ms, most);
     }

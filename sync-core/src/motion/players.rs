@@ -31,6 +31,8 @@ pub struct RemotePlayers<C = ()> {
     departed: Departed,
     shared: SharedTimelines,
     clock: SteadyClock,
+    /// Stands in for the last frame until there has been one.
+    first_arrival: Option<LocalTime>,
     /// The last frame's changes, and after them any that the next frame is to report.
     happenings: Happenings<C>,
     reported: usize,
@@ -56,6 +58,7 @@ impl<C> RemotePlayers<C> {
             departed: Departed::default(),
             shared: SharedTimelines::default(),
             clock: SteadyClock::default(),
+            first_arrival: None,
             happenings: Vec::new(),
             reported: 0,
             waiting_cues: 0,
@@ -83,7 +86,8 @@ impl<C> RemotePlayers<C> {
             Err(ignored) => return Ok(ignored),
         };
         let Some(entity) = &mut self.roster.slots[slot] else { return Ok(Outcome::Absent) };
-        let is_watched = clock.last_tick().is_none_or(|frame| now - frame <= UNWATCHED);
+        let is_watched =
+            now - clock.last_tick().unwrap_or(*self.first_arrival.get_or_insert(now)) <= UNWATCHED;
         let attention = if is_watched { Attention::Watched } else { Attention::Unwatched };
         let intake = Intake {
             now,

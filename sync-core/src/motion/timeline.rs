@@ -7,7 +7,11 @@ use crate::time::{DataTime, Drive, Lateness, LocalTime, Millis, Playhead};
 /// No frame for this long means that nobody is watching, as in a hidden tab.
 pub(super) const UNWATCHED: Millis = 1000.0;
 /// Further behind than this, catching up by speed would take too long.
-pub(super) const MOST_BEHIND: Millis = 1000.0;
+const MOST_BEHIND: Millis = 1000.0;
+/// With less than this to gain, a leap is not worth the hitch.
+const LEAST_LEAP: Millis = 250.0;
+/// A backlog is in once it has not grown for the first time, and is not waited for beyond the second.
+const BACKLOG_WAIT: (Millis, Millis) = (50.0, 500.0);
 /// Being behind costs only lag, which a standstill makes up for free, so it is steered against
 /// with this share of the force that being ahead is.
 const CATCH_UP: f64 = 0.6;
@@ -75,8 +79,12 @@ enum Phase {
     /// No picture depends on the playhead, so it may start anywhere.
     Unstarted,
     Playing,
-    /// A backlog is arriving, perhaps over several frames, and the playhead keeps to its front.
-    Rejoining,
+    /// Far behind, and playing on while a backlog arrives, so that one leap will do.
+    Behind {
+        since: LocalTime,
+        known: DataTime,
+        grew_at: LocalTime,
+    },
 }
 
 /// One reading of the sender's clock, and its place on the timeline.
@@ -164,27 +172,39 @@ impl Timeline {
         let behind = target.map_or(0.0, |target| target - unsteered);
         let reachable = target.map_or(unsteered, |target| target.min(demand.known));
 
-        let (reached, step) = if self.phase == Phase::Unstarted {
-            self.phase = Phase::Playing;
+        let gain = reachable - unsteered.max(demand.still_until.unwrap_or(unsteered));
+
+        let phase = std::mem::replace(&mut self.phase, Phase::Playing);
+        let (reached, step) = if phase == Phase::Unstarted {
             (within_ceiling(target.unwrap_or(unsteered)), Step::Played)
         } else if elapsed > UNWATCHED {
             (within_ceiling(target.unwrap_or(unsteered)).max(self.shown()), Step::Leapt { behind: elapsed })
         } else if let Some(target) = target.filter(|&target| demand.still_until >= Some(target)) {
-            self.phase = Phase::Playing;
             (target.max(self.shown()), Step::Played)
-        } else if reachable > unsteered.max(demand.still_until.unwrap_or(unsteered))
-            && (self.phase == Phase::Rejoining || behind > MOST_BEHIND || must_snap(behind, reachable))
+        } else if gain > LEAST_LEAP
+            && (behind > MOST_BEHIND || must_snap(behind, reachable))
+            && (target == Some(reachable) || !self.awaits_backlog(phase, now, demand.known))
         {
-            self.phase = if target == Some(reachable) { Phase::Playing } else { Phase::Rejoining };
             (reachable, Step::Leapt { behind })
         } else {
-            if target.is_none_or(|target| target <= demand.known) {
-                self.phase = Phase::Playing;
-            }
             (self.play(now, demand, target, ceiling), Step::Played)
         };
         self.playhead.commit(now, reached);
         step
+    }
+
+    fn awaits_backlog(&mut self, phase: Phase, now: LocalTime, known: DataTime) -> bool {
+        let (since, grew_at) = match phase {
+            Phase::Behind { since, known: before, grew_at } => {
+                (since, if known > before { now } else { grew_at })
+            }
+            Phase::Unstarted | Phase::Playing => (now, now),
+        };
+        let awaits = now - grew_at < BACKLOG_WAIT.0 && now - since < BACKLOG_WAIT.1;
+        if awaits {
+            self.phase = Phase::Behind { since, known, grew_at };
+        }
+        awaits
     }
 
     fn play(

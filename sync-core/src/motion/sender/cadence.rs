@@ -8,8 +8,11 @@ use crate::time::Millis;
 const ARRIVALS: usize = 64;
 /// A faster sender's arrivals are thinned to about this far apart, so that the window is as long.
 const LEAST_GAP: Millis = 80.0;
-/// An arrival that took less than this share of its usual time came in a burst with the last.
-const BURST: f64 = 0.1;
+/// Arrivals this close together came in one packet or one frame.
+const AT_ONCE: Millis = 2.0;
+/// While messages are owed, one that takes less than this share of its usual time is a backlog
+/// draining, and not a new rate.
+const DRAINING: f64 = 0.3;
 /// This many arrivals in a row, all off the same way by this share, are a new send rate.
 const NEW_RATE: (usize, f64) = (6, 0.25);
 /// With fewer arrivals than this, the slope is mostly jitter.
@@ -34,6 +37,17 @@ pub(super) struct Fit {
 pub(super) struct Cadence {
     gaps: VecDeque<Gap>,
     fit: Option<Fit>,
+    /// How far the arrivals are behind the rate.
+    owed: Millis,
+    run: Run,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Run {
+    /// No gap ends at the last arrival, so a burst after it has nothing to be added to.
+    #[default]
+    Starting,
+    Going,
 }
 
 impl Cadence {
@@ -45,19 +59,32 @@ impl Cadence {
         self.gaps.len() >= KNOWN
     }
 
+    /// Notes a silence that says nothing about the rate.
+    pub fn pause(&mut self, millis: Millis) {
+        (self.owed, self.run) = (millis, Run::Starting);
+    }
+
     pub fn record(&mut self, units: f64, millis: Millis) {
         let gap = Gap { units: units.max(1e-3) as f32, millis: millis as f32 };
-        let is_burst = millis < self.fit.map_or(2.0, |fit| BURST * fit.slope * units).min(2.0);
+        let usual = self.fit.map(|fit| fit.slope * units);
+        let is_burst = match usual.map(|usual| DRAINING * usual) {
+            Some(draining) if self.owed > 0.0 && self.is_known() => millis < draining,
+            draining => millis < draining.unwrap_or(AT_ONCE).min(AT_ONCE),
+        };
+        self.owed = (self.owed + millis - usual.unwrap_or(millis)).max(0.0);
+        if is_burst && self.run == Run::Starting {
+            return;
+        }
+        self.run = Run::Going;
         let known_slope = self.fit.filter(|_| self.is_known()).map(|fit| fit.slope);
         let is_short = |gap: &Gap| {
             known_slope.is_some_and(|slope| (slope * f64::from(gap.units)).max(gap.millis.into()) < LEAST_GAP)
         };
         match self.gaps.back_mut() {
-            // The last of a burst waited least, so it stands for all. The first burst has no start.
+            // The last of a burst waited least, so it stands for all.
             Some(last) if is_burst || is_short(last) => {
                 *last = Gap { units: last.units + gap.units, millis: last.millis + gap.millis }
             }
-            None if is_burst => return,
             _ => {
                 if self.gaps.len() == ARRIVALS {
                     self.gaps.pop_front();

@@ -76,7 +76,9 @@ impl Rebuilder {
                 || (last.step == Vec2::ZERO
                     && self.cadence.is_known()
                     && overdue > timeline.lateness.margin() + usual_step / 2.0);
-            if !paused {
+            if paused {
+                self.cadence.pause(waited);
+            } else {
                 self.cadence.record(steps * units, waited);
             }
             let chained = last.due + steps * units * self.millis_per_unit(interval);

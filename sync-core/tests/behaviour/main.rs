@@ -1,0 +1,14 @@
+//! What a game sees of sync-core, one situation at a time, in virtual time.
+
+mod animation;
+mod channels;
+mod clocks;
+mod decoding;
+mod emitting;
+mod joins_and_cues;
+mod limits;
+mod orders;
+mod rig;
+mod settings;
+mod snaps;
+mod streams;

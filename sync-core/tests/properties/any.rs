@@ -1,0 +1,67 @@
+//! Messages of every kind, from the usual to the absurd.
+
+use proptest::collection::vec;
+use proptest::option;
+use proptest::prelude::*;
+use sync_core::*;
+
+pub fn coordinate() -> impl Strategy<Value = f64> {
+    prop_oneof![6 => -300.0..300.0, 3 => (-3..3).prop_map(|cell| f64::from(cell) * 20.0), 1 => -1e9..1e9]
+}
+
+pub fn pose() -> impl Strategy<Value = Pose> {
+    let channels = option::weighted(0.2, (-10.0..10.0, vec(coordinate(), 0..=8), any::<i64>()));
+    (coordinate(), coordinate(), channels).prop_map(|(x, y, channels)| match channels {
+        Some((angle, values, state)) => {
+            Pose::new(x, y).with_angle(angle).with_state(state).with_values(&values).unwrap()
+        }
+        None => Pose::new(x, y),
+    })
+}
+
+pub fn span() -> impl Strategy<Value = f64> {
+    prop_oneof![4 => Just(0.0), 8 => Just(50.0), 8 => 0.0..400.0, 1 => 0.0..60_000.0, 1 => 0.0..1e-9, 1 => Just(1e-300), 1 => -50.0..0.0]
+}
+
+/// A movement but for its `seq` and `t`, which depend on those before it.
+#[derive(Clone, Debug)]
+pub struct Shape {
+    legs: Vec<(f64, Pose)>,
+    duration: f64,
+    version: Version,
+    planned: Option<bool>,
+    pub teleports: u32,
+}
+
+impl Shape {
+    pub fn movement(&self, seq: u32, t: Option<f64>) -> Movement {
+        if self.version == Version::V1 {
+            return Movement::v1(self.legs.iter().map(|leg| leg.1));
+        }
+        let points = self.legs.iter().scan(0.0, |offset, &(span, pose)| {
+            *offset += span;
+            Some(Point::new(*offset, pose))
+        });
+        let movement = Movement::v2(seq, self.duration, points).with_teleports(self.teleports);
+        let movement = self.planned.into_iter().fold(movement, Movement::with_planned);
+        t.map(DataTime::from_millis).into_iter().fold(movement, Movement::with_t)
+    }
+}
+
+pub fn shape() -> impl Strategy<Value = Shape> {
+    let version = prop_oneof![3 => Just(Version::V2), 1 => Just(Version::V1)];
+    let teleports = prop_oneof![15 => Just(0), 1 => any::<u32>()];
+    (vec((span(), pose()), 0..5), span(), version, any::<Option<bool>>(), teleports).prop_map(
+        |(legs, duration, version, planned, teleports)| Shape {
+            legs,
+            duration: duration.abs(),
+            version,
+            planned,
+            teleports,
+        },
+    )
+}
+
+pub fn movement() -> impl Strategy<Value = Movement> {
+    (shape(), any::<u32>(), option::of(-2e12..2e12)).prop_map(|(shape, seq, t)| shape.movement(seq, t))
+}
