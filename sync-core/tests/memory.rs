@@ -3,8 +3,6 @@
 use allocation_counter::measure;
 use sync_core::*;
 
-const PLAYERS: u32 = 20;
-
 /// Someone who runs in circles at 10 Hz, in one of the ways that a server can say so.
 fn message(player: u32, tick: u32) -> Message {
     let start = f64::from(tick) * 100.0;
@@ -25,11 +23,14 @@ fn message(player: u32, tick: u32) -> Message {
 }
 
 /// Plays these ticks, with jitter and loss. Gives the count of allocations and the growth in bytes.
-fn play(players: &mut RemotePlayers, count: u32, ticks: std::ops::Range<u32>) -> (u64, i64) {
+fn play(players: &mut RemotePlayers, cast: &[u32], ticks: std::ops::Range<u32>) -> (u64, i64) {
     let mut total = (0, 0);
     for tick in ticks {
         let messages = Vec::from_iter(
-            (0..count).filter(|player| (player + tick) % 37 > 0).map(|player| message(player, tick)),
+            cast.iter()
+                .copied()
+                .filter(|player| (player + tick) % 37 > 0)
+                .map(|player| message(player, tick)),
         );
         let now = LocalTime::from_millis(f64::from(tick) * 100.0 + f64::from(tick * 7 % 40));
         let used = measure(|| {
@@ -46,17 +47,26 @@ fn play(players: &mut RemotePlayers, count: u32, ticks: std::ops::Range<u32>) ->
 
 #[test]
 fn in_steady_state_nothing_is_allocated() {
-    let mut players = RemotePlayers::default();
-    play(&mut players, PLAYERS, 0..200);
-    assert_eq!(play(&mut players, PLAYERS, 200..1200), (0, 0));
+    let (mut players, cast) = (RemotePlayers::default(), Vec::from_iter(0..20));
+    play(&mut players, &cast, 0..200);
+    assert_eq!(play(&mut players, &cast, 200..1200), (0, 0));
 }
 
 #[test]
-fn a_player_takes_at_most_4_kib_and_no_more_after_a_day() {
+fn each_kind_of_player_takes_at_most_4_kib() {
+    for kind in 0..4 {
+        let cast = Vec::from_iter((0..100).map(|player| 4 * player + kind));
+        let (_, bytes) = play(&mut RemotePlayers::default(), &cast, 0..300);
+        println!("kind {kind}: {} bytes a player", bytes / 100);
+        assert!(bytes / 100 <= 4096);
+    }
+}
+
+#[test]
+fn memory_is_flat_over_a_day() {
     let mut players = RemotePlayers::default();
-    let (_, first_minute) = play(&mut players, 4, 0..600);
-    assert!(first_minute / 4 <= 4096, "{} bytes", first_minute / 4);
-    assert_eq!(play(&mut players, 4, 600..864_000), (0, 0));
+    play(&mut players, &[0, 1, 2, 3], 0..600);
+    assert_eq!(play(&mut players, &[0, 1, 2, 3], 600..864_000), (0, 0));
 }
 
 #[test]

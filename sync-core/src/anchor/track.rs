@@ -76,6 +76,7 @@ impl<V> Track<V> {
     }
 
     /// O(1) while `at` moves forward by an anchor or two, and O(log n) otherwise.
+    #[inline]
     pub fn span(&mut self, at: DataTime) -> Span<'_, V> {
         self.cursor = self.passed(at);
         self.span_after(self.cursor)
@@ -86,6 +87,7 @@ impl<V> Track<V> {
         self.span_after(self.passed(at))
     }
 
+    #[inline]
     fn span_after(&self, passed: usize) -> Span<'_, V> {
         match (self.anchors.get(passed.wrapping_sub(1)), self.anchors.get(passed)) {
             (Some(from), Some(to)) => Span::Between(from, to),
@@ -95,6 +97,7 @@ impl<V> Track<V> {
         }
     }
 
+    #[inline]
     fn passed(&self, at: DataTime) -> usize {
         let is_passed = |index: usize| self.anchors.get(index).is_some_and(|anchor| anchor.at <= at);
         if (self.cursor == 0 || is_passed(self.cursor - 1))
@@ -144,7 +147,13 @@ impl<V: PartialEq> Track<V> {
             {
                 last.at = at;
             }
-            _ => self.anchors.push_back(Anchor { at, value }),
+            _ => {
+                // Doubling would leave most of a player's memory unused.
+                if self.anchors.len() == self.anchors.capacity() {
+                    self.anchors.reserve_exact((self.anchors.len() / 4).max(8));
+                }
+                self.anchors.push_back(Anchor { at, value });
+            }
         }
     }
 }

@@ -47,6 +47,14 @@ impl Config {
         &self.0.limits
     }
 
+    /// Becomes a clone of `other`, at no cost if it is one already.
+    pub(crate) fn follow(&mut self, other: &Self) {
+        if !Arc::ptr_eq(&self.0, &other.0) {
+            *self = other.clone();
+        }
+    }
+
+    #[inline]
     pub(crate) fn settings(&self) -> &Settings {
         &self.0
     }

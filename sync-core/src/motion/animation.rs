@@ -24,6 +24,7 @@ pub enum Facing {
 
 impl Facing {
     /// The unit vector that points this way.
+    #[inline]
     pub fn direction(self) -> Vec2 {
         match self {
             Self::Right => Vec2::new(1.0, 0.0),
@@ -54,19 +55,16 @@ pub(super) struct Animation {
     pub blend_weight: f64,
     pub moving: bool,
     stood_for: Millis,
-    /// The heading that `facing` was last chosen for. It seldom changes from frame to frame.
-    faced: Vec2,
 }
 
 impl Animation {
     pub fn new(settings: &Settings) -> Self {
         let facing = if settings.facings == Facings::Two { Facing::Right } else { Facing::Down };
-        Self { facing, blend_weight: 0.0, moving: false, stood_for: f64::INFINITY, faced: Vec2::ZERO }
+        Self { facing, blend_weight: 0.0, moving: false, stood_for: f64::INFINITY }
     }
 
     /// Makes the facing one that the new settings allow.
     pub fn reconfigure(&mut self, settings: &Settings) {
-        self.faced = Vec2::ZERO;
         let allowed = Facing::allowed(settings.facings);
         if !allowed.contains(&self.facing) {
             let heading = std::mem::replace(&mut self.facing, allowed[0]).direction();
@@ -74,9 +72,9 @@ impl Animation {
         }
     }
 
+    #[inline]
     pub fn update(&mut self, heading: Vec2, is_stepping: bool, elapsed: Millis, settings: &Settings) {
-        if heading != Vec2::ZERO && heading != self.faced {
-            self.faced = heading;
+        if !self.still_fits(heading, settings) {
             self.turn(heading, settings);
         }
         self.stood_for = if is_stepping { 0.0 } else { self.stood_for + elapsed };
@@ -86,6 +84,19 @@ impl Animation {
             let most = elapsed / (settings.animation_mix_duration * 1000.0).max(f64::MIN_POSITIVE);
             self.blend_weight = goal.clamp(self.blend_weight - most, self.blend_weight + most);
         }
+    }
+
+    /// The usual case, told without a square root: the heading is in the facing's own sector.
+    #[inline]
+    fn still_fits(&self, heading: Vec2, settings: &Settings) -> bool {
+        let squared_cosine_of_edge = match settings.facings {
+            _ if settings.direction_bias != [0.0; 2] => return heading == Vec2::ZERO,
+            Facings::Two => 0.0,
+            Facings::Four => 0.5,
+            Facings::Eight => (1.0 + DIAGONAL) / 2.0,
+        };
+        let along = heading.dot(self.facing.direction());
+        along * along.abs() >= squared_cosine_of_edge * heading.dot(heading)
     }
 
     fn turn(&mut self, heading: Vec2, settings: &Settings) {

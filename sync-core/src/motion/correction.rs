@@ -33,14 +33,11 @@ impl Correction {
 
     /// `speed` is the game's usual one, per millisecond, and `own_speed` the most that this player
     /// has shown. Without the second, a crawling player would be corrected faster than they move.
-    pub fn decay(&mut self, elapsed: Millis, speed: f64, own_speed: impl FnOnce() -> f64) {
-        if self.0 == Vec2::ZERO {
-            return;
-        }
+    pub fn decay(&mut self, elapsed: Millis, speed: f64, own_speed: f64) {
         // In milliseconds of travel at the usual speed.
         let size = self.0.length() / speed;
         let eased = |size: f64, over: Millis| size * -(-elapsed / over).exp_m1();
-        let own_share = (own_speed() / speed).clamp(SLOWEST_PLAYER, 1.0);
+        let own_share = (own_speed / speed).clamp(SLOWEST_PLAYER, 1.0);
         let gentle = eased(size, EASING).max(LEAST_SPEED * own_share * elapsed);
         let most = (size / HURRY).clamp(MOST_SPEED.0 * own_share, MOST_SPEED.1) * elapsed;
         let removed = gentle.min(most).max(eased(size - DASH.0, DASH.1));

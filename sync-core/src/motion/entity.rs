@@ -3,17 +3,19 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use super::cruise::Cruise;
 use super::delay::Pace;
-use super::frame::{Happening, Happenings, Inspection, MotionState, Sample};
+use super::frame::{Happening, Happenings};
 use super::intake::Intake;
 use super::outcome::{IngestError, Outcome};
+use super::picture::Picture;
 use super::player::Player;
 use super::shared::SharedTimelines;
 use super::stats::Stats;
 use super::timeline::Timeline;
 use crate::anchor::Anchor;
 use crate::config::Config;
-use crate::protocol::{Channels, Movement};
+use crate::protocol::Movement;
 use crate::time::{DataTime, LocalTime, Millis};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,10 +29,7 @@ pub(super) enum Presence {
 }
 
 /// Where an entity's playhead is.
-#[expect(
-    clippy::large_enum_variant,
-    reason = "most have their own, and a box would cost a cache miss a frame"
-)]
+#[expect(clippy::large_enum_variant, reason = "most have their own")]
 enum Seat {
     Own(Timeline),
     Shared(usize),
@@ -56,10 +55,11 @@ pub(super) struct Entity<C> {
     pub id: Arc<str>,
     pub config: Config,
     pub presence: Presence,
-    player: Player,
+    pub player: Player,
     seat: Seat,
     cues: VecDeque<Anchor<C>>,
-    data_time: Option<DataTime>,
+    /// The sender's `t` minus the time on the timeline, if they have a usable one.
+    pub stamp_offset: Option<Millis>,
 }
 
 impl<C> Entity<C> {
@@ -83,16 +83,12 @@ impl<C> Entity<C> {
             player,
             seat,
             cues: VecDeque::new(),
-            data_time: None,
+            stamp_offset: None,
         }
     }
 
     pub fn timeline<'a>(&'a self, shared: &'a SharedTimelines) -> &'a Timeline {
         self.seat.timeline(shared)
-    }
-
-    pub fn is_leaving(&self) -> bool {
-        matches!(self.presence, Presence::Leaving(_))
     }
 
     pub fn cue_count(&self) -> usize {
@@ -107,7 +103,14 @@ impl<C> Entity<C> {
         shared: &mut SharedTimelines,
     ) -> Result<Outcome, IngestError> {
         let intake = Intake { settings: self.config.settings(), ..intake };
-        self.player.ingest(movement, &intake, self.seat.timeline_mut(shared))
+        let outcome = self.player.ingest(movement, &intake, self.seat.timeline_mut(shared));
+        self.note_stamps(shared);
+        outcome
+    }
+
+    fn note_stamps(&mut self, shared: &SharedTimelines) {
+        let t_at_zero = self.timeline(shared).t_of(DataTime::default());
+        self.stamp_offset = t_at_zero.filter(|_| self.player.sender.is_stamped()).map(DataTime::as_millis);
     }
 
     /// The place on the timeline of something that the sender did just before it arrived at `now`.
@@ -189,7 +192,6 @@ impl<C> Entity<C> {
             Seat::Shared(index) => (&shared[*index].timeline, shared[*index].step),
         };
         let shown = timeline.shown();
-        self.data_time = timeline.t_of(shown).filter(|_| self.player.sender.is_stamped());
         if self.presence == Presence::Arriving {
             // Among others, it appears at its own moment. Alone, it waits in plain sight.
             let is_early = self.player.route.positions.iter().next().is_some_and(|first| shown < first.at);
@@ -232,33 +234,20 @@ impl<C> Entity<C> {
         if let Presence::Leaving(at) = &mut self.presence {
             *at = *at + by;
         }
+        self.note_stamps(shared);
     }
 
-    #[inline]
-    pub fn sample(&self) -> Option<Sample<'_>> {
-        let (Presence::Present | Presence::Leaving(_)) = self.presence else { return None };
-        let Player { picture, route, state, .. } = &self.player;
-        let settings = self.config.settings();
-        let channels = route.extras.as_ref().map_or(&Channels::NONE, |extras| &extras.drawn);
-        let known = match (state, route.newest()) {
-            (MotionState::Extrapolating, Some(newest)) => newest.value,
-            _ => picture.uncorrected,
-        };
-        Some(Sample {
-            id: &self.id,
-            position: settings.fold(picture.position),
-            velocity: picture.velocity * 1000.0,
-            moving: picture.animation.moving,
-            facing: picture.animation.facing,
-            blend_weight: picture.animation.blend_weight,
-            angle: channels.angle,
-            values: channels.values(),
-            state: channels.state,
-            snapped: picture.snapped,
-            motion_state: *state,
-            last_known_position: settings.fold(known),
-            data_time: self.data_time,
-        })
+    pub fn begin_cruise(&self) -> Option<Cruise> {
+        let (Seat::Own(timeline), Presence::Present) = (&self.seat, self.presence) else { return None };
+        let next_cue = self.cues.front().map_or(DataTime::LATEST, |cue| cue.at);
+        Cruise::begin(&self.player, timeline, next_cue, self.config.settings())
+    }
+
+    pub fn end_cruise(&mut self, cruise: &Cruise, picture: Picture) {
+        if let Seat::Own(timeline) = &mut self.seat {
+            timeline.playhead = cruise.playhead;
+        }
+        self.player.picture = picture;
     }
 
     pub fn stats(&self, shared: &SharedTimelines) -> Stats {
@@ -268,14 +257,5 @@ impl<C> Entity<C> {
             jitter_ms: timeline.lateness.typical(),
             ..self.player.stats
         }
-    }
-
-    pub fn inspect(&self) -> Inspection {
-        let Player { picture, route, .. } = &self.player;
-        let points = |is_shown: bool| {
-            let anchors = route.positions.iter().filter(|anchor| (anchor.at <= picture.shown) == is_shown);
-            anchors.map(|anchor| self.config.settings().fold(anchor.value)).collect()
-        };
-        Inspection { shown: points(true), scheduled: points(false), correction: picture.correction.offset() }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::animation::Facing;
-use super::entity::Entity;
+use super::slot::Slot;
 use super::snap::SnapReason;
 use crate::anchor::Vec2;
 use crate::time::DataTime;
@@ -80,7 +80,7 @@ pub(super) type Happenings<C> = Vec<(Arc<str>, Happening<C>)>;
 
 /// The players and the changes of one frame. Iterating it gives the samples.
 pub struct Frame<'a, C = ()> {
-    pub(super) slots: &'a [Option<Entity<C>>],
+    pub(super) slots: &'a [Option<Slot<C>>],
     pub(super) happenings: &'a [(Arc<str>, Happening<C>)],
 }
 
@@ -125,7 +125,7 @@ impl<'a, C> IntoIterator for &Frame<'a, C> {
 }
 
 /// The samples of a [`Frame`].
-pub struct Samples<'a, C = ()>(std::slice::Iter<'a, Option<Entity<C>>>);
+pub struct Samples<'a, C = ()>(std::slice::Iter<'a, Option<Slot<C>>>);
 
 impl<'a, C> Iterator for Samples<'a, C> {
     type Item = Sample<'a>;

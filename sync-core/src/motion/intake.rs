@@ -139,7 +139,7 @@ impl Player {
         }
         let stretch = Stretch { points, placement: &placement, teleports, settings };
         if !teleports && settings.demands_snap(overdue, || self.drift(&stretch, timeline)) {
-            self.route.clear_positions();
+            self.route.start_over(placement.time_of(&points[0]));
             self.picture.snap(SnapReason::StaleAndDrifting);
             if settings.shared_timeline.is_none() {
                 timeline.restart();

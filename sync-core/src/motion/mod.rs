@@ -7,6 +7,7 @@
 mod animation;
 mod coast;
 mod correction;
+mod cruise;
 mod delay;
 mod entity;
 mod extras;
@@ -21,6 +22,7 @@ mod route;
 mod schedule;
 mod sender;
 mod shared;
+mod slot;
 mod snap;
 mod stats;
 mod timeline;

@@ -2,12 +2,11 @@
 
 use super::delay::Pace;
 use super::frame::MotionState;
-use super::picture::Picture;
+use super::picture::{Moment, Picture};
 use super::route::{Ending, Route};
 use super::sender::{Sender, Treatment};
 use super::stats::Stats;
 use super::timeline::{Demand, Runway, Step, Timeline};
-use crate::anchor::Vec2;
 use crate::config::Settings;
 use crate::protocol::SeqGate;
 use crate::time::{DataTime, LocalTime, Millis};
@@ -21,7 +20,6 @@ const PLAN_STEERING: Millis = 20.0;
 pub(super) struct Player {
     pub route: Route,
     pub picture: Picture,
-    pub state: MotionState,
     pub stats: Stats,
     pub heard_at: LocalTime,
     pub sender: Sender,
@@ -34,7 +32,6 @@ impl Player {
         Self {
             route: Route::default(),
             picture: Picture::new(settings),
-            state: MotionState::Idle,
             stats: Stats::default(),
             heard_at: now,
             sender: Sender::default(),
@@ -63,7 +60,7 @@ impl Player {
         }
         Demand {
             delay: timeline.delay(pace, settings),
-            most_steering: if pace == Pace::Planned { PLAN_STEERING } else { f64::INFINITY },
+            most_steering: self.most_steering(),
             runway,
             known: self.sender.known(),
             still_until: self.route.still_until(shown),
@@ -75,18 +72,24 @@ impl Player {
         settings.demands_snap(behind, || self.picture.position.distance(self.route.position(due)))
     }
 
+    pub fn moving_state(&self) -> MotionState {
+        if self.sender.treatment() == Some(Treatment::Snapshots) {
+            MotionState::Interpolating
+        } else {
+            MotionState::OnPath
+        }
+    }
+
+    pub fn most_steering(&self) -> Millis {
+        if self.sender.pace() == Pace::Planned { PLAN_STEERING } else { f64::INFINITY }
+    }
+
     /// The second half of a frame.
     pub fn draw(&mut self, shown: DataTime, step: Step, elapsed: Millis, settings: &Settings) {
-        let treatment = self.sender.treatment();
-        let step = if treatment == Some(Treatment::CutScene) { Step::Played } else { step };
-        let velocity = self.picture.draw(&mut self.route, shown, step, elapsed, settings);
-        self.state = match treatment {
-            _ if velocity == Vec2::ZERO => MotionState::Idle,
-            _ if self.route.newest().is_some_and(|newest| shown >= newest.at) => MotionState::Extrapolating,
-            Some(Treatment::Snapshots) => MotionState::Interpolating,
-            _ => MotionState::OnPath,
-        };
-        if self.state == MotionState::Extrapolating && step == Step::Played {
+        let step = if self.sender.treatment() == Some(Treatment::CutScene) { Step::Played } else { step };
+        let moment = Moment { shown, elapsed, moving: self.moving_state() };
+        self.picture.draw(&mut self.route, moment, step, settings);
+        if self.picture.state == MotionState::Extrapolating && step == Step::Played {
             self.stats.extrapolating_ms += elapsed;
         }
         self.stats.snaps += u64::from(self.picture.snapped.is_some());

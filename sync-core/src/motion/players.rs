@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use super::entity::{Entity, Presence};
-use super::frame::{Frame, Happenings, Inspection, Sample};
+use super::entity::Entity;
+use super::frame::{Frame, Happening, Happenings, Inspection, Sample};
 use super::intake::{Attention, Intake};
 use super::outcome::{IngestError, IngestOptions, Outcome};
 use super::roster::{Departed, Roster};
 use super::shared::SharedTimelines;
+use super::slot::Slot;
 use super::stats::Stats;
 use super::timeline::UNWATCHED;
 use crate::config::{Config, Spawn};
@@ -36,6 +37,7 @@ pub struct RemotePlayers<C = ()> {
     /// The last frame's changes, and after them any that the next frame is to report.
     happenings: Happenings<C>,
     reported: usize,
+    /// Those that no frame has reported yet.
     waiting_cues: usize,
     usual_margin: Millis,
     stats_of_departed: Stats,
@@ -81,30 +83,26 @@ impl<C> RemotePlayers<C> {
     ) -> Result<Outcome, IngestError> {
         message.check(self.config.limits())?;
         let (clock, now) = self.read_clock(now)?;
-        let slot = match self.slot_for(message, now)? {
-            Ok(slot) => slot,
+        let index = match self.slot_for(message, now)? {
+            Ok(index) => index,
             Err(ignored) => return Ok(ignored),
         };
-        let Some(entity) = &mut self.roster.slots[slot] else { return Ok(Outcome::Absent) };
-        let is_watched =
-            now - clock.last_tick().unwrap_or(*self.first_arrival.get_or_insert(now)) <= UNWATCHED;
-        let attention = if is_watched { Attention::Watched } else { Attention::Unwatched };
-        let intake = Intake {
-            now,
-            attention,
-            options,
-            settings: self.config.settings(),
-            limits: self.config.limits(),
-        };
-        let outcome = entity.ingest(message.movement(), intake, &mut self.shared)?;
-        if outcome == Outcome::Accepted {
-            self.clock = clock;
-            let lateness = &entity.timeline(&self.shared).lateness;
-            if lateness.is_settled() {
-                self.usual_margin += MARGIN_LEARNING * (lateness.margin() - self.usual_margin);
+        let Some(slot) = &mut self.roster.slots[index] else { return Ok(Outcome::Absent) };
+        let last_seen = clock.last_tick().unwrap_or(*self.first_arrival.get_or_insert(now));
+        let attention = if now - last_seen <= UNWATCHED { Attention::Watched } else { Attention::Unwatched };
+        let (settings, limits) = (self.config.settings(), self.config.limits());
+        let intake = Intake { now, attention, options, settings, limits };
+        slot.with(|entity| {
+            let outcome = entity.ingest(message.movement(), intake, &mut self.shared)?;
+            if outcome == Outcome::Accepted {
+                self.clock = clock;
+                let lateness = &entity.timeline(&self.shared).lateness;
+                if lateness.is_settled() {
+                    self.usual_margin += MARGIN_LEARNING * (lateness.margin() - self.usual_margin);
+                }
             }
-        }
-        Ok(outcome)
+            Ok(outcome)
+        })
     }
 
     /// The clock is handed back, to be kept only if the call that read it has an effect.
@@ -124,7 +122,7 @@ impl<C> RemotePlayers<C> {
             (self.config.settings(), message.id(), message.movement().points().len());
         let is_other_game =
             settings.game.as_deref().zip(message.game()).is_some_and(|(ours, its)| ours != its);
-        let is_leaving = |slot: usize| self.roster.slots[slot].as_ref().is_some_and(Entity::is_leaving);
+        let is_leaving = |slot: usize| self.roster.slots[slot].as_ref().is_some_and(Slot::is_leaving);
         Ok(match self.roster.slot_of(id) {
             _ if settings.local_id.as_deref() == Some(id) => Err(Outcome::LocalPlayer),
             _ if is_other_game => Err(Outcome::OtherGame),
@@ -146,8 +144,8 @@ impl<C> RemotePlayers<C> {
             return Err(IngestError::TooManyPlayers { limit });
         }
         let config = self.overrides.get(id).unwrap_or(&self.config).clone();
-        let slot =
-            self.roster.insert(Entity::new(id.into(), config, now, self.usual_margin, &mut self.shared));
+        let entity = Entity::new(id.into(), config, now, self.usual_margin, &mut self.shared);
+        let slot = self.roster.insert(Slot::new(entity));
         self.reserve_happenings();
         Ok(slot)
     }
@@ -167,42 +165,41 @@ impl<C> RemotePlayers<C> {
         self.happenings.drain(..self.reported);
 
         if !self.shared.is_empty() {
-            for entity in self.roster.slots.iter_mut().flatten() {
-                entity.ask_shared(now, &mut self.shared);
-            }
+            self.roster.slots.iter_mut().flatten().for_each(|slot| slot.ask_shared(now, &mut self.shared));
             self.shared.step(now);
         }
-        self.waiting_cues = 0;
-        for slot in 0..self.roster.slots.len() {
-            let Some(entity) = &mut self.roster.slots[slot] else { continue };
-            entity.advance(now, elapsed, &self.shared, &mut self.happenings);
-            self.waiting_cues += entity.cue_count();
-            self.remove_if_gone(slot);
+        for index in 0..self.roster.slots.len() {
+            let Some(slot) = &mut self.roster.slots[index] else { continue };
+            slot.advance(now, elapsed, &self.shared, &mut self.happenings);
+            if slot.is_gone() {
+                self.free(index);
+            }
         }
         self.reported = self.happenings.len();
+        self.waiting_cues -=
+            self.happenings.iter().filter(|(_, what)| matches!(what, Happening::Cue(_))).count();
         Frame { slots: &self.roster.slots, happenings: &self.happenings }
     }
 
-    #[inline]
-    fn remove_if_gone(&mut self, slot: usize) {
-        if self.roster.slots[slot].as_ref().is_some_and(|entity| entity.presence == Presence::Gone)
-            && let Some(entity) = self.roster.remove(slot)
-        {
+    fn free(&mut self, index: usize) {
+        let Some(mut slot) = self.roster.remove(index) else { return };
+        slot.with(|entity| {
             self.stats_of_departed.add_counts(&entity.stats(&self.shared));
+            self.waiting_cues -= entity.cue_count();
             entity.vacate(&mut self.shared);
-        }
+        });
     }
 
     /// Lets a player in, even one who has just left. They appear with their first position.
     pub fn join(&mut self, id: &str, now: LocalTime) -> Result<(), IngestError> {
         self.config.limits().check_id("momoId", id)?;
         let (clock, now) = self.read_clock(now)?;
-        if let Some(slot) = self.roster.slot_of(id) {
-            let Some(entity) = self.roster.slots[slot].as_mut().filter(|entity| entity.is_leaving()) else {
+        if let Some(index) = self.roster.slot_of(id) {
+            let Some(slot) = self.roster.slots[index].as_mut().filter(|slot| slot.is_leaving()) else {
                 return Ok(());
             };
-            entity.finish(&mut self.happenings);
-            self.remove_if_gone(slot);
+            slot.with(|entity| entity.finish(&mut self.happenings));
+            self.free(index);
         }
         if self.config.settings().local_id.as_deref() != Some(id) {
             self.spawn(id, now)?;
@@ -220,11 +217,12 @@ impl<C> RemotePlayers<C> {
             self.departed.insert(id, now, settings.rejoin_guard_ms, settings.limits.max_players);
         }
         self.overrides.remove(id);
-        let Some(slot) = self.roster.slot_of(id) else { return };
-        if let Some(entity) = self.roster.slots[slot].as_mut().filter(|entity| !entity.is_leaving()) {
-            entity.leave(now, &self.shared);
+        let Some(index) = self.roster.slot_of(id) else { return };
+        let Some(slot) = self.roster.slots[index].as_mut().filter(|slot| !slot.is_leaving()) else { return };
+        slot.with(|entity| entity.leave(now, &self.shared));
+        if slot.is_gone() {
+            self.free(index);
         }
-        self.remove_if_gone(slot);
     }
 
     /// Schedules something of the game's own, such as a shot, to come out of [`Frame::changes`] when
@@ -243,12 +241,12 @@ impl<C> RemotePlayers<C> {
         if let Some(got_ms) = t.map(DataTime::as_millis).filter(|millis| !millis.is_finite()) {
             return Err(IngestError::BadTime { got_ms });
         }
-        let Some(entity) = self.roster.get_mut(id) else { return Ok(Outcome::Absent) };
+        let Some(slot) = self.roster.get_mut(id) else { return Ok(Outcome::Absent) };
         let limit = self.config.limits().max_cues;
-        if entity.cue_count() >= limit {
+        if slot.with(|entity| entity.cue_count()) >= limit {
             return Err(IngestError::TooManyCues { limit });
         }
-        entity.schedule_cue(cue, t, now, &self.shared);
+        slot.with(|entity| entity.schedule_cue(cue, t, now, &self.shared));
         self.clock = clock;
         self.waiting_cues += 1;
         self.reserve_happenings();
@@ -262,9 +260,9 @@ impl<C> RemotePlayers<C> {
 
     /// Replaces the settings while running. Nobody jumps: a new delay is steered to.
     pub fn set_config(&mut self, config: Config) {
-        for entity in self.roster.slots.iter_mut().flatten() {
-            if !self.overrides.contains_key(&*entity.id) {
-                entity.reconfigure(config.clone(), &mut self.shared);
+        for slot in self.roster.slots.iter_mut().flatten() {
+            if !self.overrides.contains_key(&**slot.id()) {
+                slot.with(|entity| entity.reconfigure(config.clone(), &mut self.shared));
             }
         }
         self.config = config;
@@ -273,8 +271,10 @@ impl<C> RemotePlayers<C> {
     /// Gives one entity its own settings, before or after it appears, until it
     /// [leaves](Self::leave). `None` gives it everyone's again.
     pub fn set_config_for(&mut self, id: &str, config: Option<Config>) {
-        if let Some(entity) = self.roster.get_mut(id) {
-            entity.reconfigure(config.as_ref().unwrap_or(&self.config).clone(), &mut self.shared);
+        if let Some(slot) = self.roster.get_mut(id) {
+            slot.with(|entity| {
+                entity.reconfigure(config.as_ref().unwrap_or(&self.config).clone(), &mut self.shared)
+            });
         }
         match config {
             Some(config) => self.overrides.insert(id.into(), config),
@@ -289,7 +289,7 @@ impl<C> RemotePlayers<C> {
 
     /// One player's points, for a debug overlay.
     pub fn inspect(&self, id: &str) -> Option<Inspection> {
-        self.roster.get(id).map(Entity::inspect)
+        self.roster.get(id).map(Slot::inspect)
     }
 
     /// How one player's data has come.

@@ -3,12 +3,12 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use super::entity::Entity;
+use super::slot::Slot;
 use crate::time::{LocalTime, Millis};
 
 /// Entities in pooled slots. A slot keeps its entity for life, and is then used again.
 pub(super) struct Roster<C> {
-    pub slots: Vec<Option<Entity<C>>>,
+    pub slots: Vec<Option<Slot<C>>>,
     free: Vec<usize>,
     by_id: HashMap<Arc<str>, usize>,
 }
@@ -28,30 +28,30 @@ impl<C> Roster<C> {
         self.by_id.get(id).copied()
     }
 
-    pub fn get(&self, id: &str) -> Option<&Entity<C>> {
+    pub fn get(&self, id: &str) -> Option<&Slot<C>> {
         self.slots[self.slot_of(id)?].as_ref()
     }
 
-    pub fn get_mut(&mut self, id: &str) -> Option<&mut Entity<C>> {
+    pub fn get_mut(&mut self, id: &str) -> Option<&mut Slot<C>> {
         let slot = self.slot_of(id)?;
         self.slots[slot].as_mut()
     }
 
-    pub fn insert(&mut self, entity: Entity<C>) -> usize {
+    pub fn insert(&mut self, entity: Slot<C>) -> usize {
         let slot = self.free.pop().unwrap_or_else(|| {
             self.slots.push(None);
             // So that `remove`, which frames call, never allocates.
             self.free.reserve(self.slots.len());
             self.slots.len() - 1
         });
-        self.by_id.insert(entity.id.clone(), slot);
+        self.by_id.insert(entity.id().clone(), slot);
         self.slots[slot] = Some(entity);
         slot
     }
 
-    pub fn remove(&mut self, slot: usize) -> Option<Entity<C>> {
+    pub fn remove(&mut self, slot: usize) -> Option<Slot<C>> {
         let entity = self.slots[slot].take()?;
-        self.by_id.remove(&entity.id);
+        self.by_id.remove(entity.id());
         self.free.push(slot);
         Some(entity)
     }

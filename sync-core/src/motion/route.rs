@@ -155,11 +155,26 @@ impl Route {
         self.positions.push(at, position);
     }
 
+    /// Until when the anchors alone say where the player is: no seam, and no guess.
+    pub fn plain_until(&self) -> DataTime {
+        let dry = self
+            .newest()
+            .filter(|_| self.ending != Ending::Rest)
+            .map_or(DataTime::LATEST, |newest| newest.at);
+        self.seams.front().map_or(dry, |seam| seam.at.min(dry))
+    }
+
     pub fn take_seam(&mut self, shown: DataTime) -> Option<Seam> {
         self.seams.pop_front_if(|seam| seam.at <= shown).map(|seam| seam.value)
     }
 
-    pub fn clear_positions(&mut self) {
+    /// Forgets everything but the channels that hold at `at`, which new points may leave out.
+    pub fn start_over(&mut self, at: DataTime) {
+        if let Some(extras) = &mut self.extras {
+            let channels = extras.at(at);
+            extras.track.truncate(DataTime::EARLIEST);
+            extras.track.push(at, channels);
+        }
         self.positions.truncate(DataTime::EARLIEST);
         self.seams.clear();
         self.ending = Ending::Rest;
@@ -187,7 +202,8 @@ impl Route {
     }
 }
 
-fn read(span: Span<Vec2>, at: DataTime, ending: Ending) -> Spot {
+#[inline]
+pub(super) fn read(span: Span<Vec2>, at: DataTime, ending: Ending) -> Spot {
     match (span, ending) {
         (Span::Between(from, to), _) => {
             let per_milli = 1.0 / (to.at - from.at).max(f64::EPSILON);

@@ -9,7 +9,7 @@ pub(super) const UNWATCHED: Millis = 1000.0;
 /// Further behind than this, catching up by speed would take too long.
 const MOST_BEHIND: Millis = 1000.0;
 /// With less than this to gain, a leap is not worth the hitch.
-const LEAST_LEAP: Millis = 250.0;
+pub(super) const LEAST_LEAP: Millis = 250.0;
 /// A backlog is in once it has not grown for the first time, and is not waited for beyond the second.
 const BACKLOG_WAIT: (Millis, Millis) = (50.0, 500.0);
 /// Being behind costs only lag, which a standstill makes up for free, so it is steered against
@@ -100,7 +100,7 @@ pub(super) struct Epoch {
 /// messages that have none.
 #[derive(Clone, Debug)]
 pub(super) struct Timeline {
-    playhead: Playhead,
+    pub playhead: Playhead,
     phase: Phase,
     pub epoch: Option<Epoch>,
     pub lateness: Lateness,
@@ -146,11 +146,20 @@ impl Timeline {
     }
 
     pub fn target(&self, now: LocalTime, delay: Option<Millis>) -> Option<DataTime> {
-        Some(self.lateness.edge(now)? - delay?)
+        Some(self.origin(delay)? + now.as_millis())
+    }
+
+    /// The target at local time 0.
+    pub fn origin(&self, delay: Option<Millis>) -> Option<DataTime> {
+        Some(self.lateness.edge(LocalTime::default())? - delay?)
     }
 
     pub fn rewind(&mut self, to: DataTime) {
         self.playhead.seek(to.min(self.shown()));
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.phase == Phase::Playing
     }
 
     pub fn restart(&mut self) {
@@ -219,10 +228,7 @@ impl Timeline {
             self.playhead.seek(until.min(target - self.playhead.elapsed(now)).max(self.shown()));
         }
         let unsteered = self.shown_by(now);
-        let toward = target.map(|target| {
-            let error = target - unsteered;
-            unsteered + (CATCH_UP * error).min(error).clamp(-demand.most_steering, demand.most_steering)
-        });
+        let toward = target.map(|target| steer(unsteered, target, demand.most_steering));
         let rate = match demand.runway {
             Some(Runway { newest, extrapolation }) if self.shown() > newest && extrapolation > 0.0 => {
                 1.0 - BRAKING * ((unsteered - newest) / extrapolation).min(1.0)
@@ -231,4 +237,11 @@ impl Timeline {
         };
         self.playhead.propose(now, &Drive { rate, toward, ceiling })
     }
+}
+
+/// Where to point a playhead that would be at `unsteered`, and should be at `target`.
+#[inline]
+pub(super) fn steer(unsteered: DataTime, target: DataTime, most: Millis) -> DataTime {
+    let error = target - unsteered;
+    unsteered + if error > 0.0 { (CATCH_UP * error).min(most) } else { error.max(-most) }
 }

@@ -18,6 +18,7 @@ impl Settings {
     }
 
     /// The copy of `point` that is inside the world.
+    #[inline]
     pub(crate) fn fold(&self, point: Vec2) -> Vec2 {
         let fold = |value: f64, wrap: Option<[f64; 2]>| {
             wrap.map_or(value, |[start, end]| start + (value - start).rem_euclid(end - start))

@@ -17,6 +17,8 @@ const MOST_CREEP: Millis = 20.0;
 const DETOUR: (usize, Millis) = (5, 400.0);
 /// With fewer samples than this, what other senders have shown still counts.
 const SETTLED: usize = 20;
+/// The window is ranked after a late message, and else after this many.
+const RANK_EVERY: u8 = 8;
 
 /// An estimate of transit times, each being arrival minus data time.
 ///
@@ -28,6 +30,7 @@ pub(crate) struct Lateness {
     excess: Window<SAMPLES>,
     burst: Option<Burst>,
     late_run: Option<LateRun>,
+    unranked: u8,
     typical: Millis,
     worst: Millis,
     margin: Millis,
@@ -61,6 +64,7 @@ impl Lateness {
             excess: Window::default(),
             burst: None,
             late_run: None,
+            unranked: 0,
             typical: 0.0,
             worst: 0.0,
             margin,
@@ -102,7 +106,7 @@ impl Lateness {
         transit - floor
     }
 
-    /// Learns from an arrival. `coverage` is the share of data that the margin should wait for.
+    /// Learns from an arrival. `coverage` is the share of data, half or more, to wait for.
     pub fn observe(&mut self, sent: DataTime, now: LocalTime, coverage: f64) {
         let excess = self.observe_floor(sent, now);
         let is_sample = self.starts_sample(sent, now);
@@ -113,11 +117,14 @@ impl Lateness {
         }
         self.watch_for_detour(excess, usize::from(is_sample), now);
 
-        let unknown = 1.0 - self.excess.len().min(SETTLED) as f64 / SETTLED as f64;
-        self.worst = self.excess.quantile(1.0).unwrap_or_default();
-        self.typical = self.excess.quantile(0.5).unwrap_or_default();
-        self.margin =
-            self.excess.quantile(coverage).unwrap_or_default().max(self.expected_margin * unknown.sqrt());
+        // Ranking the window is most of what a message costs, and an early one seldom changes it.
+        self.unranked += 1;
+        if self.unranked >= RANK_EVERY || excess > self.margin || self.excess.len() <= SETTLED {
+            let unknown = 1.0 - self.excess.len().min(SETTLED) as f64 / SETTLED as f64;
+            let [typical, margin, worst] = self.excess.quantiles([0.5, coverage, 1.0]).unwrap_or_default();
+            (self.typical, self.worst, self.unranked) = (typical, worst, 0);
+            self.margin = margin.max(self.expected_margin * unknown.sqrt());
+        }
     }
 
     fn starts_sample(&mut self, sent: DataTime, now: LocalTime) -> bool {

@@ -33,15 +33,18 @@ impl Playhead {
         Self { shown, moved_at: now }
     }
 
+    #[inline]
     pub fn shown(&self) -> DataTime {
         self.shown
     }
 
+    #[inline]
     pub fn elapsed(&self, now: LocalTime) -> Millis {
         (now - self.moved_at).max(0.0)
     }
 
     /// Where `drive` would take the playhead by `now`.
+    #[inline]
     pub fn propose(&self, now: LocalTime, drive: &Drive) -> DataTime {
         let step = self.elapsed(now) * drive.rate;
         let unbent = self.shown + step;
@@ -55,6 +58,7 @@ impl Playhead {
     }
 
     /// Ends a frame at `reached`. If that is short of the proposal, the rest is not owed later.
+    #[inline]
     pub fn commit(&mut self, now: LocalTime, reached: DataTime) {
         self.shown = reached;
         self.moved_at = now;

@@ -2,7 +2,7 @@
 
 use super::Millis;
 
-/// The newest `N` values. They are stored as `f32`: there are several windows per player.
+/// The newest `N` values, none negative. They are stored as `f32`: there are several windows per player.
 #[derive(Clone, Debug)]
 pub(crate) struct Window<const N: usize> {
     values: [f32; N],
@@ -36,9 +36,20 @@ impl<const N: usize> Window<N> {
 
     /// Rounds down, so that one outlier among few values is never the answer.
     pub fn quantile(&self, share: f64) -> Option<Millis> {
-        let rank = (share * self.len.checked_sub(1)? as f64) as usize;
-        let mut values = self.values;
-        Some(f64::from(*values[..self.len].select_nth_unstable_by(rank, f32::total_cmp).1))
+        self.quantiles([share]).map(|[value]| value)
+    }
+
+    /// Several for little more than the cost of one. `shares` must rise.
+    pub fn quantiles<const K: usize>(&self, shares: [f64; K]) -> Option<[Millis; K]> {
+        let last = self.len.checked_sub(1)?;
+        // Floats that are not negative are ordered as their bits are, which compare faster.
+        let (mut bits, mut placed) = (self.values.map(|value| value.max(0.0).abs().to_bits()), 0);
+        Some(shares.map(|share| {
+            let rank = (share * last as f64) as usize;
+            let value = *bits[placed..self.len].select_nth_unstable(rank - placed).1;
+            placed = rank;
+            f32::from_bits(value).into()
+        }))
     }
 }
 

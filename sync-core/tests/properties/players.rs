@@ -180,6 +180,33 @@ proptest! {
         }
     }
 
+    /// A player with a channel always goes through the whole state machine, and one without takes
+    /// the short cut for usual frames.
+    #[test]
+    fn a_channel_that_never_changes_changes_no_motion(calls in vec((usual_wait(), prop_oneof![1 => ingest(), 4 => Just(Call::Advance)]), 0..300)) {
+        let (mut source, mut twins) = (Run::default(), [RemotePlayers::default(), RemotePlayers::default()]);
+        for (wait, call) in calls {
+            source.now += wait;
+            let now = LocalTime::from_millis(source.now);
+            if let Some((message, _)) = source.call(&call) {
+                for (twin, state) in twins.iter_mut().zip([None, Some(1)]) {
+                    let mut json = serde_json::json!(message);
+                    for point in json["moveList"].as_array_mut().unwrap() {
+                        *point = serde_json::json!({"x": point["x"], "y": point["y"], "offsetMs": point["offsetMs"], "state": state});
+                    }
+                    twin.ingest(&serde_json::from_value(json)?, now)?;
+                }
+            }
+            if let Call::Advance = call {
+                let [plain, channelled] = twins.each_mut().map(|twin| {
+                    let motion = |s: Sample| (s.position, s.velocity, s.moving, s.facing, s.blend_weight, s.snapped, s.motion_state, s.data_time);
+                    Vec::from_iter(twin.advance(now).samples().map(motion))
+                });
+                prop_assert_eq!(plain, channelled);
+            }
+        }
+    }
+
     #[test]
     fn teleports_aside_nothing_snaps_unless_it_is_both_stale_and_drifting(
         calls in vec((usual_wait(), prop_oneof![ingest(), Just(Call::Advance)]), 0..150),

@@ -112,8 +112,7 @@ pub(super) struct Sender {
     last: Option<Heard>,
     habit: Habit,
     stamps: StampJudge,
-    /// Only senders without a usable `t` need one.
-    rebuilder: Option<Box<Rebuilder>>,
+    rebuilder: Rebuilder,
     intervals: Window<20>,
     interval: Option<Millis>,
     last_streamed: Option<LocalTime>,
@@ -195,8 +194,7 @@ impl Sender {
         match by_stamp {
             Some(start) => placement.start = start,
             None if treatment.is_stream() => {
-                let rebuilder = self.rebuilder.get_or_insert_default();
-                placement = rebuilder.place(arrival, placement, self.last.as_ref(), timeline)?;
+                placement = self.rebuilder.place(arrival, placement, self.last.as_ref(), timeline)?;
             }
             None if t.is_some() => {
                 placement.start = timeline.place_of_arrival(arrival.now, Pace::Planned, arrival.settings)

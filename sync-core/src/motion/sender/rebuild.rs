@@ -26,7 +26,7 @@ enum Unit {
 pub(super) struct Rebuilder {
     cadence: Cadence,
     unit: Unit,
-    gaps: V1Gaps,
+    v1: Option<Box<V1Gaps>>,
 }
 
 impl Rebuilder {
@@ -38,7 +38,7 @@ impl Rebuilder {
         last: Option<&Heard>,
         timeline: &Timeline,
     ) -> Option<Placement> {
-        if self.gaps.was_overtaken(arrival) {
+        if self.v1.as_mut().is_some_and(|gaps| gaps.was_overtaken(arrival)) {
             return None;
         }
         let (unit, units) =
@@ -64,7 +64,7 @@ impl Rebuilder {
             missing = match arrival.movement.seq {
                 // A leap of `seq` that there was no time for is not loss.
                 Some(_) => missing.min((slots + ROUTE_CHANGE / usual_step) as u32),
-                None => self.gaps.count_missing(
+                None => self.v1.get_or_insert_default().count_missing(
                     arrival,
                     last.last,
                     if self.cadence.is_known() { slots } else { 1.0 },
