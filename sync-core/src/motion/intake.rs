@@ -69,7 +69,11 @@ impl Player {
             timeline.rewind(match standing_since {
                 // A standing player whose new path came late starts it late, from its beginning.
                 Some(since) => self.route.still_until(changed_from).unwrap_or(changed_from).max(since),
-                None => self.nearest_moment(position, changed_from, shown, settings),
+                None => {
+                    // Not so far back that the picture would count as stale, and be cut for it.
+                    let fresh = self.present(intake, timeline) - 0.8 * settings.stale_threshold_ms;
+                    self.nearest_moment(position, changed_from.max(fresh).min(shown), shown, settings)
+                }
             });
         }
         self.prune(intake, timeline);

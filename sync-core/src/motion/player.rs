@@ -50,14 +50,22 @@ impl Player {
     /// The first half of a frame, before the timeline moves.
     pub fn demand(&mut self, now: LocalTime, timeline: &Timeline, settings: &Settings) -> Demand {
         let (shown, pace) = (timeline.shown(), self.sender.pace());
-        let mut runway = None;
-        if let (Ending::Coast(coast), Some(newest)) = (self.route.ending, self.route.newest()) {
-            if shown >= newest.at && now - self.heard_at > GIVE_UP + self.sender.interval() {
-                self.give_up(shown);
-            } else {
-                runway = Some(Runway { newest: newest.at, extrapolation: coast.for_at_most });
-            }
+        let (newest, is_silent) = (
+            self.route.newest().map_or(shown, |newest| newest.at),
+            now - self.heard_at > GIVE_UP + self.sender.interval(),
+        );
+        if is_silent && shown >= newest && self.route.ending != Ending::Rest {
+            self.give_up(shown);
         }
+        let extrapolation = match self.route.ending {
+            Ending::Coast(coast) => Some(coast.for_at_most),
+            // Alone, a standing player starts a late path late. Among others that would part them.
+            Ending::Rest => {
+                (settings.shared_timeline.is_some() && self.sender.reports_at_rest() && !is_silent)
+                    .then_some(settings.max_extrapolation_ms)
+            }
+        };
+        let runway = extrapolation.map(|extrapolation| Runway { newest, extrapolation });
         Demand {
             delay: timeline.delay(pace, settings),
             most_steering: self.most_steering(),

@@ -19,7 +19,7 @@ const CATCH_UP: f64 = 0.6;
 /// short halt, and a wrong guess has not gone as far.
 const BRAKING: f64 = 0.42;
 
-/// A moving stream's newest data, and how far past it the player may be guessed.
+/// A stream's newest data, and how far past it the player may be guessed.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Runway {
     pub newest: DataTime,
@@ -189,7 +189,7 @@ impl Timeline {
         } else if elapsed > UNWATCHED {
             (within_ceiling(target.unwrap_or(unsteered)).max(self.shown()), Step::Leapt { behind: elapsed })
         } else if let Some(target) = target.filter(|&target| demand.still_until >= Some(target)) {
-            (target.max(self.shown()), Step::Played)
+            (within_ceiling(target).max(self.shown()), Step::Played)
         } else if gain > LEAST_LEAP
             && (behind > MOST_BEHIND || must_snap(behind, reachable))
             && (target == Some(reachable) || !self.awaits_backlog(phase, now, demand.known))
@@ -225,7 +225,8 @@ impl Timeline {
     ) -> DataTime {
         // Lost time is made up unseen by cutting a standstill short.
         if let (Some(until), Some(target)) = (demand.still_until, target) {
-            self.playhead.seek(until.min(target - self.playhead.elapsed(now)).max(self.shown()));
+            let until = until.min(ceiling.unwrap_or(until)).min(target - self.playhead.elapsed(now));
+            self.playhead.seek(until.max(self.shown()));
         }
         let unsteered = self.shown_by(now);
         let toward = target.map(|target| steer(unsteered, target, demand.most_steering));

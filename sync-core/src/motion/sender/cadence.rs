@@ -55,6 +55,11 @@ impl Cadence {
         self.fit
     }
 
+    /// Whether one late arrival could still make the slope several times too steep or too flat.
+    pub fn is_guess(&self) -> bool {
+        self.gaps.len() < KNOWN / 2
+    }
+
     pub fn is_known(&self) -> bool {
         self.gaps.len() >= KNOWN
     }

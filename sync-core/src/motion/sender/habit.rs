@@ -121,8 +121,10 @@ impl Habit {
         let is_ahead = settings.step(last.last, arrival.first()).dot(last.step) >= 0.0;
         let goes_on = is_ahead && from_end <= from_start && from_end <= 1.5 * leg.min(last.step.length());
 
-        let plausible_length = 3.0 * (settings.speed() * interval).max(distance(last.first, last.last));
-        let is_soon = arrival.now - last.at <= TRAIL_GAP;
+        let waited = arrival.now - last.at;
+        let is_soon = waited <= TRAIL_GAP;
+        let had_time_for = settings.speed() * if is_soon { waited.max(interval) } else { interval };
+        let plausible_length = 3.0 * had_time_for.max(distance(last.first, last.last));
         if length > plausible_length && (!is_soon || last.treatment.is_stream()) {
             self.trails_stream = Streak::default();
         } else if is_soon || !goes_on {

@@ -28,6 +28,9 @@ const LONG_INTERVAL: f64 = 0.75;
 /// delay. Without this, every change between keys and clicks would bend the speed.
 const STREAM_MEMORY: Millis = 5000.0;
 
+/// An emitter that falls silent has said this often that the player stands: the stop, and two repeats.
+const LAST_WORDS: u8 = 3;
+
 /// A message that passed the `seq` gate, with what is needed to judge it.
 pub(super) struct Arrival<'a> {
     /// Has at least one point.
@@ -116,6 +119,8 @@ pub(super) struct Sender {
     intervals: Window<20>,
     interval: Option<Millis>,
     last_streamed: Option<LocalTime>,
+    /// Stream messages in a row that ended at rest.
+    resting_reports: u8,
 }
 
 impl Sender {
@@ -126,6 +131,11 @@ impl Sender {
 
     pub fn treatment(&self) -> Option<Treatment> {
         self.last.map(|last| last.treatment)
+    }
+
+    /// Whether it goes on sending while the player stands, so that its silence is lateness.
+    pub fn reports_at_rest(&self) -> bool {
+        self.resting_reports > LAST_WORDS
     }
 
     pub fn is_stamped(&self) -> bool {
@@ -274,6 +284,8 @@ impl Sender {
             self.intervals.push(stretch.filter(|_| arrival.rise() > 1).map_or(gap, |span| span.min(gap)));
             self.interval = self.intervals.quantile(LONG_INTERVAL);
         }
+        let rests = heard.treatment.is_stream() && heard.step == Vec2::ZERO;
+        self.resting_reports = if rests { self.resting_reports.saturating_add(1) } else { 0 };
         self.last = Some(heard);
     }
 

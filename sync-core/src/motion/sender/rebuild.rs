@@ -49,7 +49,11 @@ impl Rebuilder {
         let interval = placement.interval;
         let by_arrival =
             timeline.place_of_arrival(arrival.now, Pace::Streamed { interval }, arrival.settings);
-        let usual_step = units * self.millis_per_unit(interval);
+        let travel = last.map_or(0.0, |last| {
+            arrival.settings.step(last.last, arrival.last()).length() / arrival.settings.speed()
+        });
+        let plausible = interval.min(travel / f64::from(arrival.rise()));
+        let usual_step = units * self.millis_per_unit(interval, plausible);
         let goes_on = |last: &&Heard| arrival.settings.step(last.last, arrival.first()) == Vec2::ZERO;
         let last = last.filter(|last| {
             placement.continues_stream || (goes_on(last) && last.due <= by_arrival + usual_step)
@@ -81,40 +85,40 @@ impl Rebuilder {
             } else {
                 self.cadence.record(steps * units, waited);
             }
-            let chained = last.due + steps * units * self.millis_per_unit(interval);
+            let chained = last.due + steps * units * self.millis_per_unit(interval, plausible);
             due = if paused { by_arrival.max(chained) } else { chained };
         }
-        Some(self.stretch_back_from(due, arrival, last, Placement { missing, ..placement }))
+        let per_unit = self.millis_per_unit(interval, plausible);
+        Some(stretch_back_from(due, per_unit, arrival, last, Placement { missing, ..placement }))
     }
 
-    fn millis_per_unit(&self, interval: Millis) -> f64 {
+    /// `plausible` is how long the message's step takes at the usual speed. Without it, two first
+    /// messages that come close together would be played as a dash.
+    fn millis_per_unit(&self, interval: Millis, plausible: Millis) -> f64 {
         match (self.unit, self.cadence.fit()) {
+            (Unit::Messages, Some(fit)) if self.cadence.is_guess() => fit.slope.max(plausible),
             (Unit::Messages, fit) => fit.map_or(interval, |fit| fit.slope),
             (Unit::StatedMillis, Some(fit)) if (fit.slope - 1.0).abs() * fit.over > ROUTE_CHANGE => fit.slope,
             (Unit::StatedMillis, _) => 1.0,
         }
     }
+}
 
-    /// Lays the points out so that the message is over at `due`.
-    fn stretch_back_from(
-        &self,
-        due: DataTime,
-        arrival: &Arrival,
-        last: Option<&Heard>,
-        placement: Placement,
-    ) -> Placement {
-        let per_unit = self.millis_per_unit(placement.interval);
-        if let Some(span) = arrival.stated_span() {
-            return Placement { start: due - span * per_unit, scale: per_unit, ..placement };
-        }
-        // A V1 trail may or may not repeat the point that the last one ended on.
-        let (count, last_offset) = (arrival.movement.points.len() as f64, arrival.last_point().offset);
-        let repeats = last.is_some_and(|last| last.last == arrival.first());
-        let span = if last_offset > 0.0 {
-            per_unit * if repeats { 1.0 } else { (count - 1.0) / count }
-        } else {
-            0.0
-        };
-        Placement { start: due - span, scale: span / last_offset.max(f64::EPSILON), ..placement }
+/// Lays the points out so that the message is over at `due`.
+fn stretch_back_from(
+    due: DataTime,
+    per_unit: f64,
+    arrival: &Arrival,
+    last: Option<&Heard>,
+    placement: Placement,
+) -> Placement {
+    if let Some(span) = arrival.stated_span() {
+        return Placement { start: due - span * per_unit, scale: per_unit, ..placement };
     }
+    // A V1 trail may or may not repeat the point that the last one ended on.
+    let (count, last_offset) = (arrival.movement.points.len() as f64, arrival.last_point().offset);
+    let repeats = last.is_some_and(|last| last.last == arrival.first());
+    let span =
+        if last_offset > 0.0 { per_unit * if repeats { 1.0 } else { (count - 1.0) / count } } else { 0.0 };
+    Placement { start: due - span, scale: span / last_offset.max(f64::EPSILON), ..placement }
 }

@@ -10,6 +10,8 @@ use crate::time::{DataTime, Millis};
 const ROUNDING: Millis = 1.5;
 /// No link gets this much quicker from one message to the next without `seq` showing it.
 const FORWARD_STEP: Millis = 250.0;
+/// Further off than this, a time no longer resolves a frame.
+const FURTHEST: Millis = 1e15;
 /// A `t` in seconds runs at 0.001 of the arrivals. This leaves room for rounding.
 const SECONDS_PACE: f64 = 0.004;
 /// Each message moves the suspicion this share of the way to its own verdict.
@@ -125,6 +127,9 @@ pub(super) fn keeps_time(
     last: Option<&Heard>,
     interval: Millis,
 ) -> bool {
+    if early_by.abs().max(start.as_millis().abs()) > FURTHEST {
+        return false;
+    }
     let Some(last) = last else { return early_by <= FORWARD_STEP };
     let explained = f64::from(arrival.rise()) * interval.max(last.due - last.start);
     let stepped_forward = early_by > FORWARD_STEP && start - last.start > explained + FORWARD_STEP;
@@ -132,5 +137,5 @@ pub(super) fn keeps_time(
     let slack = if last.treatment.is_stream() { ROUNDING } else { FORWARD_STEP };
     let stepped_back = start < last.start - slack;
     let is_on_old_clock = last.basis == Basis::Stamp || (start - last.due).abs() <= ROUNDING;
-    is_on_old_clock && !stepped_forward && !stepped_back && start.as_millis().abs() < 1e15
+    is_on_old_clock && !stepped_forward && !stepped_back
 }
