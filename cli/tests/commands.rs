@@ -1,0 +1,173 @@
+//! The `motionsync` command, run as a user would.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use sync_core::LocalTime;
+use sync_net::{Client, ClientConfig, Event};
+
+const MESSAGE: &str =
+    r#"{"at": 0, "message": {"momoId": "é", "moveList": [{"x": 0, "y": 0}, {"x": 400, "y": 0}]}}"#;
+const FRAME: &str = r#"{"at": 1000, "frame": true}"#;
+
+fn spawn(args: &[&str]) -> Child {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_motionsync"));
+    command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+/// The exit status, standard output and standard error.
+fn run(args: &[&str], input: impl Into<Vec<u8>>) -> (i32, String, String) {
+    let (mut child, input) = (spawn(args), input.into());
+    let mut stdin = child.stdin.take().unwrap();
+    std::thread::spawn(move || stdin.write_all(&input));
+    let output = child.wait_with_output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+fn drawn_x(args: &[&str], trace: &str) -> f64 {
+    let (status, out, err) = run(args, trace);
+    assert_eq!((status, err.as_str()), (0, ""));
+    serde_json::from_str::<Value>(out.lines().last().unwrap()).unwrap()["players"][0]["x"].as_f64().unwrap()
+}
+
+#[test]
+fn a_trace_reads_the_same_however_it_was_saved() {
+    let clean = format!("{MESSAGE}\n{FRAME}\n");
+    let utf16 = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(drawn_x(&["trace"], &clean), 200.0);
+    for saved in [format!("\u{feff}\r\n  {MESSAGE} \r\n\r\n{FRAME}").into_bytes(), utf16] {
+        assert_eq!(run(&["trace"], saved), run(&["trace"], clean.clone()));
+    }
+}
+
+#[test]
+fn a_bad_line_is_named_and_skipped_and_cannot_drive_the_terminal() {
+    let long = "x".repeat(2 << 20);
+    let bad: [&[u8]; 5] = [
+        b"{",
+        b"\xff",
+        br#"{"at": "\u001b[2J"}"#,
+        br#"{"at": 1, "message": {"momoId": "p"}}"#,
+        long.as_bytes(),
+    ];
+    let (status, out, err) =
+        run(&["trace"], [&[MESSAGE.as_bytes()][..], &bad, &[FRAME.as_bytes()]].concat().join(&b'\n'));
+    assert_eq!((status, out.lines().count(), err.lines().count()), (0, 1, 5));
+    assert!((2..).zip(err.lines()).all(|(number, line)| line.starts_with(&format!("line {number}: "))));
+    assert!(
+        err.contains("`moveList` is missing")
+            && err.contains("longer than the limit")
+            && !err.contains('\x1b')
+    );
+}
+
+#[test]
+fn a_trace_answers_each_line_as_it_comes_and_ends_quietly_on_a_closed_pipe() {
+    let mut child = spawn(&["trace"]);
+    let (mut stdin, mut answer) = (child.stdin.take().unwrap(), String::new());
+    writeln!(stdin, "{FRAME}").unwrap();
+    BufReader::new(child.stdout.take().unwrap()).read_line(&mut answer).unwrap();
+    assert_eq!(answer, "{\"at\":1000.0,\"players\":[]}\n");
+    writeln!(stdin, "{FRAME}").unwrap();
+    drop(stdin);
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+}
+
+#[test]
+fn the_flags_choose_the_delay() {
+    let line = |tick: u32| {
+        let (at, x) = (tick * 100, tick * 20);
+        format!(
+            "{{\"at\": {at}, \"message\": {{\"momoId\": 1, \"moveList\": [{{\"x\": {x}, \"y\": 0}}]}}}}\n{{\"at\": {at}, \"frame\": true}}\n"
+        )
+    };
+    let trace = String::from_iter((0..=200).map(line));
+    let lag = |flags: &[&str]| (20_000.0 - drawn_x(&[&["trace"], flags].concat(), &trace) / 0.2).round();
+    assert_eq!(
+        [lag(&["--preset", "responsive"]), lag(&[]), lag(&["--preset", "Smooth"]), lag(&["--delay", "250"])],
+        [103.0, 110.0, 160.0, 250.0]
+    );
+}
+
+#[test]
+fn a_config_file_is_toml_or_json_and_its_faults_are_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("motion.cfg");
+    let args = ["trace", "--config", path.to_str().unwrap()];
+    for text in [
+        "\u{feff}# slow\r\nspeed_px_per_second = 50\r\n[limits]\r\nmax_points = 2",
+        r#"{"speed_px_per_second": 50}"#,
+    ] {
+        std::fs::write(&path, text).unwrap();
+        assert_eq!(drawn_x(&args, &format!("{MESSAGE}\n{FRAME}")), 50.0);
+    }
+    for (text, named) in [
+        ("\nsped = 1", "line 2: unknown field `sped`"),
+        ("hard_snap_distance = -1", "`hard_snap_distance` is -1"),
+    ] {
+        std::fs::write(&path, text).unwrap();
+        let (status, _, err) = run(&args, "");
+        assert!(status == 1 && err.contains(named) && err.contains("motion.cfg"), "{err}");
+    }
+}
+
+#[test]
+fn bad_input_is_status_1_and_a_wrong_call_is_status_2() {
+    for (args, wanted, named) in [
+        (&["trace", "no-such-file"][..], 1, "cannot open no-such-file"),
+        (&["trace", "--delay", "-5"], 2, "must be from 0"),
+        (&["simulate", "--link", "dialup"], 2, "fibre, wifi, mobile, awful, reroute, tcp"),
+        (&["simulate", "--seconds", "nan"], 2, "above 0"),
+        (&["serve", "--tick-hz", "0"], 2, "tick_hz"),
+        (&[], 2, "Usage"),
+    ] {
+        let (status, out, err) = run(args, "");
+        assert!(status == wanted && out.is_empty() && err.contains(named), "{args:?}: {status} {err}");
+    }
+}
+
+#[test]
+fn simulate_on_the_mobile_link_sees_eight_players_with_no_snap_and_no_jump() {
+    let (status, out, err) =
+        run(&["simulate", "--link", "mobile", "--players", "8", "--seconds", "10", "--json"], "");
+    assert_eq!(status, 0, "{err}");
+    let report: Value = serde_json::from_str(&out).unwrap();
+    assert_eq!(
+        ["players", "snaps", "jumps"].map(|key| report[key].as_u64()),
+        [Some(8), Some(0), Some(0)],
+        "{report}"
+    );
+    assert!(
+        report["messages"].as_u64() > Some(300)
+            && report["delay_ms"].as_f64() > Some(80.0)
+            && report["stale"].is_u64(),
+        "{report}"
+    );
+}
+
+#[test]
+fn serve_prints_what_a_client_needs_to_connect() {
+    let mut child = spawn(&["serve", "--listen", "127.0.0.1:0"]);
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let [address, fingerprint] =
+        ["listening ", "fingerprint "].map(|label| lines.next().unwrap().replace(label, ""));
+    let mut client = Client::connect(&address, ClientConfig::pinned(fingerprint.parse().unwrap())).unwrap();
+    let (deadline, mut first) = (Instant::now() + Duration::from_secs(30), None);
+    while first.is_none() && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(10));
+        first = client.poll(LocalTime::default()).next();
+    }
+    let (status, _, err) = run(&["serve", "--listen", &address], "");
+    drop(client);
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(matches!(first, Some(Event::Connected { .. })), "{first:?}");
+    assert!(status == 1 && err.contains("cannot listen on"), "{err}");
+}

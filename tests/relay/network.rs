@@ -1,0 +1,222 @@
+//! A hub and its clients' sessions, joined by simulated links, in virtual time.
+
+use sync_core::wire::{Disconnect, Event, Incoming, Session, SessionConfig, Transmit};
+use sync_core::{Emitter, LocalTime, Movement, RemotePlayers, Vec2};
+use sync_lab::{Carrier, Link};
+use sync_relay::{ClientId, Hub, HubEvent, RelayConfig};
+
+const STEP_MS: f64 = 2.0;
+const FRAME_MS: f64 = 16.0;
+/// The transit of a link that is not simulated.
+const STEADY_MS: f64 = 20.0;
+/// About how much later a stream's lost packet comes.
+const RESEND_MS: f64 = 200.0;
+
+/// What a test does to one channel.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Gate {
+    #[default]
+    Open,
+    Hold,
+    Lose,
+}
+
+/// One direction of one connection.
+#[derive(Default)]
+pub struct Way {
+    pub stream: Gate,
+    pub datagrams: Gate,
+    pub bytes: usize,
+    carrier: Option<Carrier>,
+    in_flight: Vec<(f64, Transmit)>,
+    stream_arrives: f64,
+}
+
+impl Way {
+    fn send(&mut self, transmit: Transmit, now: f64) {
+        let arrives = self.carrier.as_mut().map_or(Some(now + STEADY_MS), |carrier| carrier.carry(now));
+        if let Transmit::Datagram(bytes) | Transmit::Stream(bytes) = &transmit {
+            self.bytes += bytes.len();
+        }
+        if let Transmit::Datagram(_) = transmit {
+            self.in_flight.extend(arrives.filter(|_| self.datagrams != Gate::Lose).map(|at| (at, transmit)));
+        } else {
+            self.stream_arrives = self.stream_arrives.max(arrives.unwrap_or(now + RESEND_MS));
+            self.in_flight.push((self.stream_arrives, transmit));
+        }
+        self.in_flight.sort_by(|a, b| a.0.total_cmp(&b.0));
+    }
+
+    fn arrivals(&mut self, now: f64) -> Vec<Transmit> {
+        let (stream, datagrams) = (self.stream, self.datagrams);
+        let gate =
+            |transmit: &Transmit| if let Transmit::Datagram(_) = transmit { datagrams } else { stream };
+        self.in_flight
+            .extract_if(.., |(at, transmit)| *at <= now && gate(transmit) == Gate::Open)
+            .map(|flight| flight.1)
+            .collect()
+    }
+}
+
+fn incoming(transmit: &Transmit) -> Option<Incoming<'_>> {
+    match transmit {
+        Transmit::Stream(bytes) => Some(Incoming::Stream(bytes)),
+        Transmit::Datagram(bytes) => Some(Incoming::Datagram(bytes)),
+        _ => None,
+    }
+}
+
+pub struct Peer {
+    pub client: ClientId,
+    pub session: Session,
+    pub emitter: Emitter,
+    pub players: RemotePlayers,
+    pub events: Vec<Event>,
+    pub up: Way,
+    pub down: Way,
+    /// No two clocks agree.
+    clock_offset: f64,
+}
+
+impl Peer {
+    pub fn clock(&self, now: f64) -> LocalTime {
+        LocalTime::from_millis(now + self.clock_offset)
+    }
+
+    pub fn sees(&self, id: &str) -> Option<Vec2> {
+        self.players.get(id).map(|sample| sample.position)
+    }
+
+    pub fn heard(&self, id: &str) -> Vec<&Movement> {
+        let moves = self
+            .events
+            .iter()
+            .filter_map(|event| if let Event::Moved { message, .. } = event { Some(message) } else { None });
+        moves.filter(|message| message.id() == id).map(|message| message.movement()).collect()
+    }
+
+    pub fn disconnect(&self) -> Option<&Disconnect> {
+        if let Some(Event::Disconnected { reason, .. }) = self.events.last() { Some(reason) } else { None }
+    }
+}
+
+pub struct Network {
+    pub hub: Hub,
+    pub hub_events: Vec<HubEvent>,
+    pub peers: Vec<Peer>,
+    pub now: f64,
+}
+
+impl Network {
+    /// A hub with clients of these names in one room, all greeted. Their ids are `name-1` and on.
+    pub fn of(names: &[&str]) -> Self {
+        let mut network = Self {
+            hub: Hub::new(RelayConfig::default()),
+            hub_events: Vec::new(),
+            peers: Vec::new(),
+            now: 0.0,
+        };
+        for name in names {
+            network.join(SessionConfig::default().with_name(*name), None);
+        }
+        network.wait(100.0);
+        network
+    }
+
+    pub fn join(&mut self, config: SessionConfig, link: Option<Link>) -> usize {
+        let index = self.peers.len();
+        let clock_offset = 1e6 * index as f64 + 0.3;
+        let way = |seed| Way { carrier: link.map(|link| Carrier::new(link, seed)), ..Way::default() };
+        self.peers.push(Peer {
+            client: self.hub.connect(LocalTime::from_millis(self.now)),
+            session: Session::new(config, LocalTime::from_millis(self.now + clock_offset)).unwrap(),
+            emitter: Emitter::default(),
+            players: RemotePlayers::default(),
+            events: Vec::new(),
+            up: way(2 * index as u64),
+            down: way(2 * index as u64 + 1),
+            clock_offset,
+        });
+        index
+    }
+
+    pub fn send(&mut self, index: usize, movement: &Movement) {
+        let peer = &mut self.peers[index];
+        peer.session.send(movement, peer.clock(self.now)).unwrap();
+    }
+
+    pub fn close(&mut self, index: usize) {
+        let peer = &mut self.peers[index];
+        peer.session.end(Disconnect::Closed, peer.clock(self.now));
+    }
+
+    pub fn wait(&mut self, millis: f64) {
+        self.run(millis, |_| {});
+    }
+
+    /// Lets one client be at `place(time)`, through its emitter.
+    pub fn walk(&mut self, index: usize, millis: f64, place: impl Fn(f64) -> (f64, f64)) {
+        self.run(millis, |network| {
+            let peer = &mut network.peers[index];
+            let now = peer.clock(network.now);
+            peer.emitter.record(place(network.now), now).unwrap();
+            peer.emitter.poll(now).for_each(|movement| peer.session.send(&movement, now).unwrap());
+        });
+    }
+
+    /// Calls `frame` after every client has drawn.
+    pub fn run(&mut self, millis: f64, mut frame: impl FnMut(&mut Self)) {
+        for _ in 0..(millis / STEP_MS) as u32 {
+            self.now += STEP_MS;
+            self.exchange();
+            if self.now % FRAME_MS == 0.0 {
+                self.peers.iter_mut().for_each(|peer| _ = peer.players.advance(peer.clock(self.now)));
+                frame(self);
+            }
+        }
+    }
+
+    fn exchange(&mut self) {
+        let at_hub = LocalTime::from_millis(self.now);
+        for peer in &mut self.peers {
+            let now = peer.clock(self.now);
+            for transmit in peer.down.arrivals(self.now) {
+                match incoming(&transmit) {
+                    Some(bytes) => peer.session.receive(bytes, now),
+                    None => peer.session.end(Disconnect::Transport("closed".into()), now),
+                }
+            }
+            while let Some(transmit) = peer.session.poll_transmit(now) {
+                peer.up.send(transmit, self.now);
+            }
+            while let Some(event) = peer.session.poll_event() {
+                event.apply_to(&mut peer.players).unwrap();
+                peer.events.push(event);
+            }
+            // A driver that sleeps until the timeout must miss nothing.
+            assert!(peer.session.poll_timeout().is_none_or(|timeout| timeout > now));
+            for transmit in peer.up.arrivals(self.now) {
+                match incoming(&transmit) {
+                    Some(bytes) => self.hub.receive(peer.client, bytes, at_hub),
+                    None => self.hub.disconnect(peer.client),
+                }
+            }
+        }
+        while let Some((client, transmit)) = self.hub.poll_transmit(at_hub) {
+            if let Some(peer) = self.peers.iter_mut().find(|peer| peer.client == client) {
+                peer.down.send(transmit, self.now);
+            }
+        }
+        self.hub_events.extend(std::iter::from_fn(|| self.hub.poll_event()));
+        assert!(self.hub.poll_timeout().is_none_or(|timeout| timeout > at_hub));
+    }
+}
+
+pub fn named(name: &str) -> SessionConfig {
+    SessionConfig::default().with_name(name)
+}
+
+/// East at 200 px/s from time 0 until `stop`.
+pub fn east_until(stop: f64) -> impl Fn(f64) -> (f64, f64) {
+    move |time| (time.min(stop) * 0.2, 0.0)
+}
