@@ -54,6 +54,7 @@ impl Player {
             self.stats.stale_messages += 1;
             return Ok(Outcome::Stale);
         };
+        let movement = &*movement.spread_if_instant(self.sender.interval());
         let arrival = Arrival { movement, now, order, settings };
         self.check_room(&arrival, intake, timeline)?;
         self.gate = gate;

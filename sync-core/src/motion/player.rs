@@ -13,8 +13,8 @@ use crate::time::{DataTime, LocalTime, Millis};
 
 /// A stream that is silent for this long beyond its interval has stopped where it was last heard.
 const GIVE_UP: Millis = 900.0;
-/// A plan's playhead is steered as if it were never further off than this, which is 2% of speed.
-const PLAN_STEERING: Millis = 20.0;
+/// A plan's playhead is steered as if it were never further off than this, which is 1% of speed.
+const PLAN_STEERING: Millis = 10.0;
 
 #[derive(Clone, Debug)]
 pub(super) struct Player {

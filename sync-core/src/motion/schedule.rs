@@ -48,7 +48,7 @@ impl Stretch<'_> {
         let before = route.newest();
         let changed_from = before.map_or(first.at, |newest| self.lead_in(route, newest, first));
         for (index, (anchor, point)) in self.anchors(first.value).zip(self.points).enumerate() {
-            // Points spread over no time: the last one says where the player is.
+            // Times so close that rounding made them one.
             if index > 0 && route.newest().is_some_and(|newest| newest.at >= anchor.at) {
                 route.break_to(anchor.value, 0.0);
             }

@@ -1,5 +1,7 @@
 //! The one form that every V1 and V2 message is normalized to.
 
+use std::borrow::Cow;
+
 use super::{Limits, MessageError, Pose};
 use crate::time::{DataTime, Millis};
 
@@ -83,12 +85,7 @@ impl Movement {
             // A negative or NaN duration is left for `check` to refuse.
             (Timing::Given, Some(last)) if duration >= 0.0 => duration = duration.max(last.offset),
             (Timing::Given, _) => {}
-            (Timing::Spread, _) => {
-                let steps = points.len().saturating_sub(1).max(1) as f64;
-                for (index, point) in points.iter_mut().enumerate() {
-                    point.offset = duration * (index as f64 / steps);
-                }
-            }
+            (Timing::Spread, _) => spread_evenly(&mut points, duration),
         }
         Self { seq, t: None, duration, planned: None, teleports: 0, timing, points }
     }
@@ -144,6 +141,16 @@ impl Movement {
         &self.points
     }
 
+    /// Points that were spread over a duration of 0 still have no times. This gives them `span`.
+    pub(crate) fn spread_if_instant(&self, span: Millis) -> Cow<'_, Self> {
+        if self.timing == Timing::Given || self.duration > 0.0 || self.points.len() < 2 {
+            return Cow::Borrowed(self);
+        }
+        let mut spread = Self { duration: span, ..self.clone() };
+        spread_evenly(&mut spread.points, span);
+        Cow::Owned(spread)
+    }
+
     /// Whether it is an order, as far as the message alone tells.
     pub(crate) fn may_be_planned(&self) -> bool {
         let is_lone_point = self.points.last().is_none_or(|last| last.offset == 0.0);
@@ -162,6 +169,13 @@ impl Movement {
             return Err(MessageError::WrongType { field: "t", expected: "a finite number" });
         }
         self.points.iter().try_for_each(|point| point.pose.check(limits))
+    }
+}
+
+fn spread_evenly(points: &mut [Point], duration: Millis) {
+    let steps = points.len().saturating_sub(1).max(1) as f64;
+    for (index, point) in points.iter_mut().enumerate() {
+        point.offset = duration * (index as f64 / steps);
     }
 }
 

@@ -127,6 +127,37 @@ fn an_overtaken_v1_position_does_not_turn_the_player_back() {
 }
 
 #[test]
+fn a_server_that_ticks_faster_and_repeats_v1_positions_causes_no_stutter() {
+    for tick in [50, 70] {
+        let latest = |time: u32| Movement::v1([east(f64::from(time / 100 * 100))]);
+        let rig = Rig::new()
+            .send((0..12_000).step_by(tick).map(|time| (f64::from(time), latest(time))))
+            .until(11_000.0);
+        assert_within(rig.speeds_from(4000.0), 170.0, 230.0);
+    }
+}
+
+#[test]
+fn a_v1_sender_that_halves_its_rate_is_followed_without_a_dash() {
+    let fast = (0..3000).step_by(50).map(f64::from).map(|time| (time + LATENCY, Movement::v1([east(time)])));
+    let rig = Rig::new().send(fast).send(v1_positions(3000, 9000)).until(8000.0);
+    assert_within(rig.speeds_from(1000.0), 100.0, 230.0);
+    assert_near(rig.lag(), 150.0, 10.0);
+}
+
+#[test]
+fn moves_in_no_time_with_no_duration_are_spread_over_the_interval() {
+    let instant = |sent: Movement| {
+        let points = sent.points().iter().map(|point| Point::new(0.0, *point.pose()));
+        Movement::v2(sent.seq().unwrap(), 0.0, points).with_t(sent.t().unwrap())
+    };
+    let broken = stream(2000, 4000, east).into_iter().map(|(at, sent)| (at, instant(sent)));
+    let rig =
+        Rig::new().send(stream(0, 2000, east)).send(broken).send(stream(4000, 6000, east)).until(5900.0);
+    assert_within(rig.speeds_from(1000.0), 195.0, 205.0);
+}
+
+#[test]
 fn statistics_count_what_happened() {
     let mut arrivals = stream(0, 4000, east);
     arrivals.drain(20..24);

@@ -178,7 +178,7 @@ impl Sender {
     }
 
     /// Finds the time of a message that has a timetable or is a snapshot, and learns from it.
-    /// Gives `None` for a V1 position that a later one overtook.
+    /// Gives `None` for a V1 position that is echoed or overtaken.
     pub fn place(
         &mut self,
         arrival: &Arrival,

@@ -30,7 +30,7 @@ pub(super) struct Rebuilder {
 }
 
 impl Rebuilder {
-    /// Fills in the start and scale. Gives `None` for a V1 position that a later one overtook.
+    /// Fills in the start and scale. Gives `None` for a V1 position that is echoed or overtaken.
     pub fn place(
         &mut self,
         arrival: &Arrival,
@@ -38,8 +38,12 @@ impl Rebuilder {
         last: Option<&Heard>,
         timeline: &Timeline,
     ) -> Option<Placement> {
-        if self.v1.as_mut().is_some_and(|gaps| gaps.was_overtaken(arrival)) {
-            return None;
+        if let (Some(gaps), Some(last), None) = (&mut self.v1, last, arrival.movement.seq) {
+            if gaps.is_redundant(arrival, last.last) {
+                return None;
+            } else if gaps.shows_lower_rate() {
+                (**gaps, self.cadence) = Default::default();
+            }
         }
         let (unit, units) =
             arrival.stated_span().map_or((Unit::Messages, 1.0), |span| (Unit::StatedMillis, span));
@@ -68,11 +72,15 @@ impl Rebuilder {
             missing = match arrival.movement.seq {
                 // A leap of `seq` that there was no time for is not loss.
                 Some(_) => missing.min((slots + ROUTE_CHANGE / usual_step) as u32),
-                None => self.v1.get_or_insert_default().count_missing(
-                    arrival,
-                    last.last,
-                    if self.cadence.is_known() { slots } else { 1.0 },
-                ),
+                None => {
+                    let slots = match slots {
+                        _ if !self.cadence.is_known() => 1.0,
+                        // Sooner than any could come: the route got shorter, and this overtook others.
+                        slots if slots < 0.75 => slots + ROUTE_CHANGE / usual_step,
+                        slots => slots,
+                    };
+                    self.v1.get_or_insert_default().count_missing(arrival, last.last, slots)
+                }
             };
             let steps = f64::from(missing) + 1.0;
             let overdue = room - steps * usual_step;
