@@ -18,6 +18,9 @@ use crate::config::Config;
 use crate::protocol::Movement;
 use crate::time::{DataTime, LocalTime, Millis};
 
+/// Two timelines whose `t` are this far apart are not reading the same clock.
+const ANOTHER_CLOCK: Millis = 10_000.0;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Presence {
     /// Not drawn yet.
@@ -132,10 +135,8 @@ impl<C> Entity<C> {
     /// Lets what is known of the player be shown first.
     pub fn leave(&mut self, now: LocalTime, shared: &SharedTimelines) {
         self.player.give_up(self.timeline(shared).shown());
-        let at = match self.player.sender.treatment() {
-            Some(treatment) if treatment.is_stream() => self.player.sender.known(),
-            _ => self.place_of_arrival(now, shared),
-        };
+        let sender = &self.player.sender;
+        let at = if sender.is_streaming() { sender.known() } else { self.place_of_arrival(now, shared) };
         self.presence =
             if self.presence == Presence::Arriving { Presence::Gone } else { Presence::Leaving(at) };
     }
@@ -223,7 +224,9 @@ impl<C> Entity<C> {
             None => Seat::Own(old.clone()),
         };
         let new = self.timeline(shared);
-        let same_moment = old.t_of(old.shown()).and_then(|t| new.place_of(t)).unwrap_or(new.shown());
+        let by_stamp = old.t_of(old.shown()).and_then(|t| new.place_of(t));
+        let same_moment =
+            by_stamp.filter(|&at| (at - new.shown()).abs() < ANOTHER_CLOCK).unwrap_or(new.shown());
         let (by, shown) = (same_moment - old.shown(), new.shown());
         self.player.shift(by);
         self.player

@@ -17,6 +17,8 @@ use crate::time::{DataTime, LocalTime, Millis};
 /// Going back in time is worth it where the square of the offset, in milliseconds of travel, falls
 /// by more than this for each millisecond of lag.
 const REWIND_COST: Millis = 10.0;
+/// It stops at this share of the stale threshold.
+const FRESH: f64 = 0.8;
 /// The moments that are tried for it.
 const REWIND_STEPS: u8 = 16;
 /// Joining a message to the route adds at most this many anchors to its points.
@@ -71,9 +73,8 @@ impl Player {
                 // A standing player whose new path came late starts it late, from its beginning.
                 Some(since) => self.route.still_until(changed_from).unwrap_or(changed_from).max(since),
                 None => {
-                    // Not so far back that the picture would count as stale, and be cut for it.
-                    let fresh = self.present(intake, timeline) - 0.8 * settings.stale_threshold_ms;
-                    self.nearest_moment(position, changed_from.max(fresh).min(shown), shown, settings)
+                    let from = changed_from.max(self.oldest_fresh(intake, timeline)).min(shown);
+                    self.nearest_moment(position, from, shown, settings)
                 }
             });
         }
@@ -101,9 +102,7 @@ impl Player {
         }
         let queues = match self.sender.foresee(arrival) {
             _ if !intake.options.allow_hard_snap => true,
-            Treatment::Path | Treatment::Snapshots => {
-                self.sender.treatment().is_some_and(Treatment::is_stream)
-            }
+            Treatment::Path | Treatment::Snapshots => self.sender.is_streaming(),
             Treatment::Plan => walk::starts_at_end(&self.route, &points[0], intake.settings),
             Treatment::Walk | Treatment::CutScene => false,
         };
@@ -156,15 +155,9 @@ impl Player {
     /// Whether an order is under way that passes through this report's position about now.
     fn order_explains(&self, arrival: &Arrival, timeline: &Timeline) -> bool {
         let now = timeline.shown_by(arrival.now);
-        self.sender.treatment().is_some_and(|treatment| !treatment.is_stream())
+        !self.sender.is_streaming()
             && self.route.newest().is_some_and(|newest| newest.at > now)
-            && walk::passing_time(
-                &self.route,
-                arrival.movement.points[0].pose.position,
-                now,
-                arrival.settings,
-            )
-            .is_some()
+            && walk::passing_time(&self.route, arrival.first(), now, arrival.settings).is_some()
     }
 
     /// How far the picture is from where the new data starts. Being on the way there is no drift.
@@ -175,6 +168,16 @@ impl Player {
         let first = stretch.first(&self.route);
         let picture = self.route.position(timeline.shown()) + self.picture.correction.offset();
         picture.distance(first.value).min(self.route.position(first.at).distance(first.value))
+    }
+
+    /// Going back further than this would make a stream's picture stale, and get it cut.
+    fn oldest_fresh(&self, intake: &Intake, timeline: &Timeline) -> DataTime {
+        let target = self.target(intake, timeline).filter(|_| self.sender.is_streaming());
+        target.map_or(DataTime::EARLIEST, |target| target - FRESH * intake.settings.stale_threshold_ms)
+    }
+
+    fn target(&self, intake: &Intake, timeline: &Timeline) -> Option<DataTime> {
+        timeline.target(intake.now, timeline.delay(self.sender.pace(), intake.settings))
     }
 
     /// When the new route is nearest to where a wrong guess has put the player. Taking it up from
@@ -201,8 +204,7 @@ impl Player {
 
     /// The moment that would be shown now, had there been frames all along.
     fn present(&self, intake: &Intake, timeline: &Timeline) -> DataTime {
-        let target = timeline.target(intake.now, timeline.delay(self.sender.pace(), intake.settings));
-        target.map_or(timeline.shown_by(intake.now), |target| {
+        self.target(intake, timeline).map_or(timeline.shown_by(intake.now), |target| {
             target.min(self.sender.known()).max(timeline.shown())
         })
     }

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::batch::{Entry, Slot};
-use crate::time::LocalTime;
 
 /// Entries kept for joins that have not come yet: a second of a busy room. The oldest go first,
 /// and the relay's word to a newcomer, or the next message, makes up for them.
@@ -28,7 +27,6 @@ pub(super) struct EarlyEntry {
     slot: Slot,
     t: i64,
     body: Vec<u8>,
-    pub at: LocalTime,
 }
 
 impl EarlyEntry {
@@ -49,7 +47,7 @@ impl Peers {
     }
 
     /// Who the entry is about. If they have yet to join, it is kept; if they have left, it is dropped.
-    pub fn subject(&mut self, entry: &Entry, now: LocalTime) -> Option<&mut Peer> {
+    pub fn subject(&mut self, entry: &Entry) -> Option<&mut Peer> {
         let Entry { slot, t, body } = *entry;
         match self.seats.get_mut(&slot.index) {
             Some(seat) if seat.generation == slot.generation => seat.peer.as_mut(),
@@ -58,7 +56,7 @@ impl Peers {
                 if self.early.len() == MOST_EARLY {
                     self.early.pop_front();
                 }
-                self.early.push_back(EarlyEntry { slot, t, body: body.to_vec(), at: now });
+                self.early.push_back(EarlyEntry { slot, t, body: body.to_vec() });
                 None
             }
         }

@@ -204,7 +204,7 @@ impl Session {
         }
         self.events.extend(replaced.map(|peer| Event::Left { id: peer.id, at: now }));
         self.events.push_back(Event::Joined { id: id.to_owned(), at: now });
-        waiting.iter().try_for_each(|early| self.read_entry(&early.entry(), early.at))
+        waiting.iter().try_for_each(|early| self.read_entry(&early.entry(), now))
     }
 
     fn read_batch(&mut self, batch: &[u8], now: LocalTime) -> Result<(), WireError> {
@@ -212,7 +212,7 @@ impl Session {
     }
 
     fn read_entry(&mut self, entry: &Entry, at: LocalTime) -> Result<(), WireError> {
-        let (Some(peer), State::Open { step, .. }) = (self.peers.subject(entry, at), &self.state) else {
+        let (Some(peer), State::Open { step, .. }) = (self.peers.subject(entry), &self.state) else {
             return Ok(());
         };
         let movement = match entry.unpack(*step, &self.config.limits) {

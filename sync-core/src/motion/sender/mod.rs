@@ -1,11 +1,14 @@
 //! What is known of how one sender sends, and so where each message belongs in time.
 
+mod arrival;
 mod cadence;
 mod habit;
 mod rebuild;
 mod stamp;
 mod v1_gaps;
 
+pub(super) use arrival::Arrival;
+use arrival::{Basis, Heard};
 use habit::Habit;
 pub(super) use habit::Treatment;
 use rebuild::Rebuilder;
@@ -16,8 +19,7 @@ use super::route::Route;
 use super::timeline::{Epoch, Timeline};
 use super::walk;
 use crate::anchor::Vec2;
-use crate::config::Settings;
-use crate::protocol::{Movement, Order, Point, Timing};
+use crate::protocol::{Order, Point, Timing};
 use crate::time::{DataTime, LocalTime, Millis, Window};
 
 /// Assumed until a sender has shown its own.
@@ -30,40 +32,6 @@ const STREAM_MEMORY: Millis = 5000.0;
 
 /// An emitter that falls silent has said this often that the player stands: the stop, and two repeats.
 const LAST_WORDS: u8 = 3;
-
-/// A message that passed the `seq` gate, with what is needed to judge it.
-pub(super) struct Arrival<'a> {
-    /// Has at least one point.
-    pub movement: &'a Movement,
-    pub now: LocalTime,
-    pub order: Order,
-    pub settings: &'a Settings,
-}
-
-impl Arrival<'_> {
-    fn first(&self) -> Vec2 {
-        self.movement.points[0].pose.position
-    }
-
-    fn last_point(&self) -> &Point {
-        &self.movement.points[self.movement.points.len() - 1]
-    }
-
-    fn last(&self) -> Vec2 {
-        self.last_point().pose.position
-    }
-
-    /// How many messages on from the last one this is, as far as `seq` tells.
-    fn rise(&self) -> u32 {
-        if let Order::Follows(rise) = self.order { rise } else { 1 }
-    }
-
-    /// The time that it covers by its own account. Snapshots give none.
-    fn stated_span(&self) -> Option<Millis> {
-        let Movement { seq, duration, .. } = *self.movement;
-        (seq.is_some() && self.last_point().offset > 0.0).then_some(duration)
-    }
-}
 
 /// Where a message lies on the timeline.
 #[derive(Clone, Copy, Debug)]
@@ -82,32 +50,6 @@ impl Placement {
     pub fn time_of(&self, point: &Point) -> DataTime {
         self.start + point.offset * self.scale
     }
-}
-
-/// What gave a message its time.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Basis {
-    Stamp,
-    Arrival,
-}
-
-/// The last message, as much of it as the next is compared with.
-#[derive(Clone, Copy, Debug)]
-struct Heard {
-    at: LocalTime,
-    treatment: Treatment,
-    basis: Basis,
-    t: Option<DataTime>,
-    stated_span: Option<Millis>,
-    start: DataTime,
-    /// The time of its last point.
-    end: DataTime,
-    /// When its duration is over.
-    due: DataTime,
-    first: Vec2,
-    last: Vec2,
-    /// Its last step, from the point before in it or in the message before.
-    step: Vec2,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -136,6 +78,10 @@ impl Sender {
     /// Whether it goes on sending while the player stands, so that its silence is lateness.
     pub fn reports_at_rest(&self) -> bool {
         self.resting_reports > LAST_WORDS
+    }
+
+    pub fn is_streaming(&self) -> bool {
+        self.treatment().is_some_and(Treatment::is_stream)
     }
 
     pub fn is_stamped(&self) -> bool {
@@ -241,7 +187,7 @@ impl Sender {
         stamp::keeps_time(start, early_by, arrival, last, self.interval()).then_some(start)
     }
 
-    /// Notes a V1 order or a cut scene, which starts at `start` and is over at `due`.
+    /// Notes a V1 order or a cut scene, which starts at `start`.
     pub fn note_walk(&mut self, arrival: &Arrival, treatment: Treatment, start: DataTime) {
         let placement = Placement {
             treatment,
