@@ -49,6 +49,22 @@ fn a_batch_that_overtakes_its_join_waits_for_it() {
 }
 
 #[test]
+fn a_join_that_is_long_overtaken_does_not_disturb_the_others() {
+    let mut network = Network::of(&["watcher", "runner"]);
+    network.walk(1, 3000.0, east_until(9e9));
+    network.peers[0].down.stream = Gate::Hold;
+    let late = network.join(named("late"), None);
+    network.walk(late, 60.0, |_| (0.0, 0.0));
+    network.walk(1, 900.0, east_until(9e9));
+    network.peers[0].down.stream = Gate::Open;
+    for _ in 0..20 {
+        let before = network.peers[0].sees("runner-2").unwrap();
+        network.walk(1, 16.0, east_until(9e9));
+        assert!(network.peers[0].sees("runner-2").unwrap().distance(before) < 4.0);
+    }
+}
+
+#[test]
 fn a_batch_that_overtakes_the_welcome_waits_too() {
     let mut network = Network::of(&["a"]);
     let newcomer = network.join(named("b"), None);

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use anyhow::{anyhow, bail};
+use anyhow::{anyhow, bail, ensure};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use sync_core::{Limits, Message};
@@ -17,7 +17,6 @@ pub(super) enum Entry {
 }
 
 #[derive(Deserialize)]
-#[serde(expecting = "an object with `at`, and `message` or `frame`")]
 struct Line<'a> {
     at: f64,
     #[serde(borrow)]
@@ -62,9 +61,13 @@ impl<R: Read> Lines<R> {
         if text.is_empty() {
             return Ok(Entry::Blank);
         }
+        ensure!(text.starts_with(b"{"), "it is not a JSON object, and a trace is one object a line");
         // serde_json counts lines from the start of this one, which would mislead.
-        let Line { at, message, frame } = serde_json::from_slice(text)
-            .map_err(|error| anyhow!(error.to_string().replace(" line 1 ", " ")))?;
+        let Line { at, message, frame } = serde_json::from_slice(text).map_err(|error| {
+            let hint =
+                if text.contains(&b'\r') { " (lines must end in LF or CRLF, not in CR alone)" } else { "" };
+            anyhow!("{}{hint}", error.to_string().replace(" line 1 ", " "))
+        })?;
         match (message, frame) {
             (Some(_), Some(true)) => bail!("it has both `message` and `frame`"),
             (Some(json), _) => {

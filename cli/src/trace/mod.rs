@@ -35,7 +35,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     };
     let mut lines = Lines::new(BufReader::new(text::decoded(source)), config.limits().clone());
     let mut players = RemotePlayers::new(config);
-    let mut out = BufWriter::new(io::stdout().lock());
+    let (mut out, mut frames) = (BufWriter::new(io::stdout().lock()), 0_u64);
 
     while let Some((number, entry)) = lines.next().with_context(|| format!("cannot read {name}"))? {
         let fault = match entry {
@@ -43,6 +43,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
                 players.ingest(&message, LocalTime::from_millis(at)).err().map(Into::into)
             }
             Ok(Entry::Frame { at }) => {
+                frames += 1;
                 output::write_frame(&mut out, at, &players.advance(LocalTime::from_millis(at)))?;
                 None
             }
@@ -56,6 +57,9 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
         if lines.would_wait() {
             out.flush()?;
         }
+    }
+    if frames == 0 {
+        text::warn(format_args!("warning: {name} has no frame line, so nothing was drawn"));
     }
     Ok(out.flush()?)
 }

@@ -61,7 +61,7 @@ fn load(path: &Path) -> anyhow::Result<Config> {
     text::decoded(File::open(path)?).take(MOST_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= MOST_FILE_BYTES, "it is larger than the limit of {MOST_FILE_BYTES} bytes");
     let text = String::from_utf8(bytes).context("it is neither UTF-8 nor UTF-16 with a byte order mark")?;
-    if text.trim_start().starts_with('{') {
+    if text.trim_start().starts_with(['{', '/']) {
         return Ok(serde_json::from_str(&text)?);
     }
     toml::from_str(&text).map_err(|error| {
