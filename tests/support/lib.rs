@@ -7,4 +7,5 @@ pub mod truth;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
-struct Readme;
+#[doc = include_str!("../../docs/using.md")]
+struct Manual;
