@@ -15,8 +15,6 @@ use quinn::{
 use sync_core::wire::internal::{ALPN, DATAGRAM_QUEUE_BYTES, FIRST_ROUND_TRIP_MS, IDLE_TIMEOUT_MS};
 use sync_core::wire::{Disconnect, Fingerprint};
 
-use crate::pinning;
-
 /// Several fit in the idle timeout, so that a standing player on a lossy link stays connected.
 const KEEP_ALIVE: Duration = Duration::from_secs(1);
 
@@ -40,7 +38,7 @@ impl Dialer {
     }
 
     pub async fn dial(self) -> Result<(Connection, SendStream, RecvStream), Disconnect> {
-        let mut tls = pinning::tls_config(self.fingerprint).map_err(failed)?;
+        let mut tls = sync_tls::Trust::Pinned(self.fingerprint).client_config().map_err(failed)?;
         tls.alpn_protocols = vec![ALPN.to_vec()];
         let mut transport = TransportConfig::default();
         transport

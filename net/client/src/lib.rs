@@ -30,7 +30,6 @@ mod backlog;
 mod client;
 mod driver;
 mod endpoint;
-mod pinning;
 
 pub use client::{Client, ClientConfig, ConnectError};
 pub use sync_core::wire::{Disconnect, Event, Fingerprint, Refusal};
