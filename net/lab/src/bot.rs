@@ -77,6 +77,16 @@ impl Bot {
         self.walker.position()
     }
 
+    /// Its body.
+    pub fn walker(&self) -> &Walker {
+        &self.walker
+    }
+
+    /// Its body, to aim it, teleport it or change how it sends.
+    pub fn walker_mut(&mut self) -> &mut Walker {
+        &mut self.walker
+    }
+
     /// Plays on to `now`, and gives what is to be sent.
     pub fn step(&mut self, now: LocalTime) -> Result<impl Iterator<Item = Movement> + '_, MessageError> {
         if let Some(last) = self.stepped_at.replace(now) {

@@ -1,5 +1,7 @@
 //! A link at work: send times in, arrival times out.
 
+use std::time::Duration;
+
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
@@ -11,6 +13,16 @@ const DETOUR_PERIOD_MS: f64 = 20_000.0;
 /// TCP's least retransmission timeout. A round trip comes on top.
 const RESEND_MS: f64 = 200.0;
 
+/// Something that happens to a link once, on top of what it always does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fault {
+    /// A lag spike: what is sent is held for up to this long, and then comes all at once.
+    Stall(Duration),
+    /// What is sent is lost for this long.
+    Outage(Duration),
+}
+
 /// One direction of a [`Link`], in virtual time. The same seed and sends give the same arrivals.
 #[derive(Clone, Debug)]
 pub struct Carrier {
@@ -21,6 +33,8 @@ pub struct Carrier {
     /// The start and end of each stall that a packet may still meet.
     stalls: Vec<(f64, f64)>,
     stalls_drawn_until: Option<f64>,
+    held_until: f64,
+    cut_until: f64,
 }
 
 impl Carrier {
@@ -34,6 +48,8 @@ impl Carrier {
             latest_arrival: f64::MIN,
             stalls: Vec::new(),
             stalls_drawn_until: None,
+            held_until: f64::MIN,
+            cut_until: f64::MIN,
         }
     }
 
@@ -45,6 +61,15 @@ impl Carrier {
         }
     }
 
+    /// Makes `fault` begin at `now_ms`, on the clock that packets are sent by.
+    pub fn inject(&mut self, fault: Fault, now_ms: f64) {
+        let (until, length) = match fault {
+            Fault::Stall(length) => (&mut self.held_until, length),
+            Fault::Outage(length) => (&mut self.cut_until, length),
+        };
+        *until = until.max(now_ms + length.as_secs_f64() * 1000.0);
+    }
+
     /// When a packet sent at `sent_ms` arrives, if it does. Give the packets in order of sending.
     pub fn carry(&mut self, sent_ms: f64) -> Option<f64> {
         let Link { base_ms, jitter_ms, loss, detour_ms, on_loss, .. } = self.link;
@@ -53,6 +78,11 @@ impl Carrier {
         let detour = detour_ms * (sent_ms / DETOUR_PERIOD_MS).floor().rem_euclid(2.0);
         let queued = self.exponential(jitter_ms);
         let arrival = self.after_stalls(sent_ms, sent_ms + base_ms + detour + queued);
+        if sent_ms < self.cut_until {
+            return None;
+        }
+        // What was held keeps its order.
+        let arrival = arrival.max(self.held_until + base_ms - (self.held_until - sent_ms).max(0.0) / 1000.0);
         match on_loss {
             OnLoss::Drop => (!self.lost_last).then_some(arrival),
             OnLoss::Resend => {
@@ -125,6 +155,25 @@ mod tests {
         // 240 stalls an hour, each with about 0.6 packets held for 90 ms or more.
         let held = share(&transits(Link::WIFI, 1), |transit| transit > Some(125.0)) * 36_000.0;
         assert!((100.0..220.0).contains(&held), "{held}");
+    }
+
+    #[test]
+    fn a_stall_holds_in_order_and_an_outage_loses() {
+        let mut carrier = Carrier::new(Link::FIBRE.with_jitter_ms(0.0), 1);
+        carrier.inject(Fault::Stall(Duration::from_millis(500)), 0.0);
+        assert_eq!([0.0, 250.0, 600.0].map(|sent| carrier.carry(sent)), [509.5, 509.75, 610.0].map(Some));
+        carrier.inject(Fault::Outage(Duration::from_secs(3)), 1000.0);
+        assert_eq!([1000.0, 3999.0, 4000.0].map(|sent| carrier.carry(sent)), [None, None, Some(4010.0)]);
+    }
+
+    #[test]
+    fn a_changed_link_does_as_it_is_told_within_its_bounds() {
+        let link = Link::FIBRE.with_latency_ms(200.0).with_jitter_ms(f64::NAN).with_loss(7.0);
+        let seen = transits(link, 1);
+        assert!((share(&seen, |transit| transit.is_none()) - 0.5).abs() < 0.02);
+        assert!(seen.iter().flatten().all(|&transit| transit == 200.0));
+        let stalling = transits(Link::FIBRE.with_stalls_per_min(30.0), 1);
+        assert!(share(&stalling, |transit| transit > Some(100.0)) > 0.05);
     }
 
     #[test]

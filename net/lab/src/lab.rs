@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use sync_net::{Client, ClientConfig, ConnectError, Fingerprint};
 use sync_relay::{Relay, RelayConfig, StartError};
 
-use crate::{Bot, BotStyle, Crowd, Link, Proxy};
+use crate::{Bot, BotStyle, Crowd, Fault, Link, Proxy};
 
 /// Why part of a lab could not start.
 #[derive(Debug, thiserror::Error)]
@@ -79,6 +79,16 @@ impl Lab {
     /// A client behind the link.
     pub fn connect(&self, name: &str) -> Result<Client, LabError> {
         Ok(Client::connect(self.proxy.address(), self.config.clone().with_name(name))?)
+    }
+
+    /// A client that reaches the relay with no simulated link on the way.
+    pub fn connect_directly(&self, name: &str) -> Result<Client, LabError> {
+        Ok(Client::connect(self.relay_address, self.config.clone().with_name(name))?)
+    }
+
+    /// Makes `fault` happen to every client from [`connect`](Self::connect).
+    pub fn inject(&self, fault: Fault) {
+        self.proxy.inject(fault);
     }
 
     /// Changes the link of every client from [`connect`](Self::connect).

@@ -18,7 +18,7 @@ mod proxy;
 mod walker;
 
 pub use bot::{Bot, BotStyle};
-pub use carrier::Carrier;
+pub use carrier::{Carrier, Fault};
 pub use crowd::Crowd;
 pub use lab::{Lab, LabError};
 pub use link::{Link, UnknownLink};

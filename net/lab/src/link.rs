@@ -3,7 +3,18 @@
 use std::fmt;
 use std::str::FromStr;
 
-/// A kind of network. Parse one from its name, or take a constant.
+/// A minute is longer than any connection survives.
+const LONGEST_MS: f64 = 60_000.0;
+/// Bursts of loss need some packets between them.
+const MOST_LOSS: f64 = 0.5;
+const MOST_STALLS_PER_MIN: f64 = 600.0;
+
+/// A kind of network. Parse one from its name, or take a constant, and change it if need be.
+///
+/// ```
+/// let satellite = sync_lab::Link::WIFI.with_latency_ms(300.0).with_loss(0.02);
+/// assert_eq!(satellite.name(), "custom");
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Link {
     name: &'static str,
@@ -34,8 +45,7 @@ impl Link {
     pub const WIFI: Self =
         Self { stalls_per_min: 4.0, stall_ms: (80.0, 220.0), ..Self::new("wifi", 25.0, 10.0, 0.01) };
     /// 60 ms, 25 ms of jitter, 3% loss, and four stalls a minute of up to 400 ms.
-    pub const MOBILE: Self =
-        Self { stalls_per_min: 4.0, stall_ms: (150.0, 400.0), ..Self::new("mobile", 60.0, 25.0, 0.03) };
+    pub const MOBILE: Self = Self { stalls_per_min: 4.0, ..Self::new("mobile", 60.0, 25.0, 0.03) };
     /// 140 ms, 50 ms of jitter and 10% loss.
     pub const AWFUL: Self = Self::new("awful", 140.0, 50.0, 0.10);
     /// 30 ms, and 150 ms more during every other 20 s.
@@ -54,16 +64,66 @@ impl Link {
             jitter_ms,
             loss,
             stalls_per_min: 0.0,
-            stall_ms: (0.0, 0.0),
+            stall_ms: (150.0, 400.0),
             on_loss: OnLoss::Drop,
             detour_ms: 0.0,
         }
     }
 
-    /// The name that it is parsed from.
+    /// The name that it is parsed from, or `custom` once it has been changed.
     pub fn name(&self) -> &str {
         self.name
     }
+
+    /// The least time that a packet takes, one way.
+    pub fn latency_ms(&self) -> f64 {
+        self.base_ms
+    }
+
+    /// The mean of the exponential delay that comes on top.
+    pub fn jitter_ms(&self) -> f64 {
+        self.jitter_ms
+    }
+
+    /// The share of packets lost.
+    pub fn loss(&self) -> f64 {
+        self.loss
+    }
+
+    /// How often it holds everything for a moment.
+    pub fn stalls_per_min(&self) -> f64 {
+        self.stalls_per_min
+    }
+
+    /// With this latency, kept within 0 and a minute.
+    #[must_use]
+    pub fn with_latency_ms(self, millis: f64) -> Self {
+        Self { name: "custom", base_ms: within(millis, LONGEST_MS), ..self }
+    }
+
+    /// With this jitter, kept within 0 and a minute.
+    #[must_use]
+    pub fn with_jitter_ms(self, millis: f64) -> Self {
+        Self { name: "custom", jitter_ms: within(millis, LONGEST_MS), ..self }
+    }
+
+    /// With this share of packets lost, kept within 0 and 0.5.
+    #[must_use]
+    pub fn with_loss(self, share: f64) -> Self {
+        Self { name: "custom", loss: within(share, MOST_LOSS), ..self }
+    }
+
+    /// With this many stalls a minute, kept within 0 and 600. On a link that had none, each takes
+    /// 150 to 400 ms.
+    #[must_use]
+    pub fn with_stalls_per_min(self, stalls: f64) -> Self {
+        Self { name: "custom", stalls_per_min: within(stalls, MOST_STALLS_PER_MIN), ..self }
+    }
+}
+
+/// Not a number is 0.
+fn within(value: f64, most: f64) -> f64 {
+    if value > 0.0 { value.min(most) } else { 0.0 }
 }
 
 /// Says what it does, for people.
@@ -74,7 +134,7 @@ impl fmt::Display for Link {
             "{} ms each way, {} ms jitter, {}% loss",
             self.base_ms,
             self.jitter_ms,
-            self.loss * 100.0
+            (self.loss * 1e4).round() / 100.0
         )?;
         if self.on_loss == OnLoss::Resend {
             write!(formatter, ", resent in order")?;

@@ -9,21 +9,26 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use tokio::net::UdpSocket;
-use tokio::sync::{mpsc, watch};
+use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
-use crate::{Carrier, Link};
+use crate::{Carrier, Fault, Link};
 
 /// Beyond this many packets on their way, more are lost, as in a router whose queue is full.
 const MOST_IN_FLIGHT: usize = 65_536;
 const MOST_PACKET_BYTES: usize = 65_535;
 
+enum Order {
+    Use(Link),
+    Inject(Fault),
+}
+
 /// A UDP proxy on loopback that carries each client's packets, both ways, over a link of its own.
 #[derive(Debug)]
 pub struct Proxy {
     address: SocketAddr,
-    running: Option<(watch::Sender<Link>, JoinHandle<()>)>,
+    running: Option<(mpsc::UnboundedSender<Order>, JoinHandle<()>)>,
 }
 
 impl Proxy {
@@ -35,7 +40,7 @@ impl Proxy {
             bind(Ipv4Addr::LOCALHOST.into())?
         };
         let address = front.local_addr()?;
-        let (choose, chosen) = watch::channel(link);
+        let (choose, chosen) = mpsc::unbounded_channel();
         let forwarder = Forwarder {
             server,
             seed,
@@ -58,8 +63,18 @@ impl Proxy {
 
     /// Carries the packets from now on as `link` would.
     pub fn set_link(&self, link: Link) {
+        self.order(Order::Use(link));
+    }
+
+    /// Makes `fault` begin now, both ways, for every client that has sent something.
+    pub fn inject(&self, fault: Fault) {
+        self.order(Order::Inject(fault));
+    }
+
+    fn order(&self, order: Order) {
         if let Some((choose, _)) = &self.running {
-            choose.send_replace(link);
+            // It fails only if the thread has panicked, which has been printed.
+            _ = choose.send(order);
         }
     }
 }
@@ -112,7 +127,7 @@ struct Forwarder {
 }
 
 impl Forwarder {
-    async fn run(mut self, mut chosen: watch::Receiver<Link>) {
+    async fn run(mut self, mut chosen: mpsc::UnboundedReceiver<Order>) {
         let (answer, mut answers) = mpsc::channel(1024);
         let mut listeners = JoinSet::new();
         let mut buffer = vec![0; MOST_PACKET_BYTES];
@@ -128,11 +143,20 @@ impl Forwarder {
                 },
                 Some((client, bytes)) = answers.recv() => self.launch(client, Way::Down, bytes),
                 () = sleep_until(next.unwrap_or(self.started)), if next.is_some() => self.deliver().await,
-                changed = chosen.changed() => match changed {
-                    Ok(()) => self.link = *chosen.borrow(),
-                    Err(_) => return,
+                order = chosen.recv() => match order {
+                    Some(Order::Use(link)) => self.link = link,
+                    Some(Order::Inject(fault)) => self.inject(fault),
+                    None => return,
                 },
             }
+        }
+    }
+
+    fn inject(&mut self, fault: Fault) {
+        let now = self.started.elapsed().as_secs_f64() * 1000.0;
+        for route in self.routes.values_mut() {
+            route.up.inject(fault, now);
+            route.down.inject(fault, now);
         }
     }
 

@@ -1,6 +1,6 @@
 //! A player's body in the lab's arena, and the emitter that reports it.
 
-use sync_core::{Emitter, EmitterConfig, LocalTime, MessageError, Movement, Point, Vec2};
+use sync_core::{Emitter, EmitterConfig, LocalTime, MessageError, Movement, Point, Pose, Vec2};
 
 #[derive(Clone, Copy, Debug)]
 enum Control {
@@ -16,6 +16,7 @@ enum Control {
 pub struct Walker {
     position: Vec2,
     velocity: Vec2,
+    aim: Option<f64>,
     control: Control,
     stepped_at: Option<LocalTime>,
     emitter: Emitter,
@@ -33,6 +34,7 @@ impl Walker {
         Self {
             position,
             velocity: Vec2::ZERO,
+            aim: None,
             control: Control::Steered(Vec2::ZERO),
             stepped_at: None,
             emitter,
@@ -42,6 +44,28 @@ impl Walker {
     /// Where they truly are.
     pub fn position(&self) -> Vec2 {
         self.position
+    }
+
+    /// Where they truly are, with their aim if they have one.
+    pub fn pose(&self) -> Pose {
+        self.pose_at(self.position)
+    }
+
+    fn pose_at(&self, position: Vec2) -> Pose {
+        self.aim.into_iter().fold(position.into(), Pose::with_angle)
+    }
+
+    /// Changes how they are sent, from the next message on.
+    pub fn set_config(&mut self, config: EmitterConfig) {
+        self.emitter.set_config(config);
+    }
+
+    /// Turns their aim, which travels as the pose's angle. Under an order they aim where they go,
+    /// so that the plan holds.
+    pub fn aim(&mut self, radians: f64) {
+        if self.destination().is_none() {
+            self.aim = Some(radians);
+        }
     }
 
     /// How they moved in the last step, in px/s.
@@ -65,7 +89,9 @@ impl Walker {
     pub fn order(&mut self, to: Vec2) -> Result<(), MessageError> {
         let (to, Some(now)) = (inside(to), self.stepped_at) else { return Ok(()) };
         let duration = self.position.distance(to) / Self::SPEED * 1000.0;
-        self.emitter.plan([Point::new(0.0, self.position), Point::new(duration, to)], now)?;
+        let way = to - self.position;
+        self.aim = self.aim.map(|_| way.y.atan2(way.x));
+        self.emitter.plan([Point::new(0.0, self.pose()), Point::new(duration, self.pose_at(to))], now)?;
         self.control = Control::Ordered { to };
         Ok(())
     }
@@ -74,7 +100,7 @@ impl Walker {
     pub fn teleport(&mut self, to: Vec2) -> Result<(), MessageError> {
         let to = inside(to);
         if let Some(now) = self.stepped_at {
-            self.emitter.teleport(to, now)?;
+            self.emitter.teleport(self.pose_at(to), now)?;
         }
         (self.position, self.control) = (to, Control::Steered(Vec2::ZERO));
         Ok(())
@@ -95,7 +121,7 @@ impl Walker {
         if seconds > 0.0 {
             self.velocity = (self.position - before) / seconds;
         }
-        self.emitter.record(self.position, now)?;
+        self.emitter.record(self.pose(), now)?;
         Ok(self.emitter.poll(now))
     }
 }

@@ -64,6 +64,12 @@ impl Emitter {
         }
     }
 
+    /// Replaces the settings while running. `seq` and the teleport count run on, so that others do
+    /// not take the next messages for stale ones.
+    pub fn set_config(&mut self, config: EmitterConfig) {
+        self.config = config;
+    }
+
     /// Notes where the player is at `now`. While they move, call it at least once a message.
     pub fn record(&mut self, pose: impl Into<Pose>, now: LocalTime) -> Result<(), MessageError> {
         let pose = self.complete(pose.into())?;
@@ -216,7 +222,8 @@ impl Emitter {
     }
 
     fn send(&mut self, start: DataTime, points: Vec<Point>, planned: bool) {
-        self.seq = self.seq.wrapping_add(1);
+        // A spell of V1 leaves no gap in `seq`, which others would take for loss.
+        self.seq = self.seq.wrapping_add(u32::from(self.config.version == Version::V2));
         let movement = match self.config.version {
             Version::V2 => Movement::v2(self.seq, 0.0, points)
                 .with_t(start)
