@@ -34,6 +34,12 @@ pub struct Args {
     /// Exit after this long [default: 3 with --screenshot]
     #[arg(long, value_name = "N", value_parser = seconds)]
     pub seconds: Option<f64>,
+    /// The window's size
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub size: (u16, u16),
+    /// For the window's test, and not a stable interface: print the text of each frame
+    #[arg(long, hide = true)]
+    pub print_text: bool,
 }
 
 fn address(text: &str) -> anyhow::Result<SocketAddr> {
@@ -44,4 +50,14 @@ fn seconds(text: &str) -> anyhow::Result<f64> {
     let seconds: f64 = text.parse()?;
     ensure!(seconds.is_finite() && seconds >= 0.0, "it must be 0 or more");
     Ok(seconds)
+}
+
+fn size(text: &str) -> anyhow::Result<(u16, u16)> {
+    let (width, height) = text.split_once(['x', 'X', '×']).context("it must be like 1280x720")?;
+    let size = (width.trim().parse()?, height.trim().parse()?);
+    ensure!(
+        (400..=8192).contains(&size.0) && (250..=8192).contains(&size.1),
+        "it must be from 400x250 to 8192x8192"
+    );
+    Ok(size)
 }

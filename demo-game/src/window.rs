@@ -3,26 +3,30 @@
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
+use std::thread;
+use std::time::{Duration, Instant};
 
-use anyhow::{anyhow, bail};
-use macroquad::input::{KeyCode, is_key_pressed, is_quit_requested, prevent_quit};
-use macroquad::window::{Conf, next_frame};
+use anyhow::anyhow;
+use egui::Key;
+use macroquad::input::{is_quit_requested, prevent_quit};
+use macroquad::window::{Conf, next_frame, screen_dpi_scale, screen_height, screen_width};
 
-use crate::arena::Arena;
+use crate::app::App;
 use crate::args::Args;
-use crate::input::Input;
-use crate::session::{Session, Status};
-use crate::view::View;
-use crate::{display, panel, screenshot};
+use crate::ui::fonts::Fallbacks;
+use crate::ui::{input, text, theme};
+use crate::{display, screenshot};
 
+const SHORTEST_FRAME: Duration = Duration::from_millis(4);
+const SMALLEST: (f32, f32) = (800.0, 500.0);
 const SCREENSHOT_SECONDS: f64 = 3.0;
 
-pub fn run(session: Session, args: Args) -> anyhow::Result<()> {
+pub fn run(app: App, args: Args) -> anyhow::Result<()> {
     let conf = Conf {
         window_title: "Motion Sync".into(),
-        window_width: 1280,
-        window_height: 720,
-        sample_count: 4,
+        window_width: args.size.0.into(),
+        window_height: args.size.1.into(),
+        high_dpi: true,
         ..Conf::default()
     };
     let outcome = Rc::new(Cell::new(Ok(())));
@@ -33,7 +37,7 @@ pub fn run(session: Session, args: Args) -> anyhow::Result<()> {
     panic::set_hook(Box::new(|_| {}));
     let game = async move {
         panic::set_hook(usual_hook);
-        report.set(play(session, &args).await);
+        report.set(play(app, &args).await);
     };
     panic::catch_unwind(AssertUnwindSafe(|| macroquad::Window::from_config(conf, game))).map_err(
         |cause| {
@@ -49,27 +53,44 @@ pub fn run(session: Session, args: Args) -> anyhow::Result<()> {
     outcome.replace(Ok(()))
 }
 
-async fn play(mut session: Session, args: &Args) -> anyhow::Result<()> {
+async fn play(mut app: App, args: &Args) -> anyhow::Result<()> {
     // Leaving by ourselves drops the session, which tells the others at once.
     prevent_quit();
-    egui_macroquad::cfg(panel::set_style);
+    egui_macroquad::cfg(theme::install);
+    // The first frame can take seconds, to compile shaders. Players would leap if they were under way.
+    egui_macroquad::ui(|context| _ = egui::CentralPanel::default().show(context, |ui| ui.label("…")));
+    egui_macroquad::draw();
+    next_frame().await;
     let seconds = args.seconds.or(args.screenshot.as_ref().map(|_| SCREENSHOT_SECONDS));
-    let (mut arena, opened) = (Arena::default(), session.now());
+    let (mut fonts, opened) = (Fallbacks::default(), Instant::now());
     loop {
-        let view = View::fit();
-        session.update(&Input::read(&view))?;
-        arena.draw(&session, &view);
-        egui_macroquad::ui(|context| panel::show(context, &mut session, &mut arena, &view));
+        let began = Instant::now();
+        let (mut outcome, mut is_escaped, mut is_settled) = (Ok(()), false, false);
+        egui_macroquad::ui(|context| {
+            context.set_pixels_per_point(screen_dpi_scale() * zoom());
+            is_escaped = input::tapped(context, Key::Escape);
+            outcome = app.frame(context);
+            is_settled = !fonts.update(context) && !app.is_loading();
+            if args.print_text {
+                text::print(context);
+            }
+        });
         egui_macroquad::draw();
-        let is_time = seconds.is_some_and(|seconds| session.now() - opened >= seconds * 1000.0);
-        if is_time || is_quit_requested() || is_key_pressed(KeyCode::Escape) {
+        outcome?;
+        let is_time = seconds.is_some_and(|seconds| opened.elapsed().as_secs_f64() >= seconds);
+        if (is_time && is_settled) || is_escaped || is_quit_requested() {
             break;
         }
         next_frame().await;
+        // Without this, a display with no vertical sync would take a whole core.
+        thread::sleep(SHORTEST_FRAME.saturating_sub(began.elapsed()));
     }
     args.screenshot.as_deref().map_or(Ok(()), screenshot::save)?;
-    match &session.status {
-        Status::Lost(reason) => bail!("{reason}"),
-        Status::Connecting | Status::Connected => Ok(()),
-    }
+    app.outcome()
+}
+
+/// Below the size that the screens are laid out for, everything shrinks.
+fn zoom() -> f32 {
+    let fit = (screen_width() / SMALLEST.0).min(screen_height() / SMALLEST.1);
+    ((fit * 20.0).floor() / 20.0).clamp(0.5, 1.0)
 }

@@ -1,0 +1,305 @@
+//! The latency lab's screen.
+
+mod arena;
+mod controls;
+mod panes;
+mod plots;
+mod sprite;
+mod stage;
+
+use std::time::Duration;
+
+use egui::{
+    CentralPanel, Context, Frame, Id, Key, Modal, Rect, RichText, ScrollArea, SidePanel, TopBottomPanel, Ui,
+    vec2,
+};
+use sync_core::Version;
+use sync_lab::{BotStyle, Fault};
+
+use crate::save;
+use crate::session::{Input, Session, USER};
+use crate::ui::help::Keys;
+use crate::ui::widgets::{self, chip};
+use crate::ui::{input, theme, toast};
+use panes::Panes;
+use stage::Overlays;
+
+pub const KEYS: &[Keys] = &[
+    (
+        "Your player",
+        &[
+            ("WASD, arrows", "Run"),
+            ("Click", "Walk there"),
+            ("Right click", "Teleport there"),
+            ("Pointer", "Aim"),
+            ("Space", "Fire"),
+        ],
+    ),
+    (
+        "Trouble",
+        &[
+            ("L", "A lag spike"),
+            ("O", "A 3 s outage"),
+            ("T", "Teleport the compared player"),
+            ("V", "V1 or V2"),
+        ],
+    ),
+    (
+        "The lab",
+        &[
+            ("N", "Compare the next player"),
+            ("M", "See yourself as others do"),
+            ("C", "A crowd of 1,000"),
+            ("E", "Enlarge the arena"),
+            ("K", "Copy the settings"),
+        ],
+    ),
+];
+const SPIKE: Fault = Fault::Stall(Duration::from_millis(600));
+const OUTAGE: Fault = Fault::Outage(Duration::from_secs(3));
+const BAR: f32 = 30.0;
+/// The first bot of each style can be compared.
+const SUBJECTS: [(BotStyle, &str, &str); 4] = [
+    (BotStyle::Keyboard, "keys", "A bot that runs eight ways, with dead stops"),
+    (BotStyle::Steering, "stick", "A bot that steers in curves"),
+    (BotStyle::Clicking, "clicks", "A bot that sends click orders ahead"),
+    (BotStyle::V1, "old client", "A bot that always speaks V1"),
+];
+
+pub struct LabScreen {
+    /// The actor who is compared.
+    subject: usize,
+    overlays: Overlays,
+    panes: Panes,
+    is_enlarged: bool,
+    /// The config file that was copied, while its dialog is open.
+    copied: Option<String>,
+}
+
+impl LabScreen {
+    pub fn new(session: &Session) -> Self {
+        let subject = first_bot(session);
+        Self {
+            subject,
+            overlays: Overlays::default(),
+            panes: Panes::default(),
+            is_enlarged: false,
+            copied: None,
+        }
+    }
+
+    pub fn show(
+        &mut self,
+        context: &Context,
+        session: &mut Session,
+        has_panel: bool,
+    ) -> anyhow::Result<Input> {
+        let mut clicked = None;
+        let mut settings = session.settings();
+        if has_panel {
+            let width = if context.screen_rect().width() < 1000.0 { 248.0 } else { 272.0 };
+            SidePanel::left("lab")
+                .exact_width(width)
+                .resizable(false)
+                .frame(Frame::NONE.fill(theme::PANEL))
+                .show(context, |ui| {
+                    TopBottomPanel::bottom("keep").frame(theme::panel()).show_inside(ui, |ui| {
+                        let buttons = [(
+                            "Copy settings",
+                            "As a config file that the SDK and `motionsync trace --config` load",
+                            Key::K,
+                        )];
+                        clicked = shortcuts(ui, &buttons);
+                    });
+                    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                        theme::panel().show(ui, |ui| {
+                            ui.add_space(-4.0);
+                            controls::link(ui, &mut settings.link);
+                            let buttons = [
+                                ("Lag spike", "Hold every packet for 600 ms", Key::L),
+                                ("3 s outage", "Lose every packet for 3 s", Key::O),
+                                ("Teleport", "Teleport the compared player", Key::T),
+                            ];
+                            clicked = clicked.or(shortcuts(ui, &buttons));
+                            controls::senders(ui, &mut settings);
+                            controls::sdk(ui, &mut settings.sdk);
+                            self.overlay_switches(ui);
+                        });
+                    });
+                });
+        }
+        let frame = Frame::NONE.fill(theme::BACKDROP).inner_margin(theme::GAP);
+        let input = CentralPanel::default()
+            .frame(frame)
+            .show(context, |ui| self.show_views(ui, session, &mut clicked))
+            .inner;
+
+        let asked = |key| clicked == Some(key) || input::tapped(context, key);
+        if asked(Key::V) {
+            settings.version = if settings.version == Version::V1 { Version::V2 } else { Version::V1 };
+        }
+        session.apply(settings)?;
+        self.act(context, session, asked)?;
+        self.show_copied(context);
+        Ok(input)
+    }
+
+    fn act(
+        &mut self,
+        context: &Context,
+        session: &mut Session,
+        asked: impl Fn(Key) -> bool,
+    ) -> anyhow::Result<()> {
+        for (key, fault) in [(Key::L, SPIKE), (Key::O, OUTAGE)] {
+            if asked(key) {
+                session.inject(fault);
+            }
+        }
+        if asked(Key::T) {
+            session.teleport(self.subject)?;
+        }
+        if asked(Key::C)
+            && let Err(error) = session.toggle_crowd()
+        {
+            toast::tell(context, Err(error));
+        }
+        if asked(Key::N) {
+            self.subject = (self.subject + 1) % session.actors.len().min(SUBJECTS.len() + 1);
+        }
+        if asked(Key::M) {
+            self.subject = if self.subject == USER { first_bot(session) } else { USER };
+        }
+        self.is_enlarged ^= asked(Key::E);
+        if asked(Key::K) {
+            context.copy_text(self.copied.insert(session.settings().config_file()?).clone());
+        }
+        Ok(())
+    }
+
+    fn overlay_switches(&mut self, ui: &mut Ui) {
+        widgets::heading(ui, "Overlays");
+        let Overlays { trails, anchors, path, state, snaps } = &mut self.overlays;
+        let mut switches = [
+            (trails, "trail", "One dot a frame, so even spacing is smooth motion"),
+            (anchors, "anchors", "The points received: solid until they have been shown"),
+            (path, "path", "The path that is scheduled"),
+            (state, "state", "Idle, on a path, interpolating or extrapolating, by colour"),
+            (snaps, "snaps", "Each time that a player is moved at once, and why"),
+        ];
+        for row in switches.chunks_mut(3) {
+            let buttons = widgets::spread(ui, row.iter().map(|(is_on, text, _)| chip(text, **is_on)));
+            for (button, (is_on, _, hint)) in buttons.into_iter().zip(row) {
+                **is_on ^= button.on_hover_text(*hint).clicked();
+            }
+        }
+    }
+
+    fn show_views(&mut self, ui: &mut Ui, session: &Session, clicked: &mut Option<Key>) -> Input {
+        let mut rest = ui.max_rect();
+        let mut take = |height: f32| {
+            let (taken, below) = rest.split_top_bottom_at_y((rest.top() + height).round());
+            rest = below;
+            taken
+        };
+        if !self.is_enlarged {
+            self.subject_bar(widgets::line_in(ui, take(BAR).translate(vec2(0.0, -3.0))), session);
+            let height = (0.41 * ui.max_rect().height()).min(ui.max_rect().width() / 3.0 + 40.0);
+            self.panes.show(ui, take(height), session, self.subject, self.overlays);
+            take(theme::GAP);
+        }
+        let bar = take(BAR).translate(vec2(0.0, -3.0));
+        let widest = rest.height() * arena::size().x / arena::size().y;
+        let width = if self.is_enlarged { rest.width() } else { widest.min(0.64 * rest.width()).round() };
+        let (floor, _) = rest.split_left_right_at_x(rest.left() + width);
+        *clicked = clicked.or(self.arena_bar(widgets::line_in(ui, bar.with_max_x(floor.right())), session));
+        if !self.is_enlarged {
+            let corner = egui::pos2(floor.right() + theme::GAP, bar.top() + 3.0);
+            plots::show(ui, Rect::from_min_max(corner, rest.max), session, self.subject);
+        }
+        arena::show(ui, floor, session, self.subject, self.overlays)
+    }
+
+    fn subject_bar(&mut self, mut ui: Ui, session: &Session) {
+        let is_wide = ui.available_width() > 760.0;
+        ui.label(
+            RichText::new(if is_wide { "One player, the same packets" } else { "Compare" })
+                .color(theme::BRIGHT),
+        );
+        ui.add_space(4.0);
+        let bots = SUBJECTS.into_iter().filter_map(|(style, text, hint)| {
+            Some((session.actors.iter().position(|actor| actor.style() == Some(style))?, text, hint))
+        });
+        let you =
+            (USER, "See yourself as others do", "Your own player, after the trip to the relay and back");
+        for (actor, text, hint) in bots.chain([you]) {
+            if ui.add(chip(text, actor == self.subject)).on_hover_text(hint).clicked() {
+                self.subject = actor;
+            }
+        }
+        if ui.available_width() > 190.0 {
+            widgets::from_the_right(&mut ui, |ui| widgets::note(ui, "The outline is where they truly are"));
+        }
+    }
+
+    fn arena_bar(&self, mut ui: Ui, session: &Session) -> Option<Key> {
+        ui.label(RichText::new("The game").color(theme::BRIGHT));
+        widgets::from_the_right(&mut ui, |ui| {
+            let switches = [
+                ("Enlarge", self.is_enlarged, "Give the arena the whole window (E)", Key::E),
+                (
+                    "Crowd of 1,000",
+                    session.crowd.is_some(),
+                    "A thousand more players, on the same link (C)",
+                    Key::C,
+                ),
+            ];
+            switches.map(|(text, is_on, hint, key)| {
+                ui.add(chip(text, is_on)).on_hover_text(hint).clicked().then_some(key)
+            })
+        })
+        .into_iter()
+        .flatten()
+        .next()
+    }
+
+    fn show_copied(&mut self, context: &Context) {
+        let Some(file) = &self.copied else { return };
+        let modal = Modal::new(Id::new("copied")).frame(theme::dialog()).show(context, |ui| {
+            ui.set_width((context.screen_rect().width() - 70.0).min(560.0));
+            ui.label(RichText::new("Copied to the clipboard").heading().color(theme::BRIGHT));
+            widgets::note(ui, "Load it as a Config with serde, or pass it to motionsync trace --config.");
+            ui.add_space(4.0);
+            Frame::NONE.fill(theme::BACKDROP).corner_radius(5).inner_margin(10).show(ui, |ui| {
+                ui.set_width(ui.available_width());
+                ui.label(RichText::new(file.trim_end()).monospace());
+            });
+            ui.add_space(4.0);
+            ui.horizontal(|ui| {
+                let is_saved = ui.button("Save as a file").clicked();
+                if is_saved {
+                    let path = save::as_new_file("motionsync", "toml", file.as_bytes());
+                    toast::tell(context, path.map(|path| format!("Saved {}", path.display())));
+                }
+                ui.button("Close").clicked() || is_saved
+            })
+            .inner
+        });
+        if modal.inner || modal.should_close() {
+            self.copied = None;
+        }
+    }
+}
+
+/// Or the user, where there are no bots.
+fn first_bot(session: &Session) -> usize {
+    session.actors.iter().position(|actor| actor.style().is_some()).unwrap_or(USER)
+}
+
+/// A line of buttons that each stand for a key. Returns the key of the one that was clicked.
+fn shortcuts(ui: &mut Ui, buttons: &[(&str, &str, Key)]) -> Option<Key> {
+    let responses = widgets::spread(ui, buttons.iter().map(|(text, ..)| chip(text, false)));
+    let clicked = responses.into_iter().zip(buttons).filter_map(|(response, &(_, hint, key))| {
+        response.on_hover_text(format!("{hint} ({})", key.name())).clicked().then_some(key)
+    });
+    clicked.last()
+}

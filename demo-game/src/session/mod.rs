@@ -1,0 +1,194 @@
+//! The latency lab without its window: the connections, the players and the measurements.
+
+pub mod actor;
+pub mod comparison;
+pub mod crowd;
+pub mod followers;
+pub mod picture;
+pub mod score;
+pub mod series;
+pub mod settings;
+pub mod shot;
+mod truth;
+mod watcher;
+
+use std::time::Instant;
+
+use sync_core::{LocalTime, RemotePlayers, Vec2};
+use sync_lab::{BotStyle, Fault, Lab, Link};
+use sync_net::Client;
+
+use crate::args::Args;
+use actor::Actor;
+use crowd::Crowd;
+use picture::Picture;
+use series::Series;
+use settings::Settings;
+use shot::{Shot, bearing};
+pub use watcher::Status;
+use watcher::Watcher;
+
+const BOTS: [(BotStyle, &str); 6] = [
+    (BotStyle::Keyboard, "keys"),
+    (BotStyle::Steering, "stick"),
+    (BotStyle::Clicking, "clicks"),
+    (BotStyle::V1, "v1"),
+    (BotStyle::Keyboard, "keys"),
+    (BotStyle::Steering, "stick"),
+];
+/// The user's place among the actors.
+pub const USER: usize = 0;
+
+/// What the user does in one frame.
+#[derive(Default)]
+pub struct Input {
+    pub stick: Vec2,
+    pub aim_at: Option<Vec2>,
+    pub walk_to: Option<Vec2>,
+    pub teleport_to: Option<Vec2>,
+    pub fires: bool,
+}
+
+pub struct Session {
+    /// The user, and then the bots.
+    pub actors: Vec<Actor>,
+    pub crowd: Option<Crowd>,
+    pub faults: Series<Fault, 12_000>,
+    pub now: LocalTime,
+    settings: Settings,
+    /// What the user's connection shows of everybody else.
+    others: Watcher,
+    /// What a second connection, behind the same link, shows of the user.
+    echo: Watcher,
+    mirror: Client,
+    started: Instant,
+    /// Last, so that the clients can say goodbye through it.
+    lab: Lab,
+}
+
+impl Session {
+    pub fn start(args: &Args) -> anyhow::Result<Self> {
+        let remote = args.connect.zip(args.fingerprint);
+        let link = args.link.unwrap_or(if remote.is_some() { Link::FIBRE } else { Link::MOBILE });
+        let lab = match remote {
+            Some((address, fingerprint)) => Lab::around(address, fingerprint, link, 1)?,
+            None => Lab::start(link, 1)?,
+        };
+        let lab = lab.with_room(&args.room);
+        let mut actors = vec![Actor::user(lab.connect(&args.name)?)];
+        if remote.is_none() {
+            for (seed, (style, name)) in (1..).zip(BOTS) {
+                actors.push(Actor::bot(style, seed, lab.connect_directly(name)?));
+            }
+            let (address, fingerprint) = (lab.relay_address(), lab.fingerprint());
+            eprintln!("To join from a second window, add: --connect {address} --fingerprint {fingerprint}");
+        }
+        Ok(Self {
+            actors,
+            crowd: None,
+            faults: Series::default(),
+            now: LocalTime::default(),
+            settings: Settings::new(link),
+            others: Watcher::default(),
+            echo: Watcher::default(),
+            mirror: lab.connect("mirror")?,
+            started: Instant::now(),
+            lab,
+        })
+    }
+
+    pub fn status(&self) -> &Status {
+        &self.others.status
+    }
+
+    /// Everybody but the user, as the SDK shows them.
+    pub fn others(&self) -> impl Iterator<Item = (&str, &Picture)> {
+        self.others.pictures.iter().map(|(id, picture)| (id.as_str(), picture))
+    }
+
+    /// Those that this actor is seen among.
+    pub fn players_seeing(&self, actor: usize) -> &RemotePlayers<Shot> {
+        if actor == USER { &self.echo.players } else { &self.others.players }
+    }
+
+    pub fn players(&self) -> &RemotePlayers<Shot> {
+        &self.others.players
+    }
+
+    pub fn settings(&self) -> Settings {
+        self.settings
+    }
+
+    pub fn apply(&mut self, settings: Settings) -> anyhow::Result<()> {
+        if std::mem::replace(&mut self.settings, settings) == settings {
+            return Ok(());
+        }
+        self.lab.set_link(settings.link);
+        let config = settings.sdk.config()?;
+        self.echo.players.set_config(config.clone());
+        self.others.players.set_config(config);
+        for actor in &mut self.actors {
+            let config = settings.emitter(actor.version(settings.version))?;
+            actor.walker_mut().set_config(config);
+            actor.comparison.restart();
+        }
+        self.crowd.as_mut().map_or(Ok(()), |crowd| crowd.apply(&settings))
+    }
+
+    pub fn inject(&mut self, fault: Fault) {
+        self.lab.inject(fault);
+        self.faults.push(self.now, fault);
+        if let Some(crowd) = &mut self.crowd {
+            crowd.inject(fault, self.now);
+        }
+    }
+
+    pub fn teleport(&mut self, actor: usize) -> anyhow::Result<()> {
+        let to = self.actors[actor].somewhere_else();
+        Ok(self.actors[actor].teleport(to, self.now)?)
+    }
+
+    pub fn toggle_crowd(&mut self) -> anyhow::Result<()> {
+        if self.crowd.take().is_none() {
+            self.crowd = Some(Crowd::start(&self.settings)?);
+        }
+        Ok(())
+    }
+
+    pub fn update(&mut self, input: &Input) -> anyhow::Result<()> {
+        let now = self.started.elapsed().into();
+        let seconds = (now - std::mem::replace(&mut self.now, now)) / 1000.0;
+        self.steer(input)?;
+        let places = Vec::from_iter(self.actors.iter().map(|actor| actor.walker().position()));
+        for actor in &mut self.actors {
+            let fires = if actor.style().is_some() { actor.take_aim(&places, seconds) } else { input.fires };
+            actor.step(now, fires)?;
+        }
+
+        let (user, bots) = self.actors.split_at_mut(USER + 1);
+        bots.iter_mut().for_each(|bot| bot.client.poll(now).for_each(drop));
+        self.others.watch(user[USER].client.poll(now), bots, now)?;
+        self.echo.watch(self.mirror.poll(now), user, now)?;
+        self.crowd.as_mut().map_or(Ok(()), |crowd| crowd.update(now))
+    }
+
+    fn steer(&mut self, input: &Input) -> anyhow::Result<()> {
+        let user = &mut self.actors[USER];
+        input.teleport_to.map_or(Ok(()), |to| user.teleport(to, self.now))?;
+        let walker = user.walker_mut();
+        walker.steer(input.stick);
+        let way = input.aim_at.map_or(input.stick, |target| target - walker.position());
+        if way != Vec2::ZERO {
+            walker.aim(bearing(way));
+        }
+        Ok(input.walk_to.map_or(Ok(()), |to| walker.order(to))?)
+    }
+}
+
+impl Drop for Session {
+    /// All begin to leave before any is waited for.
+    fn drop(&mut self) {
+        self.actors.iter_mut().for_each(|actor| actor.client.close());
+        self.mirror.close();
+    }
+}

@@ -1,0 +1,62 @@
+//! The text that is on the screen.
+
+use std::io::{self, Write};
+
+use egui::{Context, LayerId, Pos2, Shape};
+
+/// Calls `visit` with each piece that has been drawn so far in this frame, and its middle.
+pub fn each_drawn(context: &Context, mut visit: impl FnMut(&str, Pos2)) {
+    let mut layers = context.memory(|memory| Vec::from_iter(memory.layer_ids()));
+    layers.retain(|&layer| layer != LayerId::background());
+    layers.insert(0, LayerId::background());
+    context.graphics(|graphics| {
+        for drawn in
+            layers.iter().filter_map(|&layer| graphics.get(layer)).flat_map(|list| list.all_entries())
+        {
+            if let Shape::Text(text) = &drawn.shape {
+                let middle = text.pos + text.galley.rect.center().to_vec2();
+                if drawn.clip_rect.contains(middle) {
+                    visit(text.galley.text(), middle);
+                }
+            }
+        }
+    });
+}
+
+/// One line for the frame: each piece as `x y text`, in pixels, with tabs between them.
+pub fn print(context: &Context) {
+    let (mut line, scale) = (String::new(), context.pixels_per_point());
+    each_drawn(context, |text, at| {
+        line += &format!("{:.0} {:.0} {}\t", at.x * scale, at.y * scale, one_line(text, 400))
+    });
+    // Nobody may be reading any more.
+    _ = writeln!(io::stdout(), "{line}");
+}
+
+/// Somebody else's text as one short line.
+pub fn one_line(text: &str, most: usize) -> String {
+    let mut signs = text.trim().chars().map(|sign| if sign.is_control() { ' ' } else { sign });
+    let mut line = String::from_iter(signs.by_ref().take(most));
+    if signs.next().is_some() {
+        line.push('…');
+    }
+    line
+}
+
+/// With a comma between thousands.
+pub fn grouped(number: f64) -> String {
+    let digits = format!("{:.0}", number.abs());
+    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
+    format!("{}{}", if number.round() < 0.0 { "−" } else { "" }, Vec::from_iter(groups).join(","))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_cut_between_characters_and_numbers_are_grouped() {
+        assert_eq!([one_line(" 歼-20\n威龙 ", 6), one_line("Су-27", 5)], ["歼-20 威…", "Су-27"]);
+        assert_eq!([-0.2, 999.6, -1234567.0].map(grouped), ["0", "1,000", "−1,234,567"]);
+    }
+}
