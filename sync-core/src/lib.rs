@@ -29,7 +29,10 @@
 //!
 //! - `json` (default): messages as JSON. MessagePack is always there.
 //! - `wire`: the relay's protocol, and a client's session as a state machine.
+//! - `acmi`: reading, writing and replaying ACMI (Tacview) recordings.
 
+#[cfg(feature = "acmi")]
+pub mod acmi;
 mod anchor;
 mod config;
 mod emit;

@@ -123,6 +123,13 @@ impl<V> Track<V> {
         }
     }
 
+    /// Appends an anchor as it is, or replaces the last if that has the same time.
+    #[cfg(feature = "acmi")]
+    pub fn put(&mut self, anchor: Anchor<V>) {
+        self.truncate(anchor.at);
+        self.anchors.push_back(anchor);
+    }
+
     pub fn shift(&mut self, by: Millis) {
         for anchor in &mut self.anchors {
             anchor.at = anchor.at + by;

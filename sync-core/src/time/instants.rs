@@ -30,6 +30,13 @@ macro_rules! instant {
                 self.0
             }
 
+            /// Seconds since the clock's origin.
+            pub fn as_secs(self) -> f64 {
+                // Dividing alone would hand back some short decimals one bit off.
+                let short = (self.0 * 1e3).round() / 1e6;
+                if short * 1000.0 == self.0 { short } else { self.0 / 1000.0 }
+            }
+
             pub(crate) fn max(self, other: Self) -> Self {
                 Self(self.0.max(other.0))
             }

@@ -1,0 +1,134 @@
+//! The nine numbers of a `T=`, as an anchor holds them.
+
+use super::bytes::Reader;
+use super::{Fields, Transform, attitude};
+use crate::DataTime;
+use crate::anchor::{Anchor, Blend, short_way};
+
+const LON: usize = 0;
+const ATTITUDE: std::ops::Range<usize> = 3..6;
+const HEADING: usize = 8;
+
+/// The places of a `T=` form's fields among the nine.
+pub(super) fn places(fields: usize) -> Option<&'static [usize]> {
+    match fields {
+        3 => Some(&[0, 1, 2]),
+        5 => Some(&[0, 1, 2, 6, 7]),
+        6 => Some(&[0, 1, 2, 3, 4, 5]),
+        9 => Some(&[0, 1, 2, 3, 4, 5, 6, 7, 8]),
+        _ => None,
+    }
+}
+
+/// Beyond this, differences and their squares could overflow.
+pub(super) fn is_usable(number: f64) -> bool {
+    number.abs() <= 1e100
+}
+
+/// What a recording adds to every longitude and latitude.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Reference {
+    pub lon: f64,
+    pub lat: f64,
+}
+
+impl Reference {
+    /// The part that this global property sets, if any.
+    fn part(&mut self, key: &str) -> Option<&mut f64> {
+        match key {
+            "ReferenceLongitude" => Some(&mut self.lon),
+            "ReferenceLatitude" => Some(&mut self.lat),
+            _ => None,
+        }
+    }
+
+    pub fn is_set_by(key: &str) -> bool {
+        Self::default().part(key).is_some()
+    }
+
+    pub fn set(&mut self, key: &str, value: &str) {
+        if let (Some(part), Ok(value)) = (self.part(key), value.parse()) {
+            *part = value;
+        }
+    }
+}
+
+/// Every field as last given, and 0 where it never was.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Cells {
+    values: [f64; 9],
+    given: u16,
+}
+
+/// One `Cells` minus another.
+pub(super) type Offset = [f64; 9];
+
+impl Cells {
+    #[inline]
+    pub fn merge(&mut self, fields: Fields<'_>) {
+        for (place, value) in fields.given() {
+            self.values[place] = value;
+        }
+        self.given |= fields.mask();
+    }
+
+    pub fn fields(&self) -> [Option<f64>; 9] {
+        std::array::from_fn(|place| (self.given >> place & 1 == 1).then_some(self.values[place]))
+    }
+
+    /// For a reader that knows nothing yet, and may not take an empty position.
+    pub fn filled(&self) -> [Option<f64>; 9] {
+        Self { given: self.given | 0b111, ..*self }.fields()
+    }
+
+    pub fn transform(&self, reference: Reference) -> Transform {
+        let [_, _, _, roll, pitch, yaw, u, v, heading] = self.fields();
+        let (lon, lat) = (reference.lon + self.values[LON], reference.lat + self.values[1]);
+        let lon = if lon.abs() > 180.0 { short_way(lon, 360.0) } else { lon };
+        Transform { lon, lat, alt: self.values[2], roll, pitch, yaw, u, v, heading }
+    }
+
+    pub fn minus(&self, other: &Self) -> Offset {
+        std::array::from_fn(|place| {
+            let change = self.values[place] - other.values[place];
+            let is_angle = place == LON || place == HEADING || ATTITUDE.contains(&place);
+            if is_angle { short_way(change, 360.0) } else { change }
+        })
+    }
+
+    pub fn plus(&self, offset: &Offset, share: f64) -> Self {
+        Self { values: std::array::from_fn(|place| self.values[place] + offset[place] * share), ..*self }
+    }
+
+    fn attitude(&self) -> attitude::Euler {
+        std::array::from_fn(|axis| self.values[ATTITUDE.start + axis])
+    }
+}
+
+impl Blend for Cells {
+    fn blend(&self, to: &Self, share: f64) -> Self {
+        if share == 0.0 {
+            return *self;
+        }
+        let mut blended = self.plus(&to.minus(self), share);
+        if self.values[HEADING] >= 0.0 && to.values[HEADING] >= 0.0 {
+            blended.values[HEADING] = blended.values[HEADING].rem_euclid(360.0);
+        }
+        if self.attitude() != to.attitude() {
+            blended.values[ATTITUDE].copy_from_slice(&attitude::slerp(self.attitude(), to.attitude(), share));
+        }
+        blended
+    }
+}
+
+pub(super) fn write_anchor(bytes: &mut Vec<u8>, anchor: &Anchor<Cells>) {
+    bytes.extend(anchor.at.as_millis().to_le_bytes());
+    bytes.extend(anchor.value.given.to_le_bytes());
+    bytes.extend(anchor.value.fields().into_iter().flatten().flat_map(f64::to_le_bytes));
+}
+
+pub(super) fn read_anchor(reader: &mut Reader<'_>) -> Option<Anchor<Cells>> {
+    let (at, mut value) = (DataTime::from_millis(reader.f64()?), Cells::default());
+    value.merge(Fields::read(reader)?);
+    Some(Anchor { at, value })
+}

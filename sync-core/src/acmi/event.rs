@@ -1,0 +1,49 @@
+//! `Event=` lines.
+
+use super::text::{GUARD, parse_id};
+use crate::DataTime;
+
+/// The kinds that always name an object. Some writers leave out the `|` after its id.
+const ABOUT_AN_OBJECT: [&str; 4] = ["Destroyed", "LeftArea", "TakenOff", "Landed"];
+
+/// Something that happened, such as a message, a bookmark or a kill.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event {
+    /// When.
+    pub at: DataTime,
+    /// Such as `Message`, `Bookmark` or `Destroyed`. Any other word may occur.
+    pub kind: String,
+    /// The ids of the objects that it is about.
+    pub objects: Vec<u64>,
+    /// The rest, which may be empty.
+    pub text: String,
+}
+
+impl Event {
+    pub(super) fn parse(at: DataTime, value: &str) -> Self {
+        let (kind, mut rest) = value.split_once('|').unwrap_or((value, ""));
+        let (kind, mut objects) = (kind.trim(), Vec::new());
+        while let Some((field, after)) = rest.split_once('|')
+            && let Some(id) = parse_id(field)
+        {
+            objects.push(id);
+            rest = after;
+        }
+        if objects.is_empty()
+            && ABOUT_AN_OBJECT.contains(&kind)
+            && let Some(id) = parse_id(rest)
+        {
+            (objects, rest) = (vec![id], "");
+        }
+        Self { at, kind: kind.to_owned(), objects, text: rest.strip_prefix(GUARD).unwrap_or(rest).to_owned() }
+    }
+
+    /// The value that `parse` reads back.
+    pub(super) fn spell(kind: &str, objects: &[u64], text: &str) -> String {
+        let ids: String = objects.iter().map(|id| format!("{id:x}|")).collect();
+        let plain = format!("{kind}|{ids}{text}");
+        let is_faithful = Self::parse(DataTime::default(), &plain).text == text;
+        if is_faithful { plain } else { format!("{kind}|{ids}{GUARD}{text}") }
+    }
+}

@@ -1,0 +1,62 @@
+//! An object at one moment.
+
+use std::collections::BTreeMap;
+
+use super::Transform;
+use crate::DataTime;
+
+/// An aircraft, a weapon or anything else that a recording holds, at one moment.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Object {
+    /// As in the text, where it is hexadecimal. It may be used again after a removal.
+    pub id: u64,
+    /// Counts the recording's objects from 0 in the order of their first lines, so it is never reused.
+    pub life: u64,
+    /// The time of its first line.
+    pub spawned: DataTime,
+    /// `None` until its first `T=`.
+    pub transform: Option<Transform>,
+    /// The time of the last recorded position. Any later moment is interpolated, or held.
+    pub previous_anchor: Option<DataTime>,
+    /// The time of the next recorded position, if it has a position now and there is another.
+    pub next_anchor: Option<DataTime>,
+    /// Every property so far but `T`.
+    pub properties: Properties,
+}
+
+impl Object {
+    pub(super) fn new(id: u64, life: u64, spawned: DataTime) -> Self {
+        let properties = Properties::default();
+        Self { id, life, spawned, transform: None, previous_anchor: None, next_anchor: None, properties }
+    }
+
+    /// Whether its `Type` has this tag, such as `Air` or `Missile`, in either case.
+    pub fn has_type(&self, tag: &str) -> bool {
+        let tags = self.properties.get("Type").unwrap_or_default();
+        tags.split('+').any(|own| own.trim().eq_ignore_ascii_case(tag))
+    }
+}
+
+/// Keys and values as the text spells them, less escapes and the spaces around them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Properties(BTreeMap<Box<str>, String>);
+
+impl Properties {
+    /// The value of one.
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.0.get(key).map(String::as_str)
+    }
+
+    /// In the order of their keys.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
+        self.0.iter().map(|(key, value)| (&**key, value.as_str()))
+    }
+
+    pub(super) fn set(&mut self, key: &str, value: &str) {
+        match self.0.get_mut(key) {
+            Some(old) => value.clone_into(old),
+            None => _ = self.0.insert(key.into(), value.to_owned()),
+        }
+    }
+}

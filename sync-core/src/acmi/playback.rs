@@ -1,0 +1,120 @@
+//! Playing a recording that has ended.
+
+use super::pipeline::{AsRecorded, Budget, Pipeline};
+use super::{Frame, Speed, Timeline};
+use crate::time::Drive;
+use crate::{DataTime, LocalTime};
+
+/// What a [`Playback`] is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PlaybackState {
+    /// Shown time stands.
+    Paused,
+    /// Shown time moves at the [`speed`](Playback::speed).
+    Playing,
+}
+
+/// Plays a [`Timeline`]. It begins paused, at the start.
+#[derive(Debug)]
+pub struct Playback {
+    pipeline: Pipeline<AsRecorded>,
+    motion: Motion,
+    speed: Speed,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Motion {
+    Paused,
+    PlayingUntil(DataTime),
+}
+
+impl Playback {
+    /// There are no objects until the first `advance`, seek or step.
+    pub fn new(timeline: Timeline) -> Self {
+        Self { pipeline: Pipeline::new(timeline), motion: Motion::Paused, speed: Speed::NORMAL }
+    }
+
+    /// Call it once a frame. `clock` reads the caller's clock: first for the time of this frame, then
+    /// to stop within the [`frame_budget`](super::Options::frame_budget). Shown time waits for work
+    /// that is left over.
+    pub fn advance(&mut self, mut clock: impl FnMut() -> LocalTime) -> Frame<'_> {
+        let (rate, stop) = match self.motion {
+            Motion::Paused => (0.0, DataTime::LATEST),
+            Motion::PlayingUntil(stop) => (self.speed.get(), stop),
+        };
+        self.pipeline.forget_reported();
+        self.pipeline
+            .advance(&Drive { rate, toward: None, ceiling: Some(stop) }, &mut Budget::new(&mut clock));
+        if self.pipeline.has_shown(stop) {
+            self.pause();
+        }
+        self.frame()
+    }
+
+    /// What the last `advance`, seek or step returned.
+    pub fn frame(&self) -> Frame<'_> {
+        self.pipeline.frame()
+    }
+
+    /// Plays from the next `advance` on, and pauses at the end.
+    pub fn play(&mut self) {
+        self.play_until(DataTime::LATEST);
+    }
+
+    /// Plays, and pauses exactly at `stop`.
+    pub fn play_until(&mut self, stop: DataTime) {
+        if let Motion::Paused = self.motion {
+            self.pipeline.restart_clock();
+        }
+        self.motion = Motion::PlayingUntil(stop.min(self.timeline().end()));
+    }
+
+    /// Stops shown time.
+    pub fn pause(&mut self) {
+        self.motion = Motion::Paused;
+    }
+
+    /// Goes to the nearest time that the recording has. It fires no event, and neither pauses nor plays.
+    pub fn seek(&mut self, to: DataTime) -> Frame<'_> {
+        self.pipeline.seek(to);
+        self.frame()
+    }
+
+    /// Plays to the next recorded frame, and pauses.
+    pub fn step_forward(&mut self) -> Frame<'_> {
+        self.pause();
+        self.pipeline.step_forward();
+        self.frame()
+    }
+
+    /// Seeks to the recorded frame before, and pauses.
+    pub fn step_back(&mut self) -> Frame<'_> {
+        self.pause();
+        self.pipeline.step_back();
+        self.frame()
+    }
+
+    /// Paused or playing.
+    pub fn state(&self) -> PlaybackState {
+        match self.motion {
+            Motion::Paused => PlaybackState::Paused,
+            Motion::PlayingUntil(_) => PlaybackState::Playing,
+        }
+    }
+
+    /// How fast it plays, when it does.
+    pub fn speed(&self) -> Speed {
+        self.speed
+    }
+
+    /// Takes effect at the next `advance`.
+    pub fn set_speed(&mut self, speed: Speed) {
+        self.speed = speed;
+    }
+
+    /// For its span, its properties, trails and events.
+    pub fn timeline(&self) -> &Timeline {
+        &self.pipeline.timeline
+    }
+}

@@ -1,0 +1,14 @@
+//! ACMI as text: bytes into records, and records into lines.
+
+mod encoding;
+mod escape;
+mod line;
+mod parser;
+mod writer;
+
+pub(super) use escape::GUARD;
+pub(super) use line::parse_id;
+pub use parser::Parser;
+pub use writer::{WriteError, Writer};
+
+const FILE_TYPE: &str = "text/acmi/tacview";

@@ -1,0 +1,183 @@
+//! The append-only history of a recording. A file is a stream that has ended.
+
+mod page;
+mod pages;
+mod query;
+mod shelf;
+
+use page::{Page, Summary};
+pub(super) use pages::{Overflow, Pages};
+pub use query::TrailPoint;
+pub use shelf::PageStore;
+pub(super) use shelf::Shelf;
+
+use super::cells::Reference;
+use super::scene::{Effect, Scene};
+use super::{Error, Options, Properties, Record};
+use crate::DataTime;
+
+/// A page grows with the scene that it opens with, once that is larger than this. At the default
+/// size, scenes then take at most a fifth of the room.
+const SMALL_SCENE: usize = 64 << 10;
+/// A page ends with a frame, unless that would make it this many times too large.
+const MOST_OVERRUN: usize = 4;
+
+/// Everything that a recording holds, in order of time, in bounded memory.
+///
+/// A [`Loader`](super::Loader) makes one from a file, and a [`Live`](super::Live) grows one.
+#[derive(Debug)]
+pub struct Timeline {
+    pub(super) pages: Pages,
+    pub(super) options: Options,
+    pub(super) scene: Scene<Trace>,
+    globals: Properties,
+    /// The first life of each run, and its reference point.
+    runs: Vec<(u64, Reference)>,
+    frames: u64,
+    events: u64,
+    /// The page in which the newest frame began.
+    frame_page: u64,
+    /// The length at which the open page is full.
+    full_at: usize,
+}
+
+/// Where an object's last anchors lie.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Trace {
+    page: u64,
+    /// The page and the time of the one before the last.
+    before: Option<(u64, DataTime)>,
+}
+
+impl Timeline {
+    pub(super) fn new(options: &Options, overflow: Overflow) -> Self {
+        let scene = Scene::default();
+        let open = Page::opening_with(&scene, Vec::new());
+        Self {
+            full_at: open.opening.saturating_add(options.page_bytes),
+            pages: Pages::new(open, overflow, options.memory_bytes),
+            options: options.clone(),
+            scene,
+            globals: Properties::default(),
+            runs: vec![(0, Reference::default())],
+            frames: 0,
+            events: 0,
+            frame_page: 0,
+        }
+    }
+
+    /// The time of the oldest frame that is still kept.
+    pub fn start(&self) -> DataTime {
+        self.pages.summary(self.pages.first()).map_or(self.end(), |first| first.start)
+    }
+
+    /// The time of the newest frame.
+    pub fn end(&self) -> DataTime {
+        self.scene.now
+    }
+
+    /// How many frames there have been. Frames with the same time are one.
+    pub fn frame_count(&self) -> u64 {
+        self.frames
+    }
+
+    /// How many objects there have been. An id that is used again after a removal counts again.
+    pub fn object_count(&self) -> u64 {
+        self.scene.lives
+    }
+
+    /// How many events there have been.
+    pub fn event_count(&self) -> u64 {
+        self.events
+    }
+
+    /// The last value of each global property, such as `Title` and `ReferenceTime`.
+    pub fn properties(&self) -> &Properties {
+        &self.globals
+    }
+
+    pub(super) fn newest(&self) -> Option<DataTime> {
+        (self.frames > 0).then_some(self.end())
+    }
+
+    /// The last reference point of the run that the object is in, whenever that was given.
+    pub(super) fn reference(&self, life: u64) -> Reference {
+        self.runs[self.runs.partition_point(|&(first, _)| first <= life) - 1].1
+    }
+
+    /// The first record must be a frame. A frame that is not after the last is part of that one.
+    #[inline(always)]
+    pub(super) fn append(&mut self, record: &Record<'_>) -> Result<(), Error> {
+        match *record {
+            Record::Frame(at) if self.newest().is_some_and(|newest| at <= newest) => return Ok(()),
+            Record::Frame(at) => self.begin_frame(at)?,
+            _ if self.pages.open.bytes.len() / MOST_OVERRUN > self.full_at => self.turn_page(self.end())?,
+            _ => {}
+        }
+        if self.scene.bodies.len() >= self.options.max_objects
+            && record.subject().is_some_and(|id| !self.scene.bodies.contains_key(&id))
+        {
+            return Err(Error::TooManyObjects { limit: self.options.max_objects });
+        }
+        if !matches!(record, Record::Move(..) | Record::Frame(_)) {
+            self.note(record);
+        }
+        record.write(&mut self.pages.open.bytes);
+
+        let (pages, frame_page) = (&mut self.pages, self.frame_page);
+        self.scene.apply(record, |effect| {
+            let Effect::Moved(body, before) = effect else { return };
+            let (trace, Some(anchor)) = (&mut body.note, &body.anchor) else { return };
+            if before != Some(anchor.at) {
+                trace.before = before.map(|at| (trace.page, at));
+                trace.page = frame_page;
+            }
+            if let Some((page, after)) = trace.before.filter(|&(page, _)| page < frame_page) {
+                pages.bridge(page..frame_page, body.object.life, after, *anchor);
+            }
+        });
+        Ok(())
+    }
+
+    fn begin_frame(&mut self, at: DataTime) -> Result<(), Error> {
+        if self.frames == 0 {
+            self.pages.open_summary.start = at;
+        } else if self.pages.open.bytes.len() >= self.full_at {
+            self.turn_page(at)?;
+        }
+        self.pages.open_summary.end = at;
+        self.frame_page = self.pages.last();
+        self.frames += 1;
+        Ok(())
+    }
+
+    #[cold]
+    fn turn_page(&mut self, start: DataTime) -> Result<(), Error> {
+        let summary =
+            Summary { start, end: start, frames: self.frames, lives: self.scene.lives, events: 0, key: None };
+        self.pages.turn(summary, |buffer| Page::opening_with(&self.scene, buffer))?;
+        let open = &mut self.pages.open;
+        let room = self.options.page_bytes as f64 * (open.opening as f64 / SMALL_SCENE as f64).max(1.0);
+        self.full_at = open.opening.saturating_add(room as usize);
+        // Doubling its way there would leave up to half of the ring's memory unused.
+        let ample = (self.full_at + self.full_at / 8).min(open.opening + self.options.memory_bytes / 4);
+        open.bytes.reserve_exact(ample - open.opening);
+        Ok(())
+    }
+
+    fn note(&mut self, record: &Record<'_>) {
+        let reference = self.reference(u64::MAX);
+        match (*record, self.runs.last_mut()) {
+            (Record::Event(_), _) => {
+                self.events += 1;
+                self.pages.open_summary.events += 1;
+            }
+            (Record::Set(0, key, value), Some((_, reference))) => {
+                self.globals.set(key, value);
+                reference.set(key, value);
+            }
+            (Record::Restart, _) => self.runs.push((self.scene.lives, reference)),
+            _ => {}
+        }
+    }
+}
