@@ -1,0 +1,86 @@
+//! Opening a recording: one thread unpacks it, one parses it, and the caller's indexes it.
+
+mod error;
+mod progress;
+mod pump;
+mod unpack;
+
+use std::fs::File;
+use std::io::{Read, Seek};
+use std::path::{Path, PathBuf};
+
+pub use error::OpenError;
+pub use progress::Progress;
+use sync_core::acmi::{Loader, Options, Recording};
+
+use crate::DiskStore;
+
+/// Opens a recording, be it text, zip or 7z, with the default limits.
+pub fn open(path: impl AsRef<Path>) -> Result<Recording, OpenError> {
+    Opener::new().open(path)
+}
+
+/// Opens recordings, with other limits or with a [`Progress`].
+#[derive(Clone, Debug)]
+pub struct Opener {
+    options: Options,
+    page_folder: PathBuf,
+    max_unpacked_bytes: u64,
+    max_expansion: u64,
+    progress: Progress,
+}
+
+impl Default for Opener {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Opener {
+    /// With the default limits.
+    pub fn new() -> Self {
+        Self {
+            options: Options::default(),
+            page_folder: std::env::temp_dir(),
+            max_unpacked_bytes: 64 << 30,
+            max_expansion: 1000,
+            progress: Progress::new(),
+        }
+    }
+
+    /// The limits on lines and objects, and the memory budget.
+    pub fn options(self, options: Options) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Where what is past the memory budget goes. Default: the system's folder for temporary files.
+    pub fn page_folder(self, folder: impl Into<PathBuf>) -> Self {
+        Self { page_folder: folder.into(), ..self }
+    }
+
+    /// The longest text. Default: 64 GiB.
+    pub fn max_unpacked_bytes(self, max_unpacked_bytes: u64) -> Self {
+        Self { max_unpacked_bytes, ..self }
+    }
+
+    /// How many times the size of its archive a text may be. Default: 1,000.
+    pub fn max_expansion(self, max_expansion: u64) -> Self {
+        Self { max_expansion, ..self }
+    }
+
+    /// Reports to `progress`, through which another thread can also cancel.
+    pub fn progress(self, progress: &Progress) -> Self {
+        Self { progress: progress.clone(), ..self }
+    }
+
+    /// Blocks until the whole file is read. A pipe will do, unless it holds 7z.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Recording, OpenError> {
+        self.read(File::open(path)?)
+    }
+
+    /// The same from anything else, such as a [`Cursor`](std::io::Cursor) over a dropped file.
+    pub fn read(&self, input: impl Read + Seek + Send) -> Result<Recording, OpenError> {
+        let loader = Loader::with_store(&self.options, DiskStore::in_folder(&self.page_folder));
+        pump::run(&self.options, loader, |outlet| unpack::unpack(input, self, outlet))
+    }
+}

@@ -1,0 +1,113 @@
+//! A host's settings, and starting it.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::{fmt, thread};
+
+use sync_core::acmi::Options;
+use sync_tls::Identity;
+use tokio::sync::{Semaphore, oneshot};
+
+use super::audience::Audience;
+use super::listen::{Door, Listener};
+use super::{Host, HostError, Shared, Transport};
+use crate::transport::MOST_PASSWORD_BYTES;
+
+/// The settings of a [`Host`].
+#[derive(Clone)]
+pub struct HostBuilder {
+    listeners: Vec<(Transport, SocketAddr)>,
+    password: String,
+    pem_files: Option<(PathBuf, PathBuf)>,
+    max_clients: usize,
+    max_queued_bytes: usize,
+    options: Options,
+}
+
+impl HostBuilder {
+    pub(super) fn new() -> Self {
+        Self {
+            listeners: Vec::new(),
+            password: String::new(),
+            pem_files: None,
+            max_clients: 256,
+            max_queued_bytes: 32 << 20,
+            options: Options::default(),
+        }
+    }
+
+    /// Adds a listener. Port 0 takes any free one.
+    pub fn listen(mut self, transport: Transport, address: SocketAddr) -> Self {
+        self.listeners.push((transport, address));
+        self
+    }
+
+    /// Lets in only clients that know it.
+    pub fn password(self, password: impl Into<String>) -> Self {
+        Self { password: password.into(), ..self }
+    }
+
+    /// Shows this certificate chain, and not a self-signed one.
+    pub fn pem_files(self, chain: impl Into<PathBuf>, key: impl Into<PathBuf>) -> Self {
+        Self { pem_files: Some((chain.into(), key.into())), ..self }
+    }
+
+    /// The most connections at once, with those still in their handshake. Default: 256.
+    pub fn max_clients(self, max_clients: usize) -> Self {
+        Self { max_clients, ..self }
+    }
+
+    /// A client that falls this far behind is dropped. All of them share one copy. Default: 32 MiB.
+    pub fn max_queued_bytes(self, max_queued_bytes: usize) -> Self {
+        Self { max_queued_bytes, ..self }
+    }
+
+    /// The limits on lines and objects.
+    pub fn options(self, options: Options) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Binds every listener, and serves them on a thread of its own.
+    pub fn start(self) -> Result<Host, HostError> {
+        if self.password.len() > MOST_PASSWORD_BYTES {
+            return Err(HostError::LongPassword);
+        }
+        let identity = match &self.pem_files {
+            Some((chain, key)) => Identity::from_pem_files(chain, key),
+            None => Identity::generate(),
+        };
+        let identity = identity.map_err(|error| HostError::Tls(error.to_string()))?;
+        let audience = Shared(Arc::new(Mutex::new(Audience::new(&self.options, self.max_queued_bytes))));
+        let places = Arc::new(Semaphore::new(self.max_clients.min(Semaphore::MAX_PERMITS)));
+        let door = Arc::new(Door { audience: audience.clone(), password: self.password, places });
+
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let ((stop, stopped), (report, bound)) = (oneshot::channel(), std::sync::mpsc::channel());
+        let shown = identity.clone();
+        // Binding there keeps the runtime from being dropped here, which panics inside another runtime.
+        let thread = thread::Builder::new().name("acmi-host".to_owned()).spawn(move || {
+            runtime.block_on(async {
+                let start = |&(transport, address): &(Transport, SocketAddr)| {
+                    let (listener, address) = Listener::bind(transport, address, &shown)?;
+                    tokio::spawn(listener.run(door.clone()));
+                    Ok((transport, address))
+                };
+                _ = report.send(self.listeners.iter().map(start).collect::<Result<Vec<_>, HostError>>());
+                _ = stopped.await;
+                door.audience.lock().drop_all();
+                // Gives QUIC connections the time to say that they are closed.
+                tokio::time::sleep(super::POLL).await;
+            });
+        })?;
+        let mut host = Host { audience, addresses: Vec::new(), identity, thread: Some((stop, thread)) };
+        host.addresses = bound.recv().map_err(std::io::Error::other)??;
+        Ok(host)
+    }
+}
+
+impl fmt::Debug for HostBuilder {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("HostBuilder").field("listeners", &self.listeners).finish_non_exhaustive()
+    }
+}
