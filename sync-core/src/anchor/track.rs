@@ -5,6 +5,9 @@ use std::collections::VecDeque;
 use super::Blend;
 use crate::time::{DataTime, Millis};
 
+/// So many anchors from the cursor are walked before a search: those of two usual messages.
+const NEARBY: usize = 10;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Anchor<V> {
     pub at: DataTime,
@@ -58,6 +61,10 @@ impl<V> Default for Track<V> {
 }
 
 impl<V> Track<V> {
+    pub fn len(&self) -> usize {
+        self.anchors.len()
+    }
+
     pub fn last(&self) -> Option<&Anchor<V>> {
         self.anchors.back()
     }
@@ -75,7 +82,7 @@ impl<V> Track<V> {
         self.anchors.len() - self.passed(at)
     }
 
-    /// O(1) while `at` moves forward by an anchor or two, and O(log n) otherwise.
+    /// O(1) while `at` moves forward by a few anchors, and O(log n) otherwise.
     #[inline]
     pub fn span(&mut self, at: DataTime) -> Span<'_, V> {
         self.cursor = self.passed(at);
@@ -101,7 +108,7 @@ impl<V> Track<V> {
     fn passed(&self, at: DataTime) -> usize {
         let is_passed = |index: usize| self.anchors.get(index).is_some_and(|anchor| anchor.at <= at);
         if (self.cursor == 0 || is_passed(self.cursor - 1))
-            && let Some(next) = (self.cursor..self.cursor + 3).find(|&index| !is_passed(index))
+            && let Some(next) = (self.cursor..self.cursor + NEARBY).find(|&index| !is_passed(index))
         {
             return next;
         }

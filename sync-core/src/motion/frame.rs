@@ -130,9 +130,15 @@ pub struct Samples<'a, C = ()>(std::slice::Iter<'a, Option<Slot<C>>>);
 impl<'a, C> Iterator for Samples<'a, C> {
     type Item = Sample<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Sample<'a>> {
-        self.0.find_map(|slot| slot.as_ref()?.sample())
+        loop {
+            if let Some(slot) = self.0.next()?
+                && let Some(sample) = slot.sample()
+            {
+                return Some(sample);
+            }
+        }
     }
 }
 

@@ -62,7 +62,7 @@ impl Player {
         self.gate = gate;
 
         let shown = timeline.shown();
-        let (position, channels) = (self.route.position(shown), self.route.channels(shown));
+        let (position, channels) = (self.route.spot(shown).position, self.route.channels(shown));
         let standing_since = self.route.standing_since(shown);
         let Some(changed_from) = self.schedule(&arrival, intake, timeline) else {
             self.stats.stale_messages += 1;
@@ -96,10 +96,10 @@ impl Player {
 
     fn check_room(&self, arrival: &Arrival, intake: &Intake, timeline: &Timeline) -> Result<(), IngestError> {
         let (points, limit) = (&arrival.movement.points, intake.limits.max_anchors);
-        let waiting = self.route.positions.count_after(self.present(intake, timeline));
-        if waiting + points.len() <= limit {
+        if self.route.positions.len() + points.len() <= limit {
             return Ok(());
         }
+        let waiting = self.route.positions.count_after(self.present(intake, timeline));
         let queues = match self.sender.foresee(arrival) {
             _ if !intake.options.allow_hard_snap => true,
             Treatment::Path | Treatment::Snapshots => self.sender.is_streaming(),

@@ -59,7 +59,7 @@ impl Route {
         }
     }
 
-    /// For drawing: it moves the cursor.
+    /// For shown time: it moves the cursor.
     pub fn spot(&mut self, at: DataTime) -> Spot {
         read(self.positions.span(at), at, self.ending)
     }

@@ -114,7 +114,7 @@ impl<C> Slot<C> {
         self.with(|entity| entity.advance(now, elapsed, shared, happenings));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn sample(&self) -> Option<Sample<'_>> {
         let channels = match self.showing {
             Showing::Nothing | Showing::Gone => return None,

@@ -20,6 +20,11 @@ impl Settings {
     /// The copy of `point` that is inside the world.
     #[inline]
     pub(crate) fn fold(&self, point: Vec2) -> Vec2 {
+        if self.wrap_x.is_none() && self.wrap_y.is_none() { point } else { self.fold_wrapped(point) }
+    }
+
+    #[inline(never)]
+    fn fold_wrapped(&self, point: Vec2) -> Vec2 {
         let fold = |value: f64, wrap: Option<[f64; 2]>| {
             wrap.map_or(value, |[start, end]| start + (value - start).rem_euclid(end - start))
         };

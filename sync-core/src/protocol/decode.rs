@@ -7,7 +7,7 @@ use serde::de::{self, Deserialize, DeserializeSeed, Deserializer};
 
 use super::fields::{Envelope, EnvelopeReader};
 use super::loose::Context;
-use super::{Limits, Message, MessageError, Movement};
+use super::{Limits, Message, MessageError, Movement, msgpack};
 
 fn syntax(format: &'static str, detail: impl Display) -> MessageError {
     MessageError::Syntax { format, detail: detail.to_string() }
@@ -37,10 +37,11 @@ fn read_json(bytes: &[u8], limits: &Limits) -> Result<Envelope, MessageError> {
     json.end().map(|()| envelope).map_err(|error| syntax("JSON", error))
 }
 
-fn read_msgpack(mut bytes: &[u8], limits: &Limits) -> Result<Envelope, MessageError> {
+fn read_msgpack(bytes: &[u8], limits: &Limits) -> Result<Envelope, MessageError> {
     check_size(bytes, limits)?;
-    let envelope = read(&mut rmp_serde::Deserializer::new(&mut bytes), "MessagePack", limits)?;
-    match bytes.len() {
+    let mut input = msgpack::Input(bytes);
+    let envelope = read(&mut input, "MessagePack", limits)?;
+    match input.0.len() {
         0 => Ok(envelope),
         left => Err(syntax("MessagePack", format_args!("{left} bytes follow the message"))),
     }

@@ -2,35 +2,69 @@
 
 use serde::de::{MapAccess, SeqAccess};
 
-use super::loose::{Context, Reader, Scalar, Skip};
+use super::loose::{Context, Plain, Reader, Scalar};
 use super::{Channels, Limits, Message, MessageError, Movement, Point, Pose};
 use crate::time::DataTime;
 
 /// Every key that means something, at any level.
-const KEYS: [&str; 16] = [
-    "x",
-    "y",
-    "offsetMs",
-    "angle",
-    "values",
-    "state",
-    "momoId",
-    "game",
-    "moveList",
-    "moveInfo",
-    "t",
-    "version",
-    "seq",
-    "durationMs",
-    "planned",
-    "teleports",
-];
+#[derive(Clone, Copy)]
+enum Key {
+    X,
+    Y,
+    OffsetMs,
+    Angle,
+    Values,
+    State,
+    MomoId,
+    Game,
+    MoveList,
+    MoveInfo,
+    T,
+    Version,
+    Seq,
+    DurationMs,
+    Planned,
+    Teleports,
+    Unknown,
+}
 
-fn next_key<'de, A: MapAccess<'de>>(context: Context, map: &mut A) -> Result<Option<&'static str>, A::Error> {
-    map.next_key_seed(context.scalar(|key| match key {
-        Scalar::Text(key) => Ok(KEYS.into_iter().find(|known| *known == key).unwrap_or_default()),
-        _ => Ok(""),
-    }))
+struct KeyReader;
+
+impl Reader for KeyReader {
+    type Output = Key;
+
+    #[inline(always)]
+    fn scalar(self, key: Scalar) -> Result<Key, MessageError> {
+        let Scalar::Text(key) = key else { return Ok(Key::Unknown) };
+        Ok(match key {
+            b"x" => Key::X,
+            b"y" => Key::Y,
+            b"offsetMs" => Key::OffsetMs,
+            b"angle" => Key::Angle,
+            b"values" => Key::Values,
+            b"state" => Key::State,
+            b"momoId" => Key::MomoId,
+            b"game" => Key::Game,
+            b"moveList" => Key::MoveList,
+            b"moveInfo" => Key::MoveInfo,
+            b"t" => Key::T,
+            b"version" => Key::Version,
+            b"seq" => Key::Seq,
+            b"durationMs" => Key::DurationMs,
+            b"planned" => Key::Planned,
+            b"teleports" => Key::Teleports,
+            _ => Key::Unknown,
+        })
+    }
+}
+
+#[inline(always)]
+fn next_key<'de, A: MapAccess<'de>>(context: Context, map: &mut A) -> Result<Option<Key>, A::Error> {
+    map.next_key_seed(context.read(KeyReader))
+}
+
+fn next_value<'de, A: MapAccess<'de>>(context: Context, map: &mut A) -> Result<Scalar<'static>, A::Error> {
+    map.next_value_seed(context.read(Plain))
 }
 
 fn wrong_type<T>(field: &'static str, expected: &'static str) -> Result<T, MessageError> {
@@ -41,37 +75,45 @@ fn required<T>(field: &'static str, value: Option<T>) -> Result<T, MessageError>
     value.ok_or(MessageError::MissingField { field })
 }
 
-/// Reads the value of `field`. Null is the same as absent, and what `convert` refuses is an error.
-fn optional<'de, A: MapAccess<'de>, T>(
-    context: Context,
-    map: &mut A,
+/// Null is the same as absent, and what `convert` refuses is an error.
+fn optional<T>(
+    value: Scalar,
     (field, expected): (&'static str, &'static str),
     convert: fn(Scalar) -> Option<T>,
-) -> Result<Option<T>, A::Error> {
-    map.next_value_seed(context.scalar(|value| match (value, convert(value)) {
+) -> Result<Option<T>, MessageError> {
+    match (value, convert(value)) {
         (Scalar::Null, _) => Ok(None),
         (_, None) => wrong_type(field, expected),
         (_, converted) => Ok(converted),
-    }))
+    }
 }
 
-/// Reads a value for which the protocol has a fallback: anything but a number is absent.
-fn lenient<'de, A: MapAccess<'de>>(context: Context, map: &mut A) -> Result<Option<f64>, A::Error> {
-    map.next_value_seed(context.scalar(|value| Ok(value.number().filter(|number| !number.is_nan()))))
+/// For a value for which the protocol has a fallback: anything but a number is absent.
+fn lenient(value: Scalar) -> Option<f64> {
+    value.number().filter(|number| !number.is_nan())
 }
 
-fn number(field: &'static str) -> impl FnOnce(Scalar) -> Result<f64, MessageError> {
-    move |value| value.number().map_or_else(|| wrong_type(field, "a number"), Ok)
+#[inline(always)]
+fn number(value: Scalar, field: &'static str) -> Result<f64, MessageError> {
+    value.number().map_or_else(|| wrong_type(field, "a number"), Ok)
 }
 
 fn whole(value: Scalar) -> Option<i128> {
     value.integer().filter(|_| value.number().is_some_and(|number| number.fract() == 0.0))
 }
 
-fn name(value: Scalar) -> Option<String> {
-    match value {
-        Scalar::Text(text) => Some(text.to_owned()),
-        _ => whole(value).map(|integer| integer.to_string()),
+/// Reads the field of this name.
+struct NameReader(&'static str);
+
+impl Reader for NameReader {
+    type Output = Option<String>;
+
+    #[inline(never)]
+    fn scalar(self, value: Scalar) -> Result<Self::Output, MessageError> {
+        optional(value, (self.0, "a string or an integer"), |value| match value {
+            Scalar::Text(text) => str::from_utf8(text).ok().map(str::to_owned),
+            _ => whole(value).map(|integer| integer.to_string()),
+        })
     }
 }
 
@@ -107,12 +149,12 @@ impl Reader for EnvelopeReader {
         let (mut id, mut game, mut points, mut info, mut t) = (None, None, None, None, None);
         while let Some(key) = next_key(context, &mut map)? {
             match key {
-                "momoId" => id = optional(context, &mut map, (key, "a string or an integer"), name)?,
-                "game" => game = optional(context, &mut map, (key, "a string or an integer"), name)?,
-                "moveList" => points = Some(map.next_value_seed(context.read(MoveListReader))?),
-                "moveInfo" => info = map.next_value_seed(context.read(MoveInfoReader))?,
-                "t" => t = lenient(context, &mut map)?,
-                _ => map.next_value_seed(context.read(Skip))?,
+                Key::MomoId => id = map.next_value_seed(context.read(NameReader("momoId")))?,
+                Key::Game => game = map.next_value_seed(context.read(NameReader("game")))?,
+                Key::MoveList => points = Some(map.next_value_seed(context.read(MoveListReader))?),
+                Key::MoveInfo => info = map.next_value_seed(context.read(MoveInfoReader))?,
+                Key::T => t = lenient(next_value(context, &mut map)?),
+                _ => _ = next_value(context, &mut map)?,
             }
         }
         let points = context.lift(required("moveList", points))?;
@@ -148,13 +190,18 @@ impl Reader for MoveInfoReader {
         let flag = |value: Scalar| if let Scalar::Bool(flag) = value { Some(flag) } else { None };
         let (mut version, mut seq, mut duration, mut planned, mut teleports) = (None, None, None, None, None);
         while let Some(key) = next_key(context, &mut map)? {
+            let value = next_value(context, &mut map)?;
             match key {
-                "version" => version = lenient(context, &mut map)?,
-                "seq" => seq = map.next_value_seed(context.scalar(|value| Ok(value.integer())))?,
-                "durationMs" => duration = lenient(context, &mut map)?,
-                "planned" => planned = optional(context, &mut map, (key, "true or false"), flag)?,
-                "teleports" => teleports = optional(context, &mut map, (key, "an integer"), whole)?,
-                _ => map.next_value_seed(context.read(Skip))?,
+                Key::Version => version = lenient(value),
+                Key::Seq => seq = value.integer(),
+                Key::DurationMs => duration = lenient(value),
+                Key::Planned => {
+                    planned = context.lift(optional(value, ("planned", "true or false"), flag))?
+                }
+                Key::Teleports => {
+                    teleports = context.lift(optional(value, ("teleports", "an integer"), whole))?
+                }
+                _ => {}
             }
         }
         // Both counters are taken modulo 2³², which is what the casts do.
@@ -181,43 +228,51 @@ impl Reader for MoveListReader {
         // The length that the input claims is not believed beyond what is usual.
         let mut points = Vec::with_capacity(list.size_hint().unwrap_or_default().min(16));
         let mut count = 0;
-        while let Some(point) = list.next_element_seed(context.read(PointReader))? {
+        while list.next_element_seed(context.read(PointReader(&mut points)))?.is_some() {
             count += 1;
-            if count <= limit {
-                points.push(point);
-            }
+            points.truncate(limit);
         }
         context.lift(context.limits.check_points(count).map(|()| points))
     }
 }
 
-struct PointReader;
+/// Fills the point in where it is to lie: it is large, and WebAssembly copies slowly.
+struct PointReader<'a>(&'a mut Vec<Point>);
 
-impl Reader for PointReader {
-    type Output = Point;
+impl Reader for PointReader<'_> {
+    type Output = ();
 
-    fn scalar(self, _: Scalar) -> Result<Point, MessageError> {
+    fn scalar(self, _: Scalar) -> Result<(), MessageError> {
         wrong_type("moveList", "a list of points, each a map with `x` and `y`")
     }
 
-    fn map<'de, A: MapAccess<'de>>(self, context: Context, mut map: A) -> Result<Point, A::Error> {
+    fn map<'de, A: MapAccess<'de>>(self, context: Context, mut map: A) -> Result<(), A::Error> {
         let state = |value: Scalar| whole(value)?.try_into().ok();
-        let (mut x, mut y, mut offset, mut channels) = (None, None, None, Channels::NONE);
+        let Point { offset, pose: Pose { position, channels } } =
+            self.0.push_mut(Point::new(f64::NAN, Pose::default()));
+        let (mut x, mut y) = (None, None);
         while let Some(key) = next_key(context, &mut map)? {
+            if let Key::Values = key {
+                map.next_value_seed(context.read(ValuesReader(channels)))?;
+                continue;
+            }
+            let value = next_value(context, &mut map)?;
             match key {
-                "x" => x = Some(map.next_value_seed(context.scalar(number(key)))?),
-                "y" => y = Some(map.next_value_seed(context.scalar(number(key)))?),
-                "offsetMs" => offset = lenient(context, &mut map)?,
-                "angle" => {
-                    channels.angle = optional(context, &mut map, (key, "a number"), |angle| angle.number())?
+                Key::X => x = Some(context.lift(number(value, "x"))?),
+                Key::Y => y = Some(context.lift(number(value, "y"))?),
+                Key::OffsetMs => *offset = value.number().unwrap_or(f64::NAN),
+                Key::Angle => {
+                    channels.angle =
+                        context.lift(optional(value, ("angle", "a number"), |angle| angle.number()))?
                 }
-                "values" => map.next_value_seed(context.read(ValuesReader(&mut channels)))?,
-                "state" => channels.state = optional(context, &mut map, (key, "an integer"), state)?,
-                _ => map.next_value_seed(context.read(Skip))?,
+                Key::State => {
+                    channels.state = context.lift(optional(value, ("state", "an integer"), state))?
+                }
+                _ => {}
             }
         }
-        let position = (context.lift(required("x", x))?, context.lift(required("y", y))?).into();
-        Ok(Point::new(offset.unwrap_or(f64::NAN), Pose { position, channels }))
+        *position = (context.lift(required("x", x))?, context.lift(required("y", y))?).into();
+        Ok(())
     }
 }
 
@@ -232,7 +287,8 @@ impl Reader for ValuesReader<'_> {
 
     fn list<'de, A: SeqAccess<'de>>(self, context: Context, mut list: A) -> Result<(), A::Error> {
         let (mut values, mut count) = ([0.0; Channels::MOST_VALUES], 0);
-        while let Some(value) = list.next_element_seed(context.scalar(number("values")))? {
+        while let Some(value) = list.next_element_seed(context.read(Plain))? {
+            let value = context.lift(number(value, "values"))?;
             if let Some(slot) = values.get_mut(count) {
                 *slot = value;
             }

@@ -84,6 +84,11 @@ impl Limits {
         Self { max_players, ..self }
     }
 
+    /// The size of an encoded message, for a transport to refuse a longer one before it is stored.
+    pub fn max_message_bytes(&self) -> usize {
+        self.max_message_bytes
+    }
+
     pub(crate) fn nesting(&self) -> usize {
         self.max_nesting.min(Self::MOST_NESTING)
     }

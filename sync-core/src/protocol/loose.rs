@@ -15,16 +15,19 @@ use super::{Limits, MessageError};
 pub(super) enum Scalar<'a> {
     Null,
     Bool(bool),
-    Integer(i128),
+    Signed(i64),
+    Unsigned(u64),
     Float(f64),
-    Text(&'a str),
+    /// Not checked to be UTF-8.
+    Text(&'a [u8]),
     Other,
 }
 
 impl Scalar<'_> {
     pub fn number(self) -> Option<f64> {
         match self {
-            Self::Integer(integer) => Some(integer as f64),
+            Self::Signed(integer) => Some(integer as f64),
+            Self::Unsigned(integer) => Some(integer as f64),
             Self::Float(float) => Some(float),
             _ => None,
         }
@@ -33,7 +36,8 @@ impl Scalar<'_> {
     /// Any finite number, rounded toward zero.
     pub fn integer(self) -> Option<i128> {
         match self {
-            Self::Integer(integer) => Some(integer),
+            Self::Signed(integer) => Some(integer.into()),
+            Self::Unsigned(integer) => Some(integer.into()),
             Self::Float(float) if float.is_finite() => Some(float as i128),
             _ => None,
         }
@@ -57,25 +61,24 @@ impl<'a> Context<'a> {
         Loose { context: self, reader }
     }
 
-    pub fn scalar<T, F: FnOnce(Scalar) -> Result<T, MessageError>>(
-        self,
-        convert: F,
-    ) -> Loose<'a, Convert<F>> {
-        self.read(Convert(convert))
-    }
-
+    #[inline(always)]
     pub fn lift<T, E: de::Error>(self, result: Result<T, MessageError>) -> Result<T, E> {
-        result.map_err(|cause| {
-            let error = E::custom(&cause);
-            self.cause.set(Some(cause));
-            error
-        })
+        result.map_err(|cause| self.fail(cause))
     }
 
+    #[cold]
+    #[inline(never)]
+    fn fail<E: de::Error>(self, cause: MessageError) -> E {
+        let error = E::custom(&cause);
+        self.cause.set(Some(cause));
+        error
+    }
+
+    #[inline(always)]
     fn deeper<E: de::Error>(self) -> Result<Self, E> {
         let limit = self.limits.nesting();
         let deeper = Self { depth: self.depth + 1, ..self };
-        self.lift(if deeper.depth > limit { Err(MessageError::TooDeep { limit }) } else { Ok(deeper) })
+        if deeper.depth > limit { Err(self.fail(MessageError::TooDeep { limit })) } else { Ok(deeper) }
     }
 }
 
@@ -85,34 +88,46 @@ pub(super) trait Reader: Sized {
 
     fn scalar(self, scalar: Scalar) -> Result<Self::Output, MessageError>;
 
-    fn list<'de, A: SeqAccess<'de>>(self, context: Context, mut list: A) -> Result<Self::Output, A::Error> {
-        while list.next_element_seed(context.read(Skip))?.is_some() {}
+    fn list<'de, A: SeqAccess<'de>>(self, context: Context, list: A) -> Result<Self::Output, A::Error> {
+        skip_list(context, list)?;
         context.lift(self.scalar(Scalar::Other))
     }
 
-    fn map<'de, A: MapAccess<'de>>(self, context: Context, mut map: A) -> Result<Self::Output, A::Error> {
-        while map.next_entry_seed(context.read(Skip), context.read(Skip))?.is_some() {}
+    fn map<'de, A: MapAccess<'de>>(self, context: Context, map: A) -> Result<Self::Output, A::Error> {
+        skip_map(context, map)?;
         context.lift(self.scalar(Scalar::Other))
     }
 }
 
-pub(super) struct Skip;
-
-impl Reader for Skip {
-    type Output = ();
-
-    fn scalar(self, _: Scalar) -> Result<(), MessageError> {
-        Ok(())
-    }
+#[inline(never)]
+fn skip_list<'de, A: SeqAccess<'de>>(context: Context, mut list: A) -> Result<(), A::Error> {
+    while list.next_element_seed(context.read(Plain))?.is_some() {}
+    Ok(())
 }
 
-pub(super) struct Convert<F>(F);
+#[inline(never)]
+fn skip_map<'de, A: MapAccess<'de>>(context: Context, mut map: A) -> Result<(), A::Error> {
+    while map.next_entry_seed(context.read(Plain), context.read(Plain))?.is_some() {}
+    Ok(())
+}
 
-impl<T, F: FnOnce(Scalar) -> Result<T, MessageError>> Reader for Convert<F> {
-    type Output = T;
+/// Reads any value that is not wanted as text. Each reader is compiled to a decoder of its own,
+/// so all such keys share this one.
+pub(super) struct Plain;
 
-    fn scalar(self, scalar: Scalar) -> Result<T, MessageError> {
-        self.0(scalar)
+impl Reader for Plain {
+    type Output = Scalar<'static>;
+
+    #[inline(always)]
+    fn scalar(self, scalar: Scalar) -> Result<Self::Output, MessageError> {
+        Ok(match scalar {
+            Scalar::Null => Scalar::Null,
+            Scalar::Bool(value) => Scalar::Bool(value),
+            Scalar::Signed(value) => Scalar::Signed(value),
+            Scalar::Unsigned(value) => Scalar::Unsigned(value),
+            Scalar::Float(value) => Scalar::Float(value),
+            Scalar::Text(_) | Scalar::Other => Scalar::Other,
+        })
     }
 }
 
@@ -122,6 +137,7 @@ pub(super) struct Loose<'a, R> {
 }
 
 impl<R: Reader> Loose<'_, R> {
+    #[inline(always)]
     fn take<E: de::Error>(self, scalar: Scalar) -> Result<R::Output, E> {
         self.context.lift(self.reader.scalar(scalar))
     }
@@ -130,6 +146,7 @@ impl<R: Reader> Loose<'_, R> {
 impl<'de, R: Reader> DeserializeSeed<'de> for Loose<'_, R> {
     type Value = R::Output;
 
+    #[inline(always)]
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<R::Output, D::Error> {
         deserializer.deserialize_any(self)
     }
@@ -155,11 +172,11 @@ impl<'de, R: Reader> Visitor<'de> for Loose<'_, R> {
     }
 
     fn visit_i64<E: de::Error>(self, value: i64) -> Result<R::Output, E> {
-        self.take(Scalar::Integer(value.into()))
+        self.take(Scalar::Signed(value))
     }
 
     fn visit_u64<E: de::Error>(self, value: u64) -> Result<R::Output, E> {
-        self.take(Scalar::Integer(value.into()))
+        self.take(Scalar::Unsigned(value))
     }
 
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<R::Output, E> {
@@ -167,11 +184,11 @@ impl<'de, R: Reader> Visitor<'de> for Loose<'_, R> {
     }
 
     fn visit_str<E: de::Error>(self, value: &str) -> Result<R::Output, E> {
-        self.take(Scalar::Text(value))
+        self.take(Scalar::Text(value.as_bytes()))
     }
 
-    fn visit_bytes<E: de::Error>(self, _: &[u8]) -> Result<R::Output, E> {
-        self.take(Scalar::Other)
+    fn visit_bytes<E: de::Error>(self, value: &[u8]) -> Result<R::Output, E> {
+        self.take(Scalar::Text(value))
     }
 
     /// A MessagePack extension, which is how JavaScript encoders write `undefined`.

@@ -8,6 +8,7 @@ mod limits;
 mod loose;
 mod message;
 mod movement;
+mod msgpack;
 mod pose;
 mod seq;
 

@@ -58,6 +58,7 @@ impl Pose {
         self.channels.state
     }
 
+    #[inline]
     pub(crate) fn check(&self, limits: &Limits) -> Result<(), MessageError> {
         limits.check_coordinate("x", self.position.x)?;
         limits.check_coordinate("y", self.position.y)?;

@@ -72,6 +72,17 @@ proptest! {
     }
 
     #[test]
+    fn our_messagepack_decoder_agrees_with_rmp_serde(movement in any::movement(), other in junk(), damage in vec(any::<(Index, u8)>(), 0..3)) {
+        let mut value = json!(Message::new("p", movement));
+        value["other"] = other;
+        let mut bytes = rmp_serde::to_vec(&value).unwrap();
+        damage.iter().for_each(|(index, byte)| *index.get_mut(&mut bytes) = *byte);
+        let mut rest = &bytes[..];
+        let theirs = rmp_serde::from_read::<_, Message>(&mut rest).ok();
+        prop_assert_eq!(Message::from_msgpack(&bytes).ok(), theirs.filter(|_| rest.is_empty()));
+    }
+
+    #[test]
     fn damaged_bytes_give_an_error_or_a_message_that_is_safe(movement in any::movement(), damage in vec(any::<(Index, u8)>(), 1..4)) {
         let message = Message::new("p", movement);
         let damaged = |mut bytes: Vec<u8>| {
