@@ -1,8 +1,9 @@
 # shellcheck shell=bash
-# What tests/run needs, and how to get it. Python packages go under the target folder. System
-# packages are installed only as root, or in CI with sudo.
+# What tests/run needs, and how to get it. Python packages and toolchains go under the target
+# folder. System packages are installed only as root, or in CI with sudo.
 
 tools=${target:?}/test-tools
+python=$tools/python/bin/python
 
 missing() {
   printf 'tests/run needs %s. Install it with:\n\n    %s\n' "$1" "$2" >&2
@@ -19,36 +20,15 @@ apt_install() {
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
 }
 
-has_wasm_target() {
-  [[ -d $(rustc --print target-libdir --target wasm32-unknown-unknown) ]]
-}
-
 need_rust() {
   command -v cargo >/dev/null || missing "Rust 1.95 or later" "the installer at https://rustup.rs"
   command -v cc >/dev/null || apt_install build-essential
   if ! cargo fmt --version || ! cargo clippy --version; then
     rustup component add rustfmt clippy || missing "rustfmt and clippy" "rustup component add rustfmt clippy"
   fi
-  if has_wasm_target || [[ -x $tools/wasm/bin/cargo ]] || rustup target add wasm32-unknown-unknown; then
-    return
-  fi
-  command -v micromamba >/dev/null || missing "Rust's wasm32 target" "rustup target add wasm32-unknown-unknown"
-  mkdir -p "$tools"
-  micromamba create -q -y -p "$(realpath "$tools")/wasm" -c conda-forge \
-    rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0
 }
 
-wasm_cargo() {
-  if has_wasm_target; then
-    cargo "$@"
-  else
-    PATH=$(realpath "$tools")/wasm/bin:$PATH cargo "$@" --target-dir "$tools/wasm-target"
-  fi
-}
-
-# Sets $python.
 need_python() {
-  python=$tools/python/bin/python
   if ! cmp -s tests/requirements.txt "$tools/python/requirements.txt" || ! "$python" -c 'import numpy'; then
     python3 -c 'import ensurepip' 2>/dev/null || apt_install python3 python3-venv
     python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
@@ -68,4 +48,31 @@ need_window_tools() {
   elif ! command -v xvfb-run >/dev/null || ! command -v xdotool >/dev/null; then
     apt_install "${packages[@]}"
   fi
+}
+
+has_node() {
+  node -e 'const [major, minor] = process.versions.node.split(".").map(Number);
+    process.exit(major > 20 || (major === 20 && minor >= 19) ? 0 : 1)' 2>/dev/null && command -v npm >/dev/null
+}
+
+# It may change $PATH.
+need_node() {
+  has_node && return
+  mkdir -p "$tools"
+  PATH=$(realpath "$tools")/node/bin:$PATH
+  has_node && return
+  command -v micromamba >/dev/null || missing "Node.js 20.19 or later, with npm" "the installer at https://nodejs.org"
+  micromamba create -q -y -p "$(realpath "$tools")/node" -c conda-forge 'nodejs>=22'
+}
+
+need_web_tools() {
+  if ! cmp -s web/package-lock.json web/node_modules/.installed; then
+    npm ci --prefix web --no-audit --no-fund --loglevel error
+    cp web/package-lock.json web/node_modules/.installed
+  fi
+  node web/scripts/wasm-cargo.mjs --version
+}
+
+need_chromium() {
+  node web/test/browser/find.mjs >/dev/null || apt_install chromium
 }

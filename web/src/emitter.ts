@@ -1,0 +1,125 @@
+// One player's poses in, the messages that describe them out.
+
+import { motionMemory } from './core.js';
+import { checkTime, disposed, wrongType } from './error.js';
+import { Sender } from './generated/motion.js';
+import type { Movement, Point, Pose } from './message.js';
+import { checkOptions, type Expected } from './options.js';
+
+export interface EmitterConfig {
+  /** Messages a second while the player moves, from 1 to 240. 10 by default. */
+  sendHz?: number;
+  /** How far a dropped point may be from what is shown. 0.25 px by default. */
+  tolerance?: number;
+  /** The same for the angle. 0.02 radians by default. */
+  angleTolerance?: number;
+  /** The same for each of the values. 0.01 by default. */
+  valueTolerance?: number;
+  /** A player this far from their plan is streamed again. 8 px by default. */
+  planTolerance?: number;
+  /** 2 by default. V1, for old clients, has one position a message and no teleports. */
+  version?: 1 | 2;
+}
+
+export const EMITTER_SETTINGS: Record<keyof EmitterConfig, Expected> = {
+  sendHz: 'number',
+  tolerance: 'number',
+  angleTolerance: 'number',
+  valueTolerance: 'number',
+  planTolerance: 'number',
+  version: [1, 2],
+};
+
+/**
+ * Turns one player's poses into messages, on a server or a client: call `record` as the game
+ * simulates and `poll` on each network tick or frame.
+ *
+ * `now` is in milliseconds, and is `performance.now()` unless given. It becomes the messages' `t`.
+ */
+export class Emitter {
+  #core: Sender | undefined;
+
+  constructor(config: EmitterConfig = {}) {
+    checkOptions(config, EMITTER_SETTINGS, 'config');
+    const { sendHz, tolerance, angleTolerance, valueTolerance, planTolerance, version } = config;
+    motionMemory();
+    this.#core = new Sender(sendHz, tolerance, angleTolerance, valueTolerance, planTolerance, version === 1);
+  }
+
+  get #sender(): Sender {
+    return this.#core ?? disposed();
+  }
+
+  /** Notes where the player is at `now`. */
+  record(pose: Pose, now: number = performance.now()): void {
+    this.#sender.record(flatten(pose, 0), checkTime(now));
+  }
+
+  /** Notes that the player was put at `pose`, so that others cut there and do not slide. */
+  teleport(pose: Pose, now: number = performance.now()): void {
+    this.#sender.teleport(flatten(pose, 0), checkTime(now));
+  }
+
+  /**
+   * Sends a path that the player starts on at `now`, such as a click order, ahead of time. Go on
+   * recording: nothing more is sent while they keep to it.
+   */
+  plan(path: readonly (Pose & { offsetMs: number })[], now: number = performance.now()): void {
+    if (!Array.isArray(path)) throw wrongType('path', 'a list of points');
+    const numbers = path.flatMap((point: Point) => flatten(point, point?.offsetMs));
+    this.#sender.plan(numbers, checkTime(now));
+  }
+
+  /** The movements that are due: usually one or none. A server sends `{ momoId, ...movement }`. */
+  poll(now: number = performance.now()): Movement[] {
+    const due: Movement[] = [];
+    for (let numbers; (numbers = this.#sender.poll(checkTime(now)));) due.push(toMovement(numbers));
+    return due;
+  }
+
+  /** Frees the memory now. Without this call, the garbage collector does. */
+  dispose(): void {
+    this.#core?.free();
+    this.#core = undefined;
+  }
+}
+
+function number(field: string, value: unknown): number {
+  if (typeof value !== 'number' || Number.isNaN(value)) throw wrongType(field, 'a number');
+  return value;
+}
+
+/** In the order in which ../wasm/src/emitter.rs reads a point. */
+function flatten(pose: Pose, offsetMs: unknown): number[] {
+  if (typeof pose !== 'object' || !pose) throw wrongType('pose', 'an object with `x` and `y`');
+  const { x, y, angle, state } = pose;
+  const values = pose.values ?? [];
+  if (!Number.isSafeInteger(state ?? 0)) throw wrongType('state', 'an integer');
+  if (typeof values.length !== 'number') throw wrongType('values', 'a list of numbers');
+  number('angle', angle ?? 0);
+  const numbers = [number('offsetMs', offsetMs), number('x', x), number('y', y), angle ?? NaN, state ?? NaN];
+  numbers.push(values.length);
+  for (let index = 0; index < values.length; index++) numbers.push(number('values', values[index]));
+  return numbers;
+}
+
+type Five = [number, number, number, number, number];
+
+/** From the order in which ../wasm/src/emitter.rs writes one. What is NaN is left out. */
+function toMovement(numbers: Float64Array): Movement {
+  let at = 0;
+  const take = (count: number) => Array.from(numbers.subarray(at, (at += count)));
+  const [seq, durationMs, planned, teleports, t] = take(5) as Five;
+  const isV1 = Number.isNaN(seq);
+  const moveList: Point[] = [];
+  while (at < numbers.length) {
+    const [offsetMs, x, y, angle, state, count] = take(6) as [...Five, number];
+    const point: Point = isV1 ? { x, y } : { x, y, offsetMs };
+    if (!Number.isNaN(angle)) point.angle = angle;
+    if (count > 0) point.values = take(count);
+    if (!Number.isNaN(state)) point.state = state;
+    moveList.push(point);
+  }
+  const moveInfo = { version: 2, seq, durationMs, planned: planned > 0, ...(teleports > 0 && { teleports }) };
+  return isV1 ? { moveList } : { moveList, moveInfo, t };
+}

@@ -1,0 +1,50 @@
+// The one kind of error that the package throws.
+
+/** What went wrong. Later versions may add codes. */
+export type ErrorCode =
+  | 'SYNTAX'
+  | 'MISSING_FIELD'
+  | 'WRONG_TYPE'
+  | 'OUT_OF_RANGE'
+  | 'BAD_DURATION'
+  | 'BAD_TIME'
+  | 'BAD_CONFIG'
+  | 'BAD_ARGUMENT'
+  | 'ID_TOO_LONG'
+  | 'TOO_DEEP'
+  | 'TOO_MANY_BYTES'
+  | 'TOO_MANY_POINTS'
+  | 'TOO_MANY_VALUES'
+  | 'TOO_MANY_PLAYERS'
+  | 'TOO_MANY_ANCHORS'
+  | 'TOO_MANY_CUES'
+  | 'DISPOSED'
+  | 'UNSUPPORTED'
+  | (string & {});
+
+/** A call was refused and changed nothing, or a connection ended. */
+export class MotionSyncError extends Error {
+  override readonly name = 'MotionSyncError';
+  /** For programs. The message is for people, and its wording may change. */
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
+    // The core names its settings in snake case.
+    const inCamelCase = (name: string) => name.replace(/_./g, (joint) => joint[1]!.toUpperCase());
+    super(code === 'BAD_CONFIG' ? message.replace(/^`.*?` is /, inCamelCase) : message, options);
+    this.code = code;
+  }
+}
+
+export function wrongType(field: string, expected: string, code: ErrorCode = 'WRONG_TYPE'): MotionSyncError {
+  return new MotionSyncError(code, `\`${field}\` must be ${expected}`);
+}
+
+export function checkTime(now: number): number {
+  if (typeof now !== 'number') throw wrongType('now', 'a number of milliseconds', 'BAD_TIME');
+  return now;
+}
+
+export function disposed(): never {
+  throw new MotionSyncError('DISPOSED', 'it was used after dispose()');
+}

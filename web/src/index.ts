@@ -1,0 +1,15 @@
+// `motionsync`: remote players and the emitter, for browsers and Node.
+
+export type { Config, Limits } from './config.js';
+export { Emitter, type EmitterConfig } from './emitter.js';
+export { MotionSyncError, type ErrorCode } from './error.js';
+export { toMsgpack, type Id, type Message, type Movement, type Point, type Pose } from './message.js';
+export type { Facing, MotionState, Player, SnapReason } from './player.js';
+export {
+  RemotePlayers,
+  type Change,
+  type IngestOptions,
+  type Inspection,
+  type Outcome,
+  type Stats,
+} from './players.js';

@@ -1,0 +1,191 @@
+// The client's one object: messages in, frames out.
+
+import { toSettings, type Config } from './config.js';
+import { motionMemory } from './core.js';
+import { checkTime, disposed, wrongType } from './error.js';
+import { Players } from './generated/motion.js';
+import { idText, messageBytes, type Id, type Message } from './message.js';
+import type { Player } from './player.js';
+import { Roster, type Change } from './roster.js';
+
+export type { Change };
+
+const LEAST_INBOX_BYTES = 1024;
+const OUTCOMES = ['accepted', 'stale', 'empty', 'localPlayer', 'otherGame', 'absent'] as const;
+
+/**
+ * What became of a well-formed message or cue. All but `'accepted'` change nothing: it was repeated or
+ * overtaken, had no points, was about the local player or another game, or its player is not there.
+ * Later versions may add outcomes.
+ */
+export type Outcome = (typeof OUTCOMES)[number] | (string & {});
+
+/** How to take one message. */
+export interface IngestOptions {
+  /** With `false`, the player never snaps to it, but walks there after all that is scheduled. */
+  allowHardSnap?: boolean;
+}
+
+/** How one player's data has come. For everybody, the counts are totals and the times are means. */
+export interface Stats {
+  /** How far the picture is meant to stay behind the newest data that could have arrived. */
+  readonly delayMs: number;
+  /** How much later than the quickest the median message comes. */
+  readonly jitterMs: number;
+  /** Messages accepted. */
+  readonly messages: number;
+  /** Gaps in `seq`. */
+  readonly lostMessages: number;
+  /** Messages dropped as repeated or overtaken. */
+  readonly staleMessages: number;
+  /** The share of messages that were lost, from 0 to 1. */
+  readonly loss: number;
+  /** Time spent past the newest data, in total. */
+  readonly extrapolatingMs: number;
+  /** Cuts, teleports included. */
+  readonly snaps: number;
+}
+
+/** One player's inner state as plain points, for a debug overlay. */
+export interface Inspection {
+  /** The points that have been shown and are still kept, oldest first. */
+  readonly shown: { x: number; y: number }[];
+  /** The points yet to be shown, in order. */
+  readonly scheduled: { x: number; y: number }[];
+  /** What is drawn minus what the data says. */
+  readonly correction: { x: number; y: number };
+}
+
+/**
+ * Everyone but the local player: call `ingest` for each message and `advance` for each frame.
+ *
+ * `now` is in milliseconds, and is `performance.now()` unless given. `Cue` is the game's own type.
+ */
+export class RemotePlayers<Cue = unknown> {
+  readonly #memory = motionMemory();
+  #core: Players | undefined = new Players();
+  readonly #roster = new Roster<Cue>();
+  #config: Readonly<Config> = {};
+  #mostBytes = 0;
+  /** Where the core reads a message. Growing the core's memory empties it. */
+  #inbox = new Uint8Array(0);
+
+  constructor(config: Config = {}) {
+    this.setConfig(config);
+  }
+
+  get #players(): Players {
+    return this.#core ?? disposed();
+  }
+
+  /** Takes in a V1 or V2 message: a plain object, MessagePack bytes, or JSON. */
+  ingest(
+    message: Message | string | ArrayBufferView | ArrayBufferLike,
+    now: number = performance.now(),
+    options?: IngestOptions,
+  ): Outcome {
+    const players = this.#players;
+    const bytes = messageBytes(message, this.#mostBytes);
+    if (this.#inbox.length <= bytes.length) {
+      const length = Math.max(2 * bytes.length, LEAST_INBOX_BYTES);
+      const at = players.inbox(length);
+      this.#inbox = new Uint8Array(this.#memory.buffer, at, length);
+    }
+    this.#inbox.set(bytes);
+    const outcome = OUTCOMES[players.ingest(bytes.length, checkTime(now), options?.allowHardSnap !== false)];
+    if (outcome === undefined) throw players.take_fault() as Error;
+    return outcome;
+  }
+
+  /**
+   * Moves everyone on to `now`, and gives the players to draw. Their order does not change from frame
+   * to frame. It allocates only in a frame that has `changes`.
+   */
+  advance(now: number = performance.now()): readonly Player[] {
+    const players = this.#players;
+    const length = players.advance(checkTime(now), this.#roster);
+    this.#roster.finishFrame(this.#memory, players.table(), length);
+    return this.#roster.list;
+  }
+
+  /** The joins, cues and leaves of the last `advance`. Those of one player are in order. */
+  get changes(): readonly Change<Cue>[] {
+    return this.#roster.changes;
+  }
+
+  /** One player, as the last `advance` drew them. */
+  get(id: Id): Player | undefined {
+    return this.#roster.get(idText(id));
+  }
+
+  /** Lets a player in, even one who has just left. They appear with their first position. */
+  join(id: Id, now: number = performance.now()): void {
+    this.#players.join(idText(id), checkTime(now));
+  }
+
+  /** Says that a player has left. They disappear once what is known of them has been shown. */
+  leave(id: Id, now: number = performance.now()): void {
+    this.#players.leave(idText(id), checkTime(now));
+  }
+
+  /**
+   * Schedules a value of the game's own, such as a shot, to come out of `changes` when the player's
+   * picture reaches it. `t` is when it happened, on the clock of their messages.
+   */
+  cue(id: Id, cue: Cue, t?: number | null, now: number = performance.now()): Outcome {
+    if (typeof (t ?? 0) !== 'number') throw wrongType('t', 'a number');
+    return OUTCOMES[this.#players.cue(idText(id), cue, t, checkTime(now))]!;
+  }
+
+  /** The settings as they were last given. */
+  get config(): Readonly<Config> {
+    return this.#config;
+  }
+
+  /** Replaces all the settings while running. To change one: `setConfig({ ...players.config, delay })`. */
+  setConfig(config: Config): void {
+    this.#players.set_config(toSettings(config));
+    this.#config = Object.freeze({ ...config });
+    this.#mostBytes = this.#players.max_message_bytes();
+  }
+
+  /**
+   * Gives one entity its own settings until it leaves: these, over everyone's as they are now.
+   * `null` gives it everyone's again.
+   */
+  setConfigFor(id: Id, config: Config | null): void {
+    this.#players.set_config_for(idText(id), config ? toSettings({ ...this.#config, ...config }) : undefined);
+  }
+
+  /** How everybody's data has come. */
+  stats(): Stats {
+    return toStats(this.#players.stats())!;
+  }
+
+  /** How one player's data has come. */
+  statsFor(id: Id): Stats | undefined {
+    return toStats(this.#players.stats(idText(id)));
+  }
+
+  /** One player's points, for a debug overlay. */
+  inspect(id: Id): Inspection | undefined {
+    const [shown, ...numbers] = this.#players.inspect(idText(id));
+    const [correction, ...points] = Array.from({ length: numbers.length / 2 }, (_, index) => ({
+      x: numbers[2 * index]!,
+      y: numbers[2 * index + 1]!,
+    }));
+    return correction && { shown: points.slice(0, shown), scheduled: points.slice(shown), correction };
+  }
+
+  /** Frees the memory now. Without this call, the garbage collector does. */
+  dispose(): void {
+    this.#core?.free();
+    this.#core = undefined;
+  }
+}
+
+function toStats(numbers: Iterable<number> & { length: number }): Stats | undefined {
+  if (numbers.length === 0) return undefined;
+  const [delayMs, jitterMs, messages, lostMessages, staleMessages, loss, extrapolatingMs, snaps] = numbers;
+  return { delayMs, jitterMs, messages, lostMessages, staleMessages, loss, extrapolatingMs, snaps } as Stats;
+}

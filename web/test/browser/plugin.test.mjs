@@ -1,0 +1,218 @@
+/* global Phaser, MotionSyncPlugin, run, stage */
+
+import assert from 'node:assert/strict';
+import { after, before, describe, test } from 'node:test';
+
+import { near } from '../node/rig.mjs';
+import { launch, open, PHASERS, serve, WEB } from './rig.mjs';
+
+const [browser, server] = await Promise.all([launch(), serve(WEB)]);
+after(() => (server.close(), browser.close()));
+
+for (const [version, folder] of PHASERS) {
+  describe(`the plugin on Phaser ${version}`, () => {
+    let page, errors;
+    before(async () => {
+      ({ page, errors } = await open(browser, `${server.url}/test/browser/stage.html?phaser=${folder}`));
+      await page.waitForFunction(() => window.stage);
+      assert.equal(await page.evaluate(() => parseInt(Phaser.VERSION)), version);
+    });
+    after(() => assert.deepEqual(errors, []));
+
+    test('places, turns and animates in real time, whatever the physics', async () => {
+      const seen = await page.evaluate(async () => {
+        const { scene, motion, play } = await stage();
+        const animation = ({ moving }) => (moving ? 'walk' : 'idle');
+        motion.show(() => scene.physics.add.sprite(0, 0, '__WHITE'), { turn: 'flip', animation });
+        const look = () => {
+          const { x, y, flipX, anims } = motion.objectOf('a');
+          return { x, y, flipX, playing: anims.currentAnim.key };
+        };
+        play(2000, (time) => motion.ingest(run('a', time, -200)));
+        const running = look();
+        play(3000);
+        return { running, standing: look() };
+      });
+      near(seen.running.x, -378, 5);
+      assert.deepEqual({ ...seen.running, x: 0 }, { x: 0, y: 7, flipX: true, playing: 'walk' });
+      near(seen.standing.x, -400, 0.01);
+      assert.deepEqual({ ...seen.standing, x: 0 }, { x: 0, y: 7, flipX: true, playing: 'idle' });
+    });
+
+    test('rotates by angle or by heading, and keeps the heading through a stop', async () => {
+      const rotations = await page.evaluate(async () => {
+        const found = [];
+        for (const turn of [undefined, 'heading', 'none']) {
+          const { scene, motion, play } = await stage();
+          motion.show(() => scene.add.container(), { turn });
+          play(1000, (time) => motion.ingest(run('a', time, -200, { angle: 0.5 })));
+          play(3000);
+          found.push(Math.abs(motion.objectOf('a').rotation));
+        }
+        return found;
+      });
+      [0.5, Math.PI, 0].forEach((wanted, index) => near(rotations[index], wanted, 1e-6));
+    });
+
+    test('pools by kind, and hands over joins, cues and leaves', async () => {
+      const log = await page.evaluate(async () => {
+        const { scene, motion, play } = await stage();
+        const log = [];
+        const place = (momoId, extra) => motion.ingest({ momoId, moveList: [{ x: 5, y: 6, ...extra }] });
+        place('ada', { angle: 1 });
+        play(100);
+        let made = 0;
+        motion.show((kind) => scene.physics.add.image(0, 0, '__WHITE').setName(`${kind}${++made}`), {
+          kind: ({ id }) => (id.startsWith('npc') ? 'npc' : 'hero'),
+          onJoin: ({ name, x, rotation, visible, body }, { id }) =>
+            log.push(`${id} is ${name} ${[x, rotation, visible, body.enable]}`),
+          onCue: (object, cue) => log.push(`${object.name} ${cue}`),
+          onLeave: (object, { id }) => log.push(`${id} leaves ${object.name}`),
+        });
+        play(100);
+        const first = motion.objectOf('ada');
+        motion.cue('ada', 'waves');
+        motion.leave('ada');
+        play(1000);
+        log.push(`pooled ${[first.visible, first.active, first.body.enable]}`);
+        ['npc-1', 'bob'].forEach((id) => place(id));
+        play(100);
+        return log;
+      });
+      assert.deepEqual(log, [
+        'ada is hero1 5,1,true,true',
+        'hero1 waves',
+        'ada leaves hero1',
+        'pooled false,false,false',
+        'npc-1 is npc2 5,0,true,true',
+        'bob is hero1 5,0,true,true',
+      ]);
+    });
+
+    test('takes a pooled Matter body out of the world', async () => {
+      const bodies = await page.evaluate(async () => {
+        const { scene, motion, play } = await stage(undefined, { physics: { default: 'matter' } });
+        motion.show(() => scene.matter.add.image(0, 0, '__WHITE', null, { isStatic: true }));
+        return ['a', undefined, 'b'].map((momoId) => {
+          if (momoId) motion.ingest({ momoId, moveList: [{ x: momoId.charCodeAt(0), y: 0 }] });
+          else motion.leave('a');
+          play(1000);
+          return scene.matter.world.getAllBodies().map((body) => body.position.x);
+        });
+      });
+      assert.deepEqual(bodies, [[97], [], [98]]);
+    });
+
+    test('is right in the first frame after a hidden tab, and was heard to stop in it', async () => {
+      const { x, sent } = await page.evaluate(async () => {
+        const { scene, motion, play } = await stage();
+        const [hero, sent] = [scene.add.image(0, 0, '__WHITE'), []];
+        scene.events.on('update', () => (hero.x += 4));
+        motion.show(() => scene.add.image(0, 0, '__WHITE'));
+        motion.report(hero, (movement) => sent.push(movement));
+        const receive = (time) => motion.ingest(run('a', time));
+        play(2060, receive);
+        play(60_000, receive, { isHidden: true });
+        const whileHidden = [...sent];
+        play(20, receive);
+        return { x: motion.objectOf('a').x, sent: whileHidden };
+      });
+      near(x, (62_080 - 110) * 0.2, 10);
+      assert.deepEqual(
+        sent.at(-1).moveList.map((point) => point.x),
+        [412, 412],
+      );
+      assert.ok(sent.length < 28, `${sent.length} messages`);
+    });
+
+    test('reports the local player, with teleports, and goes on counting in the next scene', async () => {
+      const sent = await page.evaluate(async () => {
+        const sent = [];
+        let hero, local;
+        const { scene, play } = await stage(function () {
+          hero = this.add.image(1, 2, '__WHITE');
+          local = this.motion.report(hero, (movement) => sent.push(movement));
+        });
+        play(1000);
+        hero.setPosition(500, 2).setRotation(1);
+        local.teleport();
+        play(1000);
+        scene.scene.restart();
+        play(1000);
+        hero.destroy();
+        hero.x = 50;
+        play(1000);
+        return sent.map(({ moveInfo, moveList: [{ x, angle }] }) => [
+          moveInfo.seq,
+          moveInfo.teleports,
+          x,
+          angle,
+        ]);
+      });
+      const firsts = sent.filter(([, teleports], index) => index === 0 || teleports !== sent[index - 1][1]);
+      assert.deepEqual(firsts, [
+        [1, undefined, 1, undefined],
+        [4, 1, 500, 1],
+        [7, 2, 1, 0],
+      ]);
+      assert.equal(sent.length, 9);
+    });
+
+    test('leaves nothing behind when the scene stops, registered or made by the scene', async () => {
+      const results = await page.evaluate(async () => {
+        const results = [];
+        for (const isRegistered of [true, false]) {
+          const objects = [];
+          let motion;
+          const { scene, play, timers } = await stage(function () {
+            motion = isRegistered ? this.motion : new MotionSyncPlugin(this);
+            motion.show(() => objects[objects.push(this.make.image({ key: '__WHITE' }, false)) - 1]);
+            motion.ingest(run('a', 100));
+          });
+          const events = ['preupdate', 'postupdate', 'shutdown', 'destroy'];
+          const count = () => `${timers.size} ${events.map((name) => scene.events.listenerCount(name))}`;
+          play(100);
+          const [before, running] = [count(), timers.size];
+          for (let round = 0; round < 3; round++) {
+            scene.scene.restart();
+            play(100);
+          }
+          const isSteady = count() === before;
+          scene.scene.stop();
+          play(100);
+          const alive = objects.filter((object) => object.scene).length;
+          results.push([
+            isSteady,
+            objects.length,
+            alive,
+            motion.ingest(run('a', 200)),
+            running - timers.size,
+          ]);
+        }
+        return results;
+      });
+      assert.deepEqual(results, Array(2).fill([true, 4, 0, 'absent', 1]));
+    });
+
+    test('names the usual mistakes', async () => {
+      const messages = await page.evaluate(async () => {
+        const { motion, play } = await stage();
+        const calls = [
+          () => motion.show(() => {}, { animations: () => 'walk' }),
+          () => motion.report({ x: 0, y: 0 }, { send() {} }),
+          () => (motion.show(() => {}), motion.ingest(run('a', 100)), play(100)),
+        ];
+        return calls.map((call) => {
+          try {
+            return call();
+          } catch (error) {
+            return error.message;
+          }
+        });
+      });
+      [/nearest is `animation`/, /socket\.send/, /must return a game object/].forEach((pattern, index) =>
+        assert.match(messages[index], pattern),
+      );
+    });
+  });
+}

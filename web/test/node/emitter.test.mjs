@@ -1,0 +1,65 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { decode } from '@msgpack/msgpack';
+import { Emitter, RemotePlayers, toMsgpack } from 'motionsync';
+
+import { near, refuses } from './rig.mjs';
+
+test('what a server emits is drawn where the player was', () => {
+  const [emitter, players] = [new Emitter({ sendHz: 20 }), new RemotePlayers()];
+  const place = (now) => ({ x: 100 * Math.cos(now / 500), y: 100 * Math.sin(now / 500) });
+  let sent = 0;
+  for (let now = 0; now < 3000; now += 10) {
+    emitter.record({ ...place(now), values: Float32Array.of(now), state: 2 }, now);
+    for (const movement of emitter.poll(now)) {
+      const message = { momoId: 'ada', ...movement };
+      assert.deepEqual(decode(toMsgpack(message)), message);
+      players.ingest(JSON.stringify(message), now);
+      sent++;
+    }
+    const [{ x, y, values, state, dataTime }] = players.advance(now);
+    if (now < 1000) continue;
+    near(Math.hypot(x - place(dataTime).x, y - place(dataTime).y), 0, 0.5);
+    near(values[0], dataTime, 1);
+    assert.equal(state, 2);
+  }
+  near(sent, 60, 2);
+});
+
+test('a teleport and a plan have the form of the protocol', () => {
+  const emitter = new Emitter();
+  emitter.teleport({ x: 1, y: 2, angle: 0 }, 50);
+  emitter.plan([{ x: 9, y: 2, offsetMs: 400 }], 50);
+  const start = { x: 1, y: 2, offsetMs: 0, angle: 0 };
+  assert.deepEqual(emitter.poll(50), [
+    {
+      moveList: [start],
+      moveInfo: { version: 2, seq: 1, durationMs: 0, planned: false, teleports: 1 },
+      t: 50,
+    },
+    {
+      moveList: [start, { x: 9, y: 2, offsetMs: 400 }],
+      moveInfo: { version: 2, seq: 2, durationMs: 400, planned: true, teleports: 1 },
+      t: 50,
+    },
+  ]);
+});
+
+test('V1 is positions alone', () => {
+  const emitter = new Emitter({ version: 1 });
+  emitter.record({ x: 1, y: 2 }, 0);
+  assert.deepEqual(emitter.poll(0), [{ moveList: [{ x: 1, y: 2 }] }]);
+});
+
+test('bad input is refused, and the emitter goes on', () => {
+  refuses(() => new Emitter({ sendHz: 0 }), 'BAD_CONFIG', /`sendHz` is 0/);
+  refuses(() => new Emitter({ hz: 5 }), 'BAD_CONFIG', /sendHz/);
+  const emitter = new Emitter();
+  refuses(() => emitter.record({ x: 1 }), 'WRONG_TYPE', /`y`/);
+  refuses(() => emitter.record({ x: Infinity, y: 0 }), 'OUT_OF_RANGE');
+  refuses(() => emitter.record({ x: 0, y: 0, state: 0.5 }), 'WRONG_TYPE', /state/);
+  refuses(() => emitter.plan([{ x: 0, y: 0 }]), 'WRONG_TYPE', /offsetMs/);
+  emitter.record({ x: 1, y: 2 });
+  assert.equal(emitter.poll().length, 1);
+});

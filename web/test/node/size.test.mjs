@@ -1,0 +1,20 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
+
+/** The files that importing `name` loads. */
+function loaded(name, found = new Map()) {
+  const text = readFileSync(new URL(`../../dist/${name}`, import.meta.url), 'utf8');
+  found.set(name, text);
+  for (const [, next] of text.matchAll(/(?:from|import)\s*["'`]\.\/([\w.-]+)["'`]/g)) loaded(next, found);
+  return found;
+}
+
+const gzipped = (name) => [...loaded(name).values()].reduce((sum, text) => sum + gzipSync(text).length, 0);
+
+test('the motion part is at most 80 KB gzipped, wasm and glue together', (context) => {
+  for (const name of ['index.js', 'phaser.js']) context.diagnostic(`${name}: ${gzipped(name)} bytes`);
+  assert.ok(gzipped('index.js') > 40_000, 'the wasm was not counted');
+  assert.ok(gzipped('index.js') <= 80_000);
+});

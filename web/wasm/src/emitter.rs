@@ -1,0 +1,92 @@
+//! `Emitter`, for `../src/emitter.ts`.
+
+use sync_core::{DataTime, Emitter, EmitterConfig, LocalTime, MessageError, Point, Pose, Version};
+use wasm_bindgen::prelude::*;
+
+use crate::fault::Fault;
+
+#[wasm_bindgen]
+pub struct Sender {
+    emitter: Emitter,
+}
+
+#[wasm_bindgen]
+impl Sender {
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        send_hz: Option<f64>,
+        tolerance: Option<f64>,
+        angle_tolerance: Option<f64>,
+        value_tolerance: Option<f64>,
+        plan_tolerance: Option<f64>,
+        is_v1: bool,
+    ) -> Result<Self, Fault> {
+        let mut config = EmitterConfig::builder().version(if is_v1 { Version::V1 } else { Version::V2 });
+        config = send_hz.into_iter().fold(config, |config, value| config.send_hz(value));
+        config = tolerance.into_iter().fold(config, |config, value| config.tolerance(value));
+        config = angle_tolerance.into_iter().fold(config, |config, value| config.angle_tolerance(value));
+        config = value_tolerance.into_iter().fold(config, |config, value| config.value_tolerance(value));
+        config = plan_tolerance.into_iter().fold(config, |config, value| config.plan_tolerance(value));
+        Ok(Self { emitter: Emitter::new(config.build()?) })
+    }
+
+    pub fn record(&mut self, point: &[f64], now: f64) -> Result<(), Fault> {
+        Ok(self.emitter.record(*read_point(&mut &*point)?.pose(), LocalTime::from_millis(now))?)
+    }
+
+    pub fn teleport(&mut self, point: &[f64], now: f64) -> Result<(), Fault> {
+        Ok(self.emitter.teleport(*read_point(&mut &*point)?.pose(), LocalTime::from_millis(now))?)
+    }
+
+    pub fn plan(&mut self, mut points: &[f64], now: f64) -> Result<(), Fault> {
+        let mut path = Vec::new();
+        while !points.is_empty() {
+            path.push(read_point(&mut points)?);
+        }
+        Ok(self.emitter.plan(path, LocalTime::from_millis(now))?)
+    }
+
+    /// The next movement that is due: `seq`, the duration, whether it is planned, the teleports, `t`,
+    /// and then its points. As MessagePack it would cost a twentieth of the size budget.
+    pub fn poll(&mut self, now: f64) -> Option<Vec<f64>> {
+        let movement = self.emitter.poll(LocalTime::from_millis(now)).next()?;
+        let mut numbers = vec![
+            movement.seq().map_or(f64::NAN, f64::from),
+            movement.duration_ms(),
+            f64::from(movement.planned() == Some(true)),
+            f64::from(movement.teleports()),
+            movement.t().map_or(f64::NAN, DataTime::as_millis),
+        ];
+        movement.points().iter().for_each(|point| write_point(point, &mut numbers));
+        Some(numbers)
+    }
+}
+
+fn write_point(point: &Point, numbers: &mut Vec<f64>) {
+    let pose = point.pose();
+    numbers.extend_from_slice(&[
+        point.offset_ms(),
+        pose.position().x,
+        pose.position().y,
+        pose.angle().unwrap_or(f64::NAN),
+        pose.state().map_or(f64::NAN, |state| state as f64),
+        pose.values().len() as f64,
+    ]);
+    numbers.extend_from_slice(pose.values());
+}
+
+/// Takes the offset, x, y, the angle, the state, how many values follow, and those. NaN is absent.
+fn read_point(numbers: &mut &[f64]) -> Result<Point, MessageError> {
+    let missing = || MessageError::MissingField { field: "values" };
+    let (&[offset, x, y, angle, state, count], rest) = numbers.split_first_chunk().ok_or_else(missing)?;
+    let (values, rest) = rest.split_at_checked(count as usize).ok_or_else(missing)?;
+    *numbers = rest;
+    let mut pose = Pose::new(x, y).with_values(values)?;
+    if !angle.is_nan() {
+        pose = pose.with_angle(angle);
+    }
+    if !state.is_nan() {
+        pose = pose.with_state(state as i64);
+    }
+    Ok(Point::new(offset, pose))
+}

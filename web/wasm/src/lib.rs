@@ -1,0 +1,18 @@
+//! sync-core for JavaScript. Only `../src` calls this, so none of it is a stable API.
+//!
+//! Nothing is decided here. Messages cross as MessagePack, and a frame as one array of numbers.
+
+#[cfg(feature = "motion")]
+mod emitter;
+mod fault;
+#[cfg(feature = "motion")]
+mod players;
+#[cfg(feature = "motion")]
+mod settings;
+#[cfg(feature = "motion")]
+mod table;
+
+/// Smaller and faster than the default one.
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

@@ -1,0 +1,78 @@
+//! A `Config`, one setting at a time. Its serde form would cost a fifth of the size budget.
+
+use sync_core::{Config, ConfigBuilder, Delay, Facings, Limits, Preset, Spawn, Timestamps, V1Reading};
+use wasm_bindgen::prelude::*;
+
+use crate::fault::Fault;
+
+/// `../src/config.ts` has checked the names and the types. The ranges are checked by `build`.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Settings {
+    builder: ConfigBuilder,
+    limits: Limits,
+}
+
+#[wasm_bindgen]
+impl Settings {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A setting is `text`, or one number, or two.
+    pub fn set(&mut self, name: &str, text: &str, number: f64, second: f64) {
+        let (builder, count) = (std::mem::take(&mut self.builder), number as usize);
+        self.builder = match (name, text) {
+            ("preset", "responsive") => builder.preset(Preset::Responsive),
+            ("preset", "smooth") => builder.preset(Preset::Smooth),
+            ("delay", "") => builder.delay(Delay::Fixed(number)),
+            ("timestamps", "trust") => builder.timestamps(Timestamps::Trust),
+            ("timestamps", "ignore") => builder.timestamps(Timestamps::Ignore),
+            ("v1Reading", "orders") => builder.v1_reading(V1Reading::Orders),
+            ("v1Reading", "positions") => builder.v1_reading(V1Reading::Positions),
+            ("facings", "two") => builder.facings(Facings::Two),
+            ("facings", "eight") => builder.facings(Facings::Eight),
+            ("spawn", "onJoin") => builder.spawn(Spawn::OnJoin),
+            ("minDelayMs", _) => builder.min_delay_ms(number),
+            ("maxDelayMs", _) => builder.max_delay_ms(number),
+            ("speedPxPerSecond", _) => builder.speed_px_per_second(number),
+            ("hardSnapDistance", _) => builder.hard_snap_distance(number),
+            ("staleThresholdMs", _) => builder.stale_threshold_ms(number),
+            ("maxExtrapolationMs", _) => builder.max_extrapolation_ms(number),
+            ("snapshotRetentionMs", _) => builder.snapshot_retention_ms(number),
+            ("turnSwitchThreshold", _) => builder.turn_switch_threshold(number),
+            ("animationMixDuration", _) => builder.animation_mix_duration(number),
+            ("stopAnimationGraceMs", _) => builder.stop_animation_grace_ms(number),
+            ("expireAfterMs", _) => builder.expire_after_ms(number),
+            ("rejoinGuardMs", _) => builder.rejoin_guard_ms(number),
+            ("wrapX", _) => builder.wrap_x(number..second),
+            ("wrapY", _) => builder.wrap_y(number..second),
+            ("directionBias", _) => builder.direction_bias([number, second]),
+            ("sharedTimeline", _) => builder.shared_timeline(Some(text)),
+            ("localId", _) => builder.local_id(Some(text)),
+            ("game", _) => builder.game(Some(text)),
+            // A limit, or a choice that is the default.
+            _ => builder,
+        };
+        let limits = self.limits.clone();
+        self.limits = match name {
+            "maxMessageBytes" => limits.with_max_message_bytes(count),
+            "maxPoints" => limits.with_max_points(count),
+            "maxDurationMs" => limits.with_max_duration_ms(number),
+            "maxNesting" => limits.with_max_nesting(count),
+            "maxIdBytes" => limits.with_max_id_bytes(count),
+            "maxCoordinate" => limits.with_max_coordinate(number),
+            "maxAnchors" => limits.with_max_anchors(count),
+            "maxCues" => limits.with_max_cues(count),
+            "maxPlayers" => limits.with_max_players(count),
+            _ => limits,
+        };
+    }
+}
+
+impl Settings {
+    pub fn build(self) -> Result<Config, Fault> {
+        Ok(self.builder.limits(self.limits).build()?)
+    }
+}
