@@ -1,8 +1,11 @@
 //! The `motionsync` command. Results go to standard output, and warnings to standard error.
 
+mod bots;
 mod serve;
 mod simulate;
+mod system;
 mod text;
+mod token;
 mod trace;
 
 use std::io;
@@ -20,8 +23,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run a relay over QUIC
-    Serve(serve::Args),
+    /// Run a relay over QUIC, WebTransport and WebSocket
+    Serve(Box<serve::Args>),
+    /// Put a relay under load with bots, and print what reached them
+    Bots(bots::Args),
+    /// Print a join token for a relay that asks for them
+    Token(token::Args),
     /// Watch bots over real QUIC on a simulated link, with no window, and print what was seen
     Simulate(simulate::Args),
     /// Play a JSON Lines trace of messages and frames, and print what would be drawn
@@ -31,6 +38,8 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Serve(args) => serve::run(&args),
+        Command::Bots(args) => bots::run(&args),
+        Command::Token(args) => token::run(&args),
         Command::Simulate(args) => simulate::run(&args),
         Command::Trace(args) => trace::run(&args),
     };

@@ -38,7 +38,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-fn seconds(text: &str) -> anyhow::Result<Duration> {
+pub(crate) fn seconds(text: &str) -> anyhow::Result<Duration> {
     let seconds = text.parse()?;
     ensure!(seconds > 0.0 && seconds <= MOST_SECONDS, "it must be above 0 and at most {MOST_SECONDS}");
     Ok(Duration::from_secs_f64(seconds))

@@ -1,13 +1,43 @@
 //! Text as people save it, and as a terminal may safely show it.
 
 use std::fmt::Display;
+use std::fs::File;
 use std::io::{self, Read, Write};
+use std::path::Path;
 
+use anyhow::{Context, anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::de::DeserializeOwned;
+
+/// A real configuration is under a kilobyte.
+const MOST_SETTINGS_BYTES: u64 = 1 << 20;
 
 /// Gives UTF-8 without a byte order mark, from UTF-8 or from the UTF-16 that PowerShell writes.
 pub(crate) fn decoded(bytes: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+}
+
+/// The text of a small file.
+pub(crate) fn read_settings(path: &Path) -> anyhow::Result<String> {
+    let mut bytes = Vec::new();
+    decoded(File::open(path)?).take(MOST_SETTINGS_BYTES + 1).read_to_end(&mut bytes)?;
+    ensure!(
+        bytes.len() as u64 <= MOST_SETTINGS_BYTES,
+        "it is larger than the limit of {MOST_SETTINGS_BYTES} bytes"
+    );
+    String::from_utf8(bytes).context("it is neither UTF-8 nor UTF-16 with a byte order mark")
+}
+
+/// With an error of one line.
+pub(crate) fn from_toml<T: DeserializeOwned>(text: &str) -> anyhow::Result<T> {
+    toml::from_str(text).map_err(|error| {
+        match error.span().filter(|span| !span.is_empty() || span.start > 0) {
+            Some(span) => {
+                anyhow!("line {}: {}", text[..span.start].matches('\n').count() + 1, error.message())
+            }
+            None => anyhow!("{}", error.message()),
+        }
+    })
 }
 
 /// Writes one line to standard error. It may quote input, so control characters are escaped.

@@ -1,9 +1,10 @@
 //! A hub and its clients' sessions, joined by simulated links, in virtual time.
 
-use sync_core::wire::{Disconnect, Event, Incoming, Session, SessionConfig, Transmit};
-use sync_core::{Emitter, LocalTime, Movement, RemotePlayers, Vec2};
+use sync_core::wire::internal::Frame;
+use sync_core::wire::{Disconnect, Event, Incoming, Refusal, Session, SessionConfig, Transmit};
+use sync_core::{Change, Config, Emitter, LocalTime, Movement, RemotePlayers, Vec2};
 use sync_lab::{Carrier, Link};
-use sync_relay::{ClientId, Hub, HubEvent, RelayConfig};
+use sync_relay::{ClientId, Hooks, Hub, HubEvent, RelayConfig};
 
 const STEP_MS: f64 = 2.0;
 const FRAME_MS: f64 = 16.0;
@@ -26,6 +27,7 @@ pub enum Gate {
 pub struct Way {
     pub stream: Gate,
     pub datagrams: Gate,
+    /// Of all but pings and pongs.
     pub bytes: usize,
     carrier: Option<Carrier>,
     in_flight: Vec<(f64, Transmit)>,
@@ -35,8 +37,11 @@ pub struct Way {
 impl Way {
     fn send(&mut self, transmit: Transmit, now: f64) {
         let arrives = self.carrier.as_mut().map_or(Some(now + STEADY_MS), |carrier| carrier.carry(now));
-        if let Transmit::Datagram(bytes) | Transmit::Stream(bytes) = &transmit {
-            self.bytes += bytes.len();
+        match &transmit {
+            Transmit::Stream(bytes)
+                if matches!(Frame::decode(&bytes[1..]), Ok(Frame::Ping { .. } | Frame::Pong { .. })) => {}
+            Transmit::Datagram(bytes) | Transmit::Stream(bytes) => self.bytes += bytes.len(),
+            _ => {}
         }
         if let Transmit::Datagram(_) = transmit {
             self.in_flight.extend(arrives.filter(|_| self.datagrams != Gate::Lose).map(|at| (at, transmit)));
@@ -68,9 +73,12 @@ fn incoming(transmit: &Transmit) -> Option<Incoming<'_>> {
 
 pub struct Peer {
     pub client: ClientId,
+    pub has_datagrams: bool,
     pub session: Session,
     pub emitter: Emitter,
-    pub players: RemotePlayers,
+    pub players: RemotePlayers<Vec<u8>>,
+    /// Each cue as it came out, and where its entity was drawn then.
+    pub cues: Vec<(Vec<u8>, Vec2)>,
     pub events: Vec<Event>,
     pub up: Way,
     pub down: Way,
@@ -81,6 +89,23 @@ pub struct Peer {
 impl Peer {
     pub fn clock(&self, now: f64) -> LocalTime {
         LocalTime::from_millis(now + self.clock_offset)
+    }
+
+    fn draw(&mut self, now: f64) {
+        let frame = self.players.advance(self.clock(now));
+        for change in frame.changes() {
+            if let Change::Cue { id, cue, .. } = change {
+                let sample = frame.samples().find(|sample| sample.id == id).unwrap();
+                self.cues.push((cue.clone(), sample.position));
+            }
+        }
+    }
+
+    pub fn refusal(&self) -> (Refusal, &str) {
+        match self.disconnect() {
+            Some(Disconnect::Refused { refusal, detail }) => (*refusal, detail),
+            other => panic!("{other:?}"),
+        }
     }
 
     pub fn sees(&self, id: &str) -> Option<Vec2> {
@@ -110,14 +135,14 @@ pub struct Network {
 impl Network {
     /// A hub with clients of these names in one room, all greeted. Their ids are `name-1` and on.
     pub fn of(names: &[&str]) -> Self {
-        let mut network = Self {
-            hub: Hub::new(RelayConfig::default()),
-            hub_events: Vec::new(),
-            peers: Vec::new(),
-            now: 0.0,
-        };
+        Self::with(RelayConfig::default(), Hooks::default(), names)
+    }
+
+    pub fn with(config: RelayConfig, hooks: Hooks, names: &[&str]) -> Self {
+        let mut network =
+            Self { hub: Hub::with_hooks(config, hooks), hub_events: Vec::new(), peers: Vec::new(), now: 0.0 };
         for name in names {
-            network.join(SessionConfig::default().with_name(*name), None);
+            network.join(named(name), None);
         }
         network.wait(100.0);
         network
@@ -127,17 +152,26 @@ impl Network {
         let index = self.peers.len();
         let clock_offset = 1e6 * index as f64 + 0.3;
         let way = |seed| Way { carrier: link.map(|link| Carrier::new(link, seed)), ..Way::default() };
+        let now = LocalTime::from_millis(self.now + clock_offset);
+        let mut session = Session::new(config, now).unwrap();
+        assert_eq!(session.poll_transmit(now), Some(Transmit::Connect));
         self.peers.push(Peer {
-            client: self.hub.connect(LocalTime::from_millis(self.now)),
-            session: Session::new(config, LocalTime::from_millis(self.now + clock_offset)).unwrap(),
+            client: self.hub.connect(None, LocalTime::from_millis(self.now)),
+            has_datagrams: true,
+            session,
             emitter: Emitter::default(),
-            players: RemotePlayers::default(),
+            players: RemotePlayers::with_cues(Config::default()),
+            cues: Vec::new(),
             events: Vec::new(),
             up: way(2 * index as u64),
             down: way(2 * index as u64 + 1),
             clock_offset,
         });
         index
+    }
+
+    pub fn clock(&self) -> LocalTime {
+        LocalTime::from_millis(self.now)
     }
 
     pub fn send(&mut self, index: usize, movement: &Movement) {
@@ -147,7 +181,7 @@ impl Network {
 
     pub fn close(&mut self, index: usize) {
         let peer = &mut self.peers[index];
-        peer.session.end(Disconnect::Closed, peer.clock(self.now));
+        peer.session.close(peer.clock(self.now));
     }
 
     pub fn wait(&mut self, millis: f64) {
@@ -170,7 +204,7 @@ impl Network {
             self.now += STEP_MS;
             self.exchange();
             if self.now % FRAME_MS == 0.0 {
-                self.peers.iter_mut().for_each(|peer| _ = peer.players.advance(peer.clock(self.now)));
+                self.peers.iter_mut().for_each(|peer| peer.draw(self.now));
                 frame(self);
             }
         }
@@ -183,14 +217,21 @@ impl Network {
             for transmit in peer.down.arrivals(self.now) {
                 match incoming(&transmit) {
                     Some(bytes) => peer.session.receive(bytes, now),
-                    None => peer.session.end(Disconnect::Transport("closed".into()), now),
+                    None => peer.session.transport_lost(Disconnect::Transport("closed".into()), now),
                 }
             }
+            peer.session.transport_opened(peer.has_datagrams);
             while let Some(transmit) = peer.session.poll_transmit(now) {
-                peer.up.send(transmit, self.now);
+                if transmit == Transmit::Connect {
+                    // The hub hears nothing more of the old connection, not even its end.
+                    peer.client = self.hub.connect(None, at_hub);
+                    [&mut peer.up, &mut peer.down].into_iter().for_each(|way| way.in_flight.clear());
+                } else {
+                    peer.up.send(transmit, self.now);
+                }
             }
             while let Some(event) = peer.session.poll_event() {
-                event.apply_to(&mut peer.players).unwrap();
+                event.apply_with_cues(&mut peer.players, |data| Some(data.to_vec())).unwrap();
                 peer.events.push(event);
             }
             // A driver that sleeps until the timeout must miss nothing.
@@ -198,7 +239,7 @@ impl Network {
             for transmit in peer.up.arrivals(self.now) {
                 match incoming(&transmit) {
                     Some(bytes) => self.hub.receive(peer.client, bytes, at_hub),
-                    None => self.hub.disconnect(peer.client),
+                    None => self.hub.disconnect(peer.client, at_hub),
                 }
             }
         }
@@ -212,8 +253,9 @@ impl Network {
     }
 }
 
+/// It has no secret, so the hub numbers it, and it makes one attempt.
 pub fn named(name: &str) -> SessionConfig {
-    SessionConfig::default().with_name(name)
+    SessionConfig::default().with_name(name).with_reconnect_for_ms(0.0).with_connect_for_ms(0.0)
 }
 
 /// East at 200 px/s from time 0 until `stop`.

@@ -30,7 +30,7 @@ impl Game {
         self.me.step(now).unwrap().for_each(|movement| self.client.send(&movement).unwrap());
         for event in self.client.poll(now) {
             event.apply_to(&mut self.players).unwrap();
-            if let Event::Disconnected { reason, .. } = event {
+            if let Event::Disconnected { reason, .. } | Event::Reconnecting { reason, .. } = event {
                 self.disconnect = Some(reason);
             }
         }

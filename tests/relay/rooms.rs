@@ -55,7 +55,7 @@ fn a_dead_connection_disappears_and_so_does_everyone_for_one_who_is_cut_off() {
     network.walk(0, 500.0, east_until(9e9));
     network.walk(1, 500.0, east_until(9e9));
     assert!(network.peers[0].sees("b-2").is_some() && network.peers[1].sees("a-1").is_some());
-    network.hub.disconnect(network.peers[0].client);
+    network.hub.disconnect(network.peers[0].client, network.clock());
     network.wait(500.0);
     assert_eq!([network.peers[0].sees("b-2"), network.peers[1].sees("a-1")], [None, None]);
     assert!(matches!(network.hub_events.last(), Some(HubEvent::Left { id, .. }) if id == "a-1"));
@@ -65,7 +65,8 @@ fn a_dead_connection_disappears_and_so_does_everyone_for_one_who_is_cut_off() {
 fn everything_works_on_the_reliable_channel_alone() {
     let mut network = Network::of(&[]);
     for name in ["a", "b"] {
-        let peer = network.join(named(name).with_datagrams(false), None);
+        let peer = network.join(named(name), None);
+        network.peers[peer].has_datagrams = false;
         (network.peers[peer].up.datagrams, network.peers[peer].down.datagrams) = (Gate::Lose, Gate::Lose);
     }
     network.walk(0, 4000.0, east_until(3000.0));

@@ -1,16 +1,11 @@
 //! The flags and the file that choose a configuration.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::Context;
 use sync_core::{Config, Delay, Preset};
 
 use crate::text;
-
-/// A real configuration is under a kilobyte.
-const MOST_FILE_BYTES: u64 = 1 << 20;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -57,19 +52,10 @@ impl Args {
 }
 
 fn load(path: &Path) -> anyhow::Result<Config> {
-    let mut bytes = Vec::new();
-    text::decoded(File::open(path)?).take(MOST_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= MOST_FILE_BYTES, "it is larger than the limit of {MOST_FILE_BYTES} bytes");
-    let text = String::from_utf8(bytes).context("it is neither UTF-8 nor UTF-16 with a byte order mark")?;
+    let text = text::read_settings(path)?;
     if text.trim_start().starts_with(['{', '/']) {
-        return Ok(serde_json::from_str(&text)?);
+        Ok(serde_json::from_str(&text)?)
+    } else {
+        text::from_toml(&text)
     }
-    toml::from_str(&text).map_err(|error| {
-        match error.span().filter(|span| !span.is_empty() || span.start > 0) {
-            Some(span) => {
-                anyhow!("line {}: {}", text[..span.start].matches('\n').count() + 1, error.message())
-            }
-            None => anyhow!("{}", error.message()),
-        }
-    })
 }

@@ -1,11 +1,14 @@
 //! The events that the game has yet to poll, in bounded memory.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
+use std::mem::{Discriminant, discriminant};
 
 use sync_core::wire::Event;
 
 /// Several seconds of a crowded room.
 const ROOMY: usize = 16_384;
+/// Beyond this much of unread game messages, the oldest are dropped.
+const MOST_MESSAGE_BYTES: usize = 16 << 20;
 
 #[derive(Debug, Default)]
 pub(crate) struct Backlog {
@@ -17,7 +20,7 @@ pub(crate) struct Backlog {
 impl Backlog {
     pub fn push(&mut self, event: Event) {
         self.events.push(event);
-        if self.events.len() > ROOMY + self.essential {
+        if self.events.len() > ROOMY + 2 * self.essential {
             self.thin();
         }
     }
@@ -26,30 +29,49 @@ impl Backlog {
         std::mem::take(self).events
     }
 
-    /// Keeps each player's last move, and drops those who came and went unseen.
+    /// Keeps each entity's last move, the stays in view that are not over, and the newest game messages.
     fn thin(&mut self) {
-        let joined =
-            |event: &Event| if let Event::Joined { id, .. } = event { Some(id.clone()) } else { None };
-        let newcomers: HashSet<_> = self.events.iter().filter_map(joined).collect();
-        let (mut moved, mut passed_through) = (HashSet::new(), HashSet::new());
-        self.events.reverse();
-        self.events.retain(|event| match event {
-            Event::Left { id, .. } if newcomers.contains(id) => !passed_through.insert(id.clone()),
-            Event::Joined { id, .. } => !passed_through.contains(id),
-            Event::Moved { message, .. } => {
-                !passed_through.contains(message.id()) && moved.insert(message.id().to_owned())
+        let mut keep = vec![true; self.events.len()];
+        let mut stays = HashMap::<&str, Vec<usize>>::new();
+        let mut last_words = HashMap::<(Discriminant<Event>, &str), usize>::new();
+        for (index, event) in self.events.iter().enumerate() {
+            let subject = match event {
+                Event::Joined { id, .. } => {
+                    stays.insert(id, vec![index]);
+                    continue;
+                }
+                Event::Left { id, .. } => {
+                    let unseen = stays.remove(id.as_str()).map(|stay| stay.into_iter().chain([index]));
+                    unseen.into_iter().flatten().for_each(|index| keep[index] = false);
+                    continue;
+                }
+                Event::Moved { message, .. } | Event::Corrected { message, .. } => message.id(),
+                Event::MoveRefused { id, .. } => id,
+                Event::Reconnecting { .. } => "",
+                _ => continue,
+            };
+            stays.entry(subject).and_modify(|stay| stay.push(index));
+            if let Some(earlier) = last_words.insert((discriminant(event), subject), index) {
+                keep[earlier] = false;
             }
-            _ => true,
-        });
-        self.events.reverse();
+        }
+        let mut message_bytes = 0;
+        for (keep, event) in keep.iter_mut().zip(&self.events).rev() {
+            if let Event::Message { data, .. } | Event::Cue { data, .. } = event {
+                message_bytes += size_of::<Event>() + data.len();
+                *keep = message_bytes <= MOST_MESSAGE_BYTES;
+            }
+        }
+        let mut keep = keep.into_iter();
+        self.events.retain(|_| keep.next() == Some(true));
         self.essential = self.events.len();
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use sync_core::wire::internal::{BatchWriter, Frame, Packed, Slot};
-    use sync_core::wire::{Incoming, Session, SessionConfig, Transmit};
+    use sync_core::wire::internal::{BatchWriter, Frame, Packed, Slot, Welcome};
+    use sync_core::wire::{Departure, Incoming, Session, SessionConfig, Transmit};
     use sync_core::{LocalTime, Movement};
 
     use super::*;
@@ -57,34 +79,46 @@ mod tests {
     #[test]
     fn a_game_that_never_polls_keeps_every_resting_place_and_little_else() {
         let slot = |index| Slot { index, generation: 0 };
-        let moves = |index, count| {
-            let mut batch = BatchWriter::new(false);
-            (1..=count).for_each(|x| batch.push(slot(index), &Packed::new(&Movement::v1([(x, 0)]), 1.0)));
-            batch
-                .finish()
-                .into_iter()
-                .flat_map(|sent| if let Transmit::Stream(bytes) = sent { bytes } else { vec![] })
-        };
-        let mut stream = Frame::Welcome { version: 1, capabilities: 0, step: 1.0, id: "me" }.to_stream();
-        for (index, id) in (0..).zip(["rests", "passes", "runs"]) {
-            stream.extend(Frame::Join { slot: slot(index), id }.to_stream());
+        let mut writer = BatchWriter::new(false);
+        writer.push_frame(Frame::Welcome(Welcome {
+            version: 1,
+            capabilities: 0,
+            step: 1.0,
+            id: "me",
+            room: "lobby",
+            view_radius: None,
+            max_entities: 0,
+            max_message_bytes: 0,
+        }));
+        // One who is in view for the second time, one who came and went, and one who never stops.
+        for (index, id, moves, leaves) in [
+            (0, "rests", 9, true),
+            (0, "rests", 5, false),
+            (1, "passes", 5, true),
+            (2, "runs", 50_000, false),
+        ] {
+            writer.push_frame(Frame::Join { slot: slot(index), id, is_servers: false });
+            (1..=moves).for_each(|x| writer.push(slot(index), &Packed::new(&Movement::v1([(x, 0)]), 1.0)));
+            if leaves {
+                writer.push_frame(Frame::Leave { slot: slot(index), departure: Departure::OutOfView });
+            }
         }
-        stream.extend(
-            moves(0, 5)
-                .chain(moves(1, 5))
-                .chain(Frame::Leave { slot: slot(1) }.to_stream())
-                .chain(moves(2, 50_000)),
-        );
 
-        let mut session = Session::new(SessionConfig::default(), LocalTime::default()).unwrap();
-        session.receive(Incoming::Stream(&stream), LocalTime::default());
+        let now = LocalTime::default();
+        let mut session = Session::new(SessionConfig::default(), now).unwrap();
+        session.poll_transmit(now);
+        session.transport_opened(false);
+        for sent in writer.flush() {
+            let Transmit::Stream(bytes) = sent else { panic!("{sent:?}") };
+            session.receive(Incoming::Stream(&bytes), now);
+        }
         let mut backlog = Backlog::default();
         std::iter::from_fn(|| session.poll_event()).for_each(|event| backlog.push(event));
 
         let events = backlog.take();
         let mut players = sync_core::RemotePlayers::default();
         events.iter().for_each(|event| event.apply_to(&mut players).unwrap());
-        assert!(events.len() <= ROOMY + 5 && !format!("{events:?}").contains("passes"));
+        assert!(events.len() <= ROOMY + 10 && !format!("{events:?}").contains("passes"));
         players.advance(LocalTime::default());
         let last = players.advance(LocalTime::from_secs(3600.0));
         assert_eq!(last.samples().map(|player| player.id).collect::<Vec<_>>(), ["rests", "runs"]);

@@ -1,93 +1,69 @@
 //! The game's handle on a connection.
 
+use std::fmt::Display;
 use std::io;
-use std::net::{SocketAddr, ToSocketAddrs};
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
 
-use sync_core::wire::{Disconnect, Event, Fingerprint, Session, SessionConfig};
-use sync_core::{Limits, LocalTime, MessageError, Movement};
+use ring::rand::{SystemRandom, generate};
+use sync_core::wire::{ConnectionState, ConnectionStats, Event, GameMessage, SendError, Session};
+use sync_core::{DataTime, LocalTime, MessageError, Movement};
 
+use crate::ClientConfig;
+use crate::config::Secret;
 use crate::driver::{self, Shared};
 use crate::endpoint::Dialer;
+use crate::network::Network;
 
-/// Which relay to trust, and where to go on it.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct ClientConfig {
-    fingerprint: Fingerprint,
-    session: SessionConfig,
-}
-
-impl ClientConfig {
-    /// Trusts the relay whose certificate has this fingerprint, and no other.
-    pub fn pinned(fingerprint: Fingerprint) -> Self {
-        Self { fingerprint, session: SessionConfig::default() }
-    }
-
-    /// The room, which is `game` in messages. `lobby` by default.
-    pub fn with_room(self, room: impl Into<String>) -> Self {
-        Self { session: self.session.with_room(room), ..self }
-    }
-
-    /// A name of up to 64 bytes. The relay adds a number to make our id. `player` by default.
-    pub fn with_name(self, name: impl Into<String>) -> Self {
-        Self { session: self.session.with_name(name), ..self }
-    }
-
-    /// The limits on what is sent and received.
-    pub fn with_limits(self, limits: Limits) -> Self {
-        Self { session: self.session.with_limits(limits), ..self }
-    }
-}
-
-/// Why connecting could not begin. What goes wrong later is an [`Event::Disconnected`].
+/// Why connecting could not begin. What goes wrong later is an [`Event`].
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ConnectError {
     /// The address is not `host:port`, or the host is unknown.
     #[error("cannot resolve the relay's address")]
     Address(#[source] io::Error),
-    /// The room or the name is not allowed.
+    /// The room, the name or the token is not allowed.
     #[error(transparent)]
     Config(#[from] MessageError),
-    /// The system refused a socket or a thread.
-    #[error("cannot open a socket or start a thread")]
+    /// The system has no root certificates, or the host is not a name that a certificate can have.
+    #[error("cannot set up TLS: {0}")]
+    Tls(String),
+    /// The system refused a thread, or random bytes.
+    #[error("cannot start the client's thread")]
     System(#[from] io::Error),
 }
 
-/// A connection to a relay, kept up by a thread of its own.
+/// A stay in one of a relay's rooms. A thread that all clients share keeps it up, and reconnects.
 ///
-/// Dropping it leaves the room. That waits for the relay to hear of it, for at most a second.
+/// Dropping it leaves the room. That waits for the relay to hear of it, for about a second at most.
 #[derive(Debug)]
 pub struct Client {
     shared: Arc<Shared>,
     id: Option<String>,
-    thread: Option<JoinHandle<()>>,
+    state: ConnectionState,
+    _network: Arc<Network>,
 }
 
 impl Client {
-    /// Begins to connect, and returns at once unless a host name has to be looked up. It may be
-    /// polled and sent to straight away.
-    pub fn connect(address: impl ToSocketAddrs, config: ClientConfig) -> Result<Self, ConnectError> {
-        let addresses = address.to_socket_addrs().map_err(ConnectError::Address)?;
-        // `localhost` often gives ::1 first, and a relay listens on IPv4 unless told otherwise.
-        let address = addresses.min_by_key(SocketAddr::is_ipv6);
-        let address = address.ok_or_else(|| ConnectError::Address(io::ErrorKind::NotFound.into()))?;
-        let shared = Arc::new(Shared::new(Session::new(config.session, LocalTime::default())?));
-        let dialer = Dialer::new(address, config.fingerprint)?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let for_thread = shared.clone();
-        let thread = thread::Builder::new()
-            .name("sync-net".into())
-            .spawn(move || runtime.block_on(driver::run(dialer, &for_thread)))?;
-        Ok(Self { shared, id: None, thread: Some(thread) })
+    /// Begins to connect to `host:port`, and returns at once unless a host name has to be looked up. It
+    /// may be polled and sent to straight away.
+    pub fn connect(address: impl Display, config: ClientConfig) -> Result<Self, ConnectError> {
+        let secret = match config.secret {
+            Some(Secret(secret)) => secret,
+            None => generate(&SystemRandom::new()).map_err(|_| io::Error::other("no random bytes"))?.expose(),
+        };
+        let session = Session::new(config.session.with_secret(secret), LocalTime::default())?;
+        let (dialer, network) = (Dialer::new(address.to_string(), config.trust)?, Network::get()?);
+        let shared = Arc::new(Shared::new(session));
+        network.runtime.spawn(driver::run(dialer, shared.clone()));
+        Ok(Self { shared, id: None, state: ConnectionState::Connecting, _network: network })
     }
 
     /// What happened since the last call. `now` is the game's clock, and the events' times are put
     /// on it, so that a slow frame is not taken for a slow link.
     pub fn poll(&mut self, now: LocalTime) -> impl Iterator<Item = Event> + use<> {
-        let events = self.shared.take_events();
+        let (events, state) = self.shared.take_events();
+        let shift = now - self.shared.now();
+        self.state = state;
         for event in &events {
             match event {
                 Event::Connected { id, .. } => self.id = Some(id.clone()),
@@ -95,31 +71,65 @@ impl Client {
                 _ => {}
             }
         }
-        let shift = now - self.shared.now();
         events.into_iter().map(move |event| event.shifted(shift))
     }
 
-    /// Tells the room how the local player moved. It never waits.
+    /// Tells the room how the local player moved. It never waits. With no connection, the newest
+    /// movement is kept for the next.
     pub fn send(&mut self, movement: &Movement) -> Result<(), MessageError> {
         self.shared.change(|session, now| session.send(movement, now))
     }
 
-    /// The id that others know us by, from the poll that says we are connected until the one that
-    /// says we no longer are.
+    /// The same for another entity of ours. See [`Session::send_as`].
+    pub fn send_as(&mut self, entity: &str, movement: &Movement) -> Result<(), SendError> {
+        self.shared.change(|session, now| session.send_as(entity, movement, now))
+    }
+
+    /// Takes an entity that [`send_as`](Self::send_as) made out of the room.
+    pub fn remove(&mut self, entity: &str) {
+        self.shared.change(|session, _| session.remove(entity));
+    }
+
+    /// Sends a message of the game's own. See [`Session::send_message`].
+    pub fn send_message(&mut self, message: &GameMessage) -> Result<(), SendError> {
+        self.shared.change(|session, now| session.send_message(message, now))
+    }
+
+    /// Replaces the token that later connections show, before the old one expires.
+    pub fn set_token(&mut self, token: &str) -> Result<(), MessageError> {
+        self.shared.change(|session, _| session.set_token(token))
+    }
+
+    /// The id that others know us by, from the poll that says we are connected until the one that says
+    /// that the session has ended. It stays the same through reconnections.
     pub fn id(&self) -> Option<&str> {
         self.id.as_deref()
     }
 
+    /// Whether it was connected at the last poll.
+    pub fn state(&self) -> ConnectionState {
+        self.state
+    }
+
+    /// The round trip, loss and traffic.
+    pub fn stats(&self) -> ConnectionStats {
+        self.shared.with_session(|session, _| session.stats())
+    }
+
+    /// What the relay's clock reads now. See [`Session::relay_time`].
+    pub fn relay_time(&self) -> Option<DataTime> {
+        self.shared.with_session(|session, now| session.relay_time(now))
+    }
+
     /// Leaves the room without waiting. Polls then report that everyone has left.
     pub fn close(&mut self) {
-        self.shared.change(|session, now| session.end(Disconnect::Closed, now));
+        self.shared.change(Session::close);
     }
 }
 
 impl Drop for Client {
     fn drop(&mut self) {
         self.close();
-        // A panic on that thread has been printed already.
-        _ = self.thread.take().map(JoinHandle::join);
+        self.shared.wait_for_driver();
     }
 }

@@ -1,28 +1,35 @@
-//! Moving bytes between a QUIC connection and the session.
+//! Opening QUIC connections when the session asks, and moving bytes between them and it.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use quinn::{Connection, RecvStream, SendStream};
 use sync_core::LocalTime;
-use sync_core::wire::{Disconnect, Event, Incoming, Session, Transmit};
-use tokio::sync::Notify;
+use sync_core::wire::{ConnectionState, Disconnect, Event, Incoming, Session, Transmit};
+use tokio::sync::{Notify, mpsc};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::backlog::Backlog;
 use crate::endpoint::{Dialer, explain};
 
-/// How long the relay has to take our last word and our leave, once the session has ended.
+/// How long the relay has to take our last word and our leave, once the game has closed the session.
 const FAREWELL: Duration = Duration::from_millis(900);
 /// A relay that is alive but takes nothing for this long is given up, so that nothing piles up.
 const STUCK: Duration = Duration::from_secs(10);
 /// Long enough for the runtime to send the packet that closes the connection.
 const LAST_PACKET: Duration = Duration::from_millis(5);
 
+#[derive(Debug, PartialEq)]
+enum Driver {
+    Running,
+    Ended,
+}
+
 #[derive(Debug)]
 struct State {
     session: Session,
     backlog: Backlog,
+    driver: Driver,
 }
 
 /// What the game's thread and the network's share.
@@ -31,13 +38,13 @@ pub(crate) struct Shared {
     state: Mutex<State>,
     started: Instant,
     changed: Notify,
-    ended: Notify,
+    driver_ended: Condvar,
 }
 
 impl Shared {
     pub fn new(session: Session) -> Self {
-        let state = Mutex::new(State { session, backlog: Backlog::default() });
-        Self { state, started: Instant::now(), changed: Notify::new(), ended: Notify::new() }
+        let state = Mutex::new(State { session, backlog: Backlog::default(), driver: Driver::Running });
+        Self { state, started: Instant::now(), changed: Notify::new(), driver_ended: Condvar::new() }
     }
 
     pub fn now(&self) -> LocalTime {
@@ -48,8 +55,10 @@ impl Shared {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn take_events(&self) -> Vec<Event> {
-        self.lock().backlog.take()
+    /// And the state that they lead to.
+    pub fn take_events(&self) -> (Vec<Event>, ConnectionState) {
+        let mut state = self.lock();
+        (state.backlog.take(), state.session.state())
     }
 
     /// Does something to the session that may give it something to send.
@@ -59,48 +68,93 @@ impl Shared {
         result
     }
 
-    fn with_session<T>(&self, call: impl FnOnce(&mut Session, LocalTime) -> T) -> T {
-        let State { session, backlog } = &mut *self.lock();
+    pub fn with_session<T>(&self, call: impl FnOnce(&mut Session, LocalTime) -> T) -> T {
+        let State { session, backlog, .. } = &mut *self.lock();
         let result = call(session, self.now());
-        while let Some(event) = session.poll_event() {
-            if let Event::Disconnected { .. } = event {
-                self.ended.notify_one();
-            }
-            backlog.push(event);
-        }
+        std::iter::from_fn(|| session.poll_event()).for_each(|event| backlog.push(event));
         result
     }
 
-    fn end(&self, reason: Disconnect) {
-        self.change(|session, now| session.end(reason, now));
+    pub fn wait_for_driver(&self) {
+        let is_running = |state: &mut State| state.driver == Driver::Running;
+        drop(self.driver_ended.wait_timeout_while(self.lock(), FAREWELL + FAREWELL / 4, is_running));
+    }
+
+    /// `None` once the session has ended and has nothing more to ask.
+    async fn next_transmit(&self) -> Option<Transmit> {
+        loop {
+            let wake = match self
+                .with_session(|session, now| session.poll_transmit(now).ok_or_else(|| session.poll_timeout()))
+            {
+                Ok(transmit) => return Some(transmit),
+                Err(wake) => self.started + Duration::from_secs_f64(wake?.as_millis() / 1000.0),
+            };
+            tokio::select! {
+                () = self.changed.notified() => {}
+                () = sleep_until(wake) => {}
+            }
+        }
+    }
+
+    fn lose_transport(&self, reason: Disconnect) {
+        self.change(|session, now| session.transport_lost(reason, now));
     }
 }
 
-pub(crate) async fn run(dialer: Dialer, shared: &Shared) {
-    let dialled = tokio::select! {
-        dialled = dialer.dial() => dialled,
-        () = shared.ended.notified() => return,
+pub(crate) async fn run(mut dialer: Dialer, shared: Arc<Shared>) {
+    while let Some(transmit) = shared.next_transmit().await {
+        if transmit != Transmit::Connect {
+            continue;
+        }
+        let dialled = tokio::select! {
+            dialled = Box::pin(dialer.dial()) => dialled,
+            // All that it can say before the transport opens is to close it.
+            _ = shared.next_transmit() => continue,
+        };
+        match dialled {
+            Ok(dialled) => exchange(dialled, &shared).await,
+            Err(reason) => shared.lose_transport(reason),
+        }
+    }
+    shared.lock().driver = Driver::Ended;
+    shared.driver_ended.notify_all();
+}
+
+async fn exchange((connection, send, receive): (Connection, SendStream, RecvStream), shared: &Shared) {
+    shared.with_session(|session, _| session.transport_opened(connection.max_datagram_size().is_some()));
+    // Writing may wait on the relay, and the session's timers must not wait with it.
+    let (stream, outgoing) = mpsc::unbounded_channel();
+    let mut carrying = std::pin::pin!(async {
+        let reason = tokio::select! {
+            reason = read(&connection, receive, shared) => reason,
+            reason = write(send, outgoing) => reason,
+        };
+        shared.lose_transport(reason);
+    });
+    let asking = async {
+        loop {
+            match shared.next_transmit().await {
+                // A failed connection is reported by `read`, and the session then says to close.
+                Some(Transmit::Datagram(bytes)) => _ = connection.send_datagram(bytes.into()),
+                Some(Transmit::Stream(bytes)) => _ = stream.send(bytes),
+                Some(Transmit::Close) | None => return drop(stream),
+                Some(_) => {}
+            }
+        }
     };
-    let (connection, send, receive) = match dialled {
-        Ok(dialled) => dialled,
-        Err(reason) => return shared.end(reason),
+    let is_up = tokio::select! {
+        () = &mut carrying => false,
+        () = asking => true,
     };
-    let exchange =
-        async { tokio::join!(read(&connection, receive, shared), write(&connection, send, shared)) };
-    let overdue = async {
-        shared.ended.notified().await;
-        sleep(FAREWELL).await;
-    };
-    tokio::select! {
-        _ = exchange => {}
-        () = overdue => {}
+    if is_up && shared.with_session(|session, _| session.state()) == ConnectionState::Closed {
+        _ = timeout(FAREWELL, carrying).await;
     }
     connection.close(0_u8.into(), b"");
     sleep(LAST_PACKET).await;
 }
 
 /// Until the relay ends its stream, which it does in answer to ours too, or the connection dies.
-async fn read(connection: &Connection, mut receive: RecvStream, shared: &Shared) {
+async fn read(connection: &Connection, mut receive: RecvStream, shared: &Shared) -> Disconnect {
     let deliver = |incoming: Incoming| shared.change(|session, now| session.receive(incoming, now));
     loop {
         tokio::select! {
@@ -112,31 +166,16 @@ async fn read(connection: &Connection, mut receive: RecvStream, shared: &Shared)
             Ok(datagram) = connection.read_datagram() => deliver(Incoming::Datagram(&datagram)),
         }
     }
-    shared.end(
-        connection.close_reason().map_or(Disconnect::Transport("the relay ended its stream".into()), explain),
-    );
+    connection.close_reason().map_or(Disconnect::Transport("the relay ended its stream".into()), explain)
 }
 
-async fn write(connection: &Connection, mut send: SendStream, shared: &Shared) {
-    loop {
-        match shared.with_session(Session::poll_transmit) {
-            // A failed connection is reported by `read`, and the session then says to close.
-            Some(Transmit::Datagram(bytes)) => _ = connection.send_datagram(bytes.into()),
-            Some(Transmit::Stream(bytes)) => {
-                if timeout(STUCK, send.write_all(&bytes)).await.is_err() {
-                    return shared.end(Disconnect::TimedOut);
-                }
-            }
-            Some(Transmit::Close) => return drop(send.finish()),
-            Some(_) => {}
-            None => {
-                let wake = shared.with_session(|session, _| session.poll_timeout());
-                let wake = wake.map(|at| shared.started + Duration::from_secs_f64(at.as_millis() / 1000.0));
-                tokio::select! {
-                    () = shared.changed.notified() => {}
-                    () = sleep_until(wake.unwrap_or(shared.started)), if wake.is_some() => {}
-                }
-            }
+/// Ends only if the relay is stuck.
+async fn write(mut send: SendStream, mut outgoing: mpsc::UnboundedReceiver<Vec<u8>>) -> Disconnect {
+    while let Some(bytes) = outgoing.recv().await {
+        if timeout(STUCK, send.write_chunk(bytes.into())).await.is_err() {
+            return Disconnect::TimedOut;
         }
     }
+    _ = send.finish();
+    std::future::pending().await
 }

@@ -28,8 +28,14 @@
 
 mod backlog;
 mod client;
+mod config;
 mod driver;
 mod endpoint;
+mod network;
 
-pub use client::{Client, ClientConfig, ConnectError};
-pub use sync_core::wire::{Disconnect, Event, Fingerprint, Refusal};
+pub use client::{Client, ConnectError};
+pub use config::ClientConfig;
+pub use sync_core::wire::{
+    ConnectionState, ConnectionStats, Departure, Disconnect, Event, Fingerprint, GameMessage, Refusal,
+    SendError,
+};

@@ -11,10 +11,13 @@ use crate::protocol::{Limits, Movement};
 const MOST_DATAGRAM_BYTES: usize = 1100;
 /// A batch on the stream is ended once it has this much, far below the limit on a frame.
 const MOST_STREAM_BYTES: usize = 16 * 1024;
-/// The frame's kind and base time, and an entry's length, slot and time, all at their longest.
-const MOST_HEADER_BYTES: usize = 1 + 10 + 3 + 10 + 10;
+/// The frame's kind, number and base time, and an entry's length, slot and time, all at their longest.
+const MOST_HEADER_BYTES: usize = 2 + 10 + 3 + 10 + 10;
 
-/// A player's small number in a room.
+/// A room has at most this many entities, and every index that a relay gives is below it.
+pub const MOST_SLOTS: u32 = 65_536;
+
+/// An entity's small number in a room.
 ///
 /// An index is used again, with the next generation. Without that, a datagram that trails a leave
 /// would move whoever joined next.
@@ -49,18 +52,29 @@ impl Entry<'_> {
     }
 }
 
-/// The entries of a batch. It ends after the first error.
-pub fn entries(batch: &[u8]) -> impl Iterator<Item = Result<Entry<'_>, WireError>> {
-    let mut fields = Fields(batch);
-    let mut base = Some(fields.int());
-    std::iter::from_fn(move || {
-        let entry = match base.take()? {
-            Ok(_) if fields.0.is_empty() => return None,
-            Ok(time) => read_entry(&mut fields, time).inspect(|_| base = Some(Ok(time))),
-            Err(error) => Err(error),
-        };
-        Some(entry)
-    })
+/// A batch as it was received.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Batch<'a> {
+    /// It counts a connection's datagrams, so that their loss can be told. On the stream it is 0.
+    pub number: u8,
+    /// The base time, and then the entries.
+    pub body: &'a [u8],
+}
+
+impl<'a> Batch<'a> {
+    /// It ends after the first error.
+    pub fn entries(self) -> impl Iterator<Item = Result<Entry<'a>, WireError>> {
+        let mut fields = Fields(self.body);
+        let mut base = Some(fields.int());
+        std::iter::from_fn(move || {
+            let entry = match base.take()? {
+                Ok(_) if fields.0.is_empty() => return None,
+                Ok(time) => read_entry(&mut fields, time).inspect(|_| base = Some(Ok(time))),
+                Err(error) => Err(error),
+            };
+            Some(entry)
+        })
+    }
 }
 
 fn read_entry<'a>(batch: &mut Fields<'a>, base: i64) -> Result<Entry<'a>, WireError> {
@@ -71,64 +85,87 @@ fn read_entry<'a>(batch: &mut Fields<'a>, base: i64) -> Result<Entry<'a>, WireEr
 #[derive(Debug, Default)]
 struct OpenBatch {
     base: i64,
-    /// Without the frame's kind. Empty until the first entry.
-    bytes: Vec<u8>,
+    /// Without the frame's kind and number. Empty until the first entry.
+    body: Vec<u8>,
 }
 
 /// Sorts one receiver's movements into as few datagrams and stream frames as hold them.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct BatchWriter {
     has_datagrams: bool,
+    datagrams_sent: u8,
     datagram: OpenBatch,
     reliable: OpenBatch,
-    entry: Vec<u8>,
+    entry_head: Vec<u8>,
     done: Vec<Transmit>,
 }
 
 impl BatchWriter {
     pub fn new(has_datagrams: bool) -> Self {
-        let (datagram, reliable) = Default::default();
-        Self { has_datagrams, datagram, reliable, entry: Vec::new(), done: Vec::new() }
+        Self { has_datagrams, ..Self::default() }
     }
 
     pub fn push(&mut self, slot: Slot, packed: &Packed) {
         let size = packed.body.len() + MOST_HEADER_BYTES;
         let fits_datagram =
             self.has_datagrams && packed.channel == Channel::Datagram && size <= MOST_DATAGRAM_BYTES;
-        if fits_datagram && self.datagram.bytes.len() + size > MOST_DATAGRAM_BYTES {
+        if fits_datagram && self.datagram.body.len() + size > MOST_DATAGRAM_BYTES {
             self.end_datagram();
-        } else if !fits_datagram && self.reliable.bytes.len() + size > MOST_STREAM_BYTES {
+        } else if !fits_datagram && self.reliable.body.len() + size > MOST_STREAM_BYTES {
             self.end_reliable();
         }
         let batch = if fits_datagram { &mut self.datagram } else { &mut self.reliable };
-        if batch.bytes.is_empty() {
+        if batch.body.is_empty() {
             batch.base = packed.t.unwrap_or_default();
-            batch.bytes.put_int(batch.base);
+            batch.body.put_int(batch.base);
         }
-        self.entry.clear();
-        slot.write(&mut self.entry);
-        self.entry.put_int(packed.t.map_or(0, |t| t.wrapping_sub(batch.base)));
-        self.entry.extend(&packed.body);
-        batch.bytes.put_bytes(&self.entry);
+        self.entry_head.clear();
+        slot.write(&mut self.entry_head);
+        self.entry_head.put_int(packed.t.map_or(0, |t| t.wrapping_sub(batch.base)));
+        batch.body.put_uint((self.entry_head.len() + packed.body.len()) as u64);
+        batch.body.extend_from_slice(&self.entry_head);
+        batch.body.extend_from_slice(&packed.body);
     }
 
-    pub fn finish(mut self) -> Vec<Transmit> {
-        self.end_datagram();
+    /// Puts a frame on the stream, after the reliable movements so far and before any to come.
+    pub fn push_frame(&mut self, frame: Frame) {
+        self.push_encoded(&frame.to_stream());
+    }
+
+    /// The same for a frame that is encoded once, for many receivers.
+    pub fn push_encoded(&mut self, frame: &[u8]) {
         self.end_reliable();
-        self.done
+        self.append(frame);
+    }
+
+    /// All that was pushed since the last call.
+    pub fn flush(&mut self) -> impl Iterator<Item = Transmit> + '_ {
+        self.end_reliable();
+        self.end_datagram();
+        self.done.drain(..)
     }
 
     fn end_datagram(&mut self) {
-        if !self.datagram.bytes.is_empty() {
-            self.done.push(Transmit::Datagram([&[BATCH][..], &self.datagram.bytes].concat()));
-            self.datagram.bytes.clear();
+        if !self.datagram.body.is_empty() {
+            self.done
+                .push(Transmit::Datagram([&[BATCH, self.datagrams_sent], &self.datagram.body[..]].concat()));
+            self.datagrams_sent = self.datagrams_sent.wrapping_add(1);
+            self.datagram.body.clear();
         }
     }
 
     fn end_reliable(&mut self) {
-        if !self.reliable.bytes.is_empty() {
-            self.done.push(Transmit::Stream(Frame::Batch(&self.reliable.bytes).to_stream()));
-            self.reliable.bytes.clear();
+        // Its buffer is not kept: one crowded moment would cost a connection its size for good.
+        let body = std::mem::take(&mut self.reliable.body);
+        if !body.is_empty() {
+            self.append(&Frame::Batch(Batch { number: 0, body: &body }).to_stream());
+        }
+    }
+
+    fn append(&mut self, frame: &[u8]) {
+        match self.done.last_mut() {
+            Some(Transmit::Stream(bytes)) if bytes.len() < MOST_STREAM_BYTES => bytes.extend(frame),
+            _ => self.done.push(Transmit::Stream(frame.to_vec())),
         }
     }
 }
@@ -154,12 +191,12 @@ mod tests {
             writer.push(Slot { index, generation: 0 }, &Packed::new(&run(index, 2), STEP));
         }
         let (mut read, mut bytes) = (0, 0);
-        for transmit in writer.finish() {
+        for transmit in writer.flush() {
             let Transmit::Datagram(datagram) = transmit else { panic!("{transmit:?}") };
             let Ok(Frame::Batch(batch)) = Frame::decode(&datagram) else { panic!("not a batch") };
             assert!(datagram.len() <= MOST_DATAGRAM_BYTES);
             bytes += datagram.len();
-            for entry in entries(batch).map(Result::unwrap) {
+            for entry in batch.entries().map(Result::unwrap) {
                 assert_eq!(
                     (entry.slot.index, entry.unpack(STEP, &Limits::default())),
                     (read, Ok(run(read, 2)))
@@ -182,7 +219,7 @@ mod tests {
         for (has_datagrams, movement) in cases {
             let mut writer = BatchWriter::new(has_datagrams);
             writer.push(Slot::default(), &Packed::new(&movement, STEP));
-            assert!(matches!(writer.finish()[..], [Transmit::Stream(_)]));
+            assert!(matches!(Vec::from_iter(writer.flush())[..], [Transmit::Stream(_)]));
         }
     }
 }

@@ -1,6 +1,18 @@
 //! The wire's few kinds of field.
 
 use super::WireError;
+use crate::time::Millis;
+
+/// Whole milliseconds would make the speed between two frames wobble by 3%.
+const TICKS_PER_MILLI: f64 = 16.0;
+
+pub(super) fn ticks(millis: Millis) -> i64 {
+    (millis * TICKS_PER_MILLI).round() as i64
+}
+
+pub(super) fn millis(ticks: f64) -> Millis {
+    ticks / TICKS_PER_MILLI
+}
 
 pub(super) trait Put {
     /// LEB128.
@@ -58,6 +70,16 @@ impl<'a> Fields<'a> {
 
     pub fn int(&mut self) -> Result<i64, WireError> {
         self.uint().map(|zigzag| (zigzag >> 1).cast_signed() ^ -(zigzag & 1).cast_signed())
+    }
+
+    pub fn time(&mut self) -> Result<Millis, WireError> {
+        self.int().map(|ticks| millis(ticks as f64))
+    }
+
+    pub fn f64(&mut self, field: &'static str) -> Result<f64, WireError> {
+        Some(f64::from_le_bytes(self.array()?))
+            .filter(|got| got.is_finite())
+            .ok_or(WireError::Invalid { field })
     }
 
     pub fn bytes(&mut self) -> Result<&'a [u8], WireError> {

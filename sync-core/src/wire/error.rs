@@ -1,4 +1,4 @@
-//! Why bytes could not be read, and why a connection ended.
+//! Why bytes could not be read, why something was not sent, and why a connection ended.
 
 use crate::protocol::MessageError;
 
@@ -40,16 +40,40 @@ pub enum Refusal {
     TooSlow = 4,
     /// The relay is stopping.
     Stopping = 5,
+    /// The client may not join: its token is missing, wrong or expired, or the server said no.
+    Denied = 6,
+    /// The relay, or the room, has no space.
+    Full = 7,
+    /// The same player joined the room again, on another connection.
+    Replaced = 8,
+    /// The server threw the player out.
+    Kicked = 9,
 }
 
-impl Refusal {
-    pub(super) fn from_code(code: u64) -> Self {
-        let known = [Self::Version, Self::Malformed, Self::Flooding, Self::TooSlow, Self::Stopping];
-        known.into_iter().find(|&refusal| refusal as u64 == code).unwrap_or(Self::Other)
-    }
+#[doc(hidden)]
+pub fn refusal_from_code(code: u64) -> Refusal {
+    use Refusal::*;
+    let known = [Version, Malformed, Flooding, TooSlow, Stopping, Denied, Full, Replaced, Kicked];
+    known.into_iter().find(|&refusal| refusal as u64 == code).unwrap_or(Other)
 }
 
-/// Why a session ended.
+/// Why something was not sent. Nothing has changed.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the text of each error says what its fields are")]
+pub enum SendError {
+    /// A movement, a name or a time is not allowed.
+    #[error(transparent)]
+    Message(#[from] MessageError),
+    /// One more entity would be too many.
+    #[error("there are already {limit} entities, which is the limit")]
+    TooManyEntities { limit: usize },
+    /// Too many game messages are waiting for a connection.
+    #[error("{limit} messages are already waiting for a connection, which is the limit")]
+    TooManyWaiting { limit: usize },
+}
+
+/// Why a connection ended.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the text of each error says what its fields are")]
@@ -63,8 +87,8 @@ pub enum Disconnect {
     /// The relay never answered, or fell silent.
     #[error("the relay does not answer")]
     TimedOut,
-    /// The relay's certificate is not the one that was expected.
-    #[error("the relay's certificate does not match the fingerprint")]
+    /// The relay's certificate does not have the fingerprint, or is not valid for its name.
+    #[error("the relay's certificate is not trusted")]
     Untrusted,
     /// The relay's bytes made no sense.
     #[error("the relay broke the protocol: {0}")]

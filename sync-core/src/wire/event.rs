@@ -1,40 +1,94 @@
 //! What a session tells the game.
 
 use super::Disconnect;
-use crate::motion::{IngestError, RemotePlayers};
+use crate::anchor::Vec2;
+use crate::motion::{IngestError, Outcome, RemotePlayers};
 use crate::protocol::Message;
-use crate::time::LocalTime;
+use crate::time::{DataTime, LocalTime};
+
+/// The timeline that the server's own entities share.
+const SERVER_TIMELINE: &str = "server";
+
+/// Why an entity is no longer to be drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Departure {
+    /// It has left the room.
+    Gone,
+    /// It is beyond the relay's view radius, and joins again when it is near.
+    OutOfView,
+    /// Our own connection ended. It joins again if we reconnect.
+    Disconnected,
+}
 
 /// Something that happened in the room, or to the connection. `at` is when it arrived.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "the fields are described here, once for all")]
+#[allow(missing_docs, reason = "each variant describes its fields")]
 pub enum Event {
-    /// The relay let us in, under this id.
+    /// The relay let us into `room`, under `id`. It comes again after each reconnection.
     #[non_exhaustive]
-    Connected { id: String },
-    /// Another player is in the room.
+    Connected { id: String, room: String },
+    /// Another's entity is in the room, or has come into view. `is_servers` if the server moves it.
     #[non_exhaustive]
-    Joined { id: String, at: LocalTime },
-    /// Another player moved.
+    Joined { id: String, is_servers: bool, at: LocalTime },
+    /// Another's entity moved. Its `t` is on the relay's clock.
     #[non_exhaustive]
     Moved { message: Message, at: LocalTime },
-    /// Another player left, or the connection ended.
+    /// Another's entity is no longer to be drawn.
     #[non_exhaustive]
-    Left { id: String, at: LocalTime },
-    /// The connection ended, or never began. It is the last event.
+    Left { id: String, departure: Departure, at: LocalTime },
+    /// A game message with no time, or no sender. `from` is an id, or `None` for the server itself.
+    #[non_exhaustive]
+    Message { from: Option<String>, data: Vec<u8>, at: LocalTime },
+    /// A game message that is to be shown when the picture of `id` reaches `t`.
+    #[non_exhaustive]
+    Cue { id: String, data: Vec<u8>, t: DataTime, at: LocalTime },
+    /// The server refused a move of our entity `id`. `position` is the last that it accepted.
+    #[non_exhaustive]
+    MoveRefused { id: String, position: Option<Vec2>, at: LocalTime },
+    /// The server publishes one of our own entities, and this is what the others are shown.
+    #[non_exhaustive]
+    Corrected { message: Message, at: LocalTime },
+    /// The connection ended or failed, and attempt number `attempt`, from 1, follows in `delay_ms`.
+    #[non_exhaustive]
+    Reconnecting { reason: Disconnect, attempt: u32, delay_ms: f64 },
+    /// The session has ended for good. It is the last event.
     #[non_exhaustive]
     Disconnected { reason: Disconnect },
 }
 
 impl Event {
     /// Passes a join, a move or a leave on to `players`. Other events are the game's own business.
+    ///
+    /// The server's entities are put on one timeline, by giving each
+    /// [settings of its own](RemotePlayers::set_config_for) as it joins.
     pub fn apply_to<C>(&self, players: &mut RemotePlayers<C>) -> Result<(), IngestError> {
+        self.apply_with_cues(players, |_| None)
+    }
+
+    /// The same, and schedules what `decode` makes of a [cue](Self::Cue)'s data.
+    pub fn apply_with_cues<C>(
+        &self,
+        players: &mut RemotePlayers<C>,
+        decode: impl FnOnce(&[u8]) -> Option<C>,
+    ) -> Result<(), IngestError> {
         match self {
-            Self::Joined { id, at } => players.join(id, *at)?,
-            Self::Moved { message, at } => _ = players.ingest(message, *at)?,
-            Self::Left { id, at } => players.leave(id, *at),
-            Self::Connected { .. } | Self::Disconnected { .. } => {}
+            Self::Joined { id, is_servers, at } => {
+                players.join(id, *at)?;
+                if *is_servers && players.config().settings().shared_timeline.is_none() {
+                    let shared = players.config().to_builder().shared_timeline(Some(SERVER_TIMELINE));
+                    players.set_config_for(id, shared.build().ok());
+                }
+            }
+            Self::Moved { message, at } => forgive_excess(players.ingest(message, *at))?,
+            Self::Left { id, at, .. } => players.leave(id, *at),
+            Self::Cue { id, data, t, at } => {
+                if let Some(cue) = decode(data) {
+                    forgive_excess(players.cue(id, cue, Some(*t), *at))?;
+                }
+            }
+            _ => {}
         }
         Ok(())
     }
@@ -42,9 +96,24 @@ impl Event {
     /// The same event on a clock that reads `millis` more, for a driver that keeps its own time.
     #[must_use]
     pub fn shifted(mut self, millis: f64) -> Self {
-        if let Self::Joined { at, .. } | Self::Moved { at, .. } | Self::Left { at, .. } = &mut self {
-            *at = *at + millis;
+        match &mut self {
+            Self::Joined { at, .. }
+            | Self::Moved { at, .. }
+            | Self::Left { at, .. }
+            | Self::Message { at, .. }
+            | Self::Cue { at, .. }
+            | Self::MoveRefused { at, .. }
+            | Self::Corrected { at, .. } => *at = *at + millis,
+            Self::Connected { .. } | Self::Reconnecting { .. } | Self::Disconnected { .. } => {}
         }
         self
+    }
+}
+
+/// Otherwise a player who sends too much could raise an error in everyone else's game loop.
+fn forgive_excess(result: Result<Outcome, IngestError>) -> Result<(), IngestError> {
+    match result {
+        Ok(_) | Err(IngestError::TooManyAnchors { .. } | IngestError::TooManyCues { .. }) => Ok(()),
+        Err(error) => Err(error),
     }
 }

@@ -1,20 +1,18 @@
 //! The frames of the protocol. A datagram is one frame, and the stream is frames with lengths.
 
-use super::batch::Slot;
-use super::bytes::{Fields, Put};
-use super::{Refusal, WireError};
-use crate::protocol::{Limits, MessageError};
+use super::batch::{Batch, Slot};
+use super::bytes::{Fields, Put, ticks};
+use super::error::refusal_from_code;
+use super::{Departure, Refusal, WireError};
+use crate::anchor::Vec2;
+use crate::time::{DataTime, Millis};
 
 /// The newest version that we speak. Additions that an older peer can skip do not raise it.
 pub const VERSION: u64 = 1;
 /// The capability of sending and receiving datagrams.
 pub const DATAGRAMS: u64 = 1;
-/// Leaves room in an id of 128 bytes for the relay's number.
-const MOST_NAME_BYTES: usize = 64;
 
 const MAGIC: [u8; 4] = *b"MSYN";
-/// Holds the largest movement within the default limits, with its batch around it.
-const MOST_FRAME_BYTES: usize = 128 * 1024;
 
 const HELLO: u8 = 1;
 const WELCOME: u8 = 2;
@@ -22,42 +20,123 @@ const JOIN: u8 = 3;
 const LEAVE: u8 = 4;
 pub(super) const BATCH: u8 = 5;
 const CLOSE: u8 = 6;
+const PING: u8 = 7;
+const PONG: u8 = 8;
+const NOTE: u8 = 9;
+const VETO: u8 = 10;
+
+const IS_SERVERS: u64 = 1;
+const OUT_OF_VIEW: u64 = 1;
+const HAS_POSITION: u64 = 1;
+const HAS_T: u64 = 1;
+const TO_SERVER: u64 = 1 << 1;
+const TO_PLAYER: u64 = 1 << 2;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hello<'a> {
+    pub version: u64,
+    pub capabilities: u64,
+    /// Empty leaves it to the relay.
+    pub room: &'a str,
+    pub name: &'a str,
+    pub secret: &'a [u8],
+    pub token: &'a str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Welcome<'a> {
+    pub version: u64,
+    pub capabilities: u64,
+    pub step: f64,
+    pub id: &'a str,
+    pub room: &'a str,
+    pub view_radius: Option<f64>,
+    pub max_entities: u32,
+    pub max_message_bytes: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Audience<'a> {
+    Room,
+    Server,
+    Player(&'a str),
+}
+
+/// A game's own message.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Note<'a> {
+    /// Going up it is an entity's name, and going down an id. Empty is the sender itself.
+    pub from: &'a str,
+    pub to: Audience<'a>,
+    pub t: Option<DataTime>,
+    pub data: &'a [u8],
+}
 
 /// Bytes after a frame's last known field are skipped, and so are frames of unknown kinds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Frame<'a> {
-    Hello { version: u64, capabilities: u64, room: &'a str, name: &'a str },
-    Welcome { version: u64, capabilities: u64, step: f64, id: &'a str },
-    Join { slot: Slot, id: &'a str },
-    Leave { slot: Slot },
-    Batch(&'a [u8]),
-    Close { refusal: Refusal, detail: &'a str },
+    Hello(Hello<'a>),
+    Welcome(Welcome<'a>),
+    /// Going up, `id` is the name of one of the client's entities.
+    Join {
+        slot: Slot,
+        id: &'a str,
+        is_servers: bool,
+    },
+    Leave {
+        slot: Slot,
+        departure: Departure,
+    },
+    Batch(Batch<'a>),
+    Close {
+        refusal: Refusal,
+        detail: &'a str,
+    },
+    Ping {
+        sent: Millis,
+    },
+    Pong {
+        sent: Millis,
+        relay_time: Millis,
+    },
+    Note(Note<'a>),
+    /// A move was refused, and the room still has the entity at `position`.
+    Veto {
+        id: &'a str,
+        position: Option<Vec2>,
+    },
     Unknown,
 }
 
 impl<'a> Frame<'a> {
     pub fn decode(bytes: &'a [u8]) -> Result<Self, WireError> {
-        let mut fields = Fields(bytes);
+        let fields = &mut Fields(bytes);
         Ok(match fields.array()? {
-            [HELLO] if fields.array() != Ok(MAGIC) => return Err(WireError::NoHello),
-            [HELLO] => Self::Hello {
-                version: fields.uint()?,
-                capabilities: fields.uint()?,
-                room: fields.text("room")?,
-                name: fields.text("name")?,
-            },
-            [WELCOME] => Self::Welcome {
-                version: fields.uint()?,
-                capabilities: fields.uint()?,
-                step: f64::from_le_bytes(fields.array()?),
+            [HELLO] => Self::Hello(Hello::read(fields)?),
+            [WELCOME] => Self::Welcome(Welcome::read(fields)?),
+            [JOIN] => Self::Join {
+                slot: Slot::read(fields)?,
                 id: fields.text("id")?,
+                is_servers: fields.uint()? & IS_SERVERS != 0,
             },
-            [JOIN] => Self::Join { slot: Slot::read(&mut fields)?, id: fields.text("id")? },
-            [LEAVE] => Self::Leave { slot: Slot::read(&mut fields)? },
-            [BATCH] => Self::Batch(fields.0),
+            [LEAVE] => Self::Leave {
+                slot: Slot::read(fields)?,
+                departure: if fields.uint()? == OUT_OF_VIEW { Departure::OutOfView } else { Departure::Gone },
+            },
+            [BATCH] => Self::Batch(Batch { number: fields.array::<1>()?[0], body: fields.0 }),
             [CLOSE] => {
-                Self::Close { refusal: Refusal::from_code(fields.uint()?), detail: fields.text("detail")? }
+                Self::Close { refusal: refusal_from_code(fields.uint()?), detail: fields.text("detail")? }
             }
+            [PING] => Self::Ping { sent: fields.time()? },
+            [PONG] => Self::Pong { sent: fields.time()?, relay_time: fields.time()? },
+            [NOTE] => Self::Note(Note::read(fields)?),
+            [VETO] => Self::Veto {
+                id: fields.text("id")?,
+                position: match fields.uint()? & HAS_POSITION {
+                    0 => None,
+                    _ => Some(Vec2::new(fields.f64("x")?, fields.f64("y")?)),
+                },
+            },
             _ => Self::Unknown,
         })
     }
@@ -65,33 +144,29 @@ impl<'a> Frame<'a> {
     /// The frame as it goes on the stream.
     pub fn to_stream(self) -> Vec<u8> {
         let mut frame = Vec::new();
+        self.write(&mut frame);
+        let mut framed = Vec::with_capacity(frame.len() + 3);
+        framed.put_bytes(&frame);
+        framed
+    }
+
+    fn write(self, frame: &mut Vec<u8>) {
         match self {
-            Self::Hello { version, capabilities, room, name } => {
-                frame.push(HELLO);
-                frame.extend(MAGIC);
-                frame.put_uint(version);
-                frame.put_uint(capabilities);
-                frame.put_bytes(room.as_bytes());
-                frame.put_bytes(name.as_bytes());
-            }
-            Self::Welcome { version, capabilities, step, id } => {
-                frame.push(WELCOME);
-                frame.put_uint(version);
-                frame.put_uint(capabilities);
-                frame.extend(step.to_le_bytes());
-                frame.put_bytes(id.as_bytes());
-            }
-            Self::Join { slot, id } => {
+            Self::Hello(hello) => hello.write(frame),
+            Self::Welcome(welcome) => welcome.write(frame),
+            Self::Join { slot, id, is_servers } => {
                 frame.push(JOIN);
-                slot.write(&mut frame);
+                slot.write(frame);
                 frame.put_bytes(id.as_bytes());
+                frame.put_uint(if is_servers { IS_SERVERS } else { 0 });
             }
-            Self::Leave { slot } => {
+            Self::Leave { slot, departure } => {
                 frame.push(LEAVE);
-                slot.write(&mut frame);
+                slot.write(frame);
+                frame.put_uint(if departure == Departure::OutOfView { OUT_OF_VIEW } else { 0 });
             }
-            Self::Batch(body) => {
-                frame.push(BATCH);
+            Self::Batch(Batch { number, body }) => {
+                frame.extend([BATCH, number]);
                 frame.extend(body);
             }
             Self::Close { refusal, detail } => {
@@ -99,69 +174,154 @@ impl<'a> Frame<'a> {
                 frame.put_uint(refusal as u64);
                 frame.put_bytes(detail.as_bytes());
             }
+            Self::Ping { sent } => {
+                frame.push(PING);
+                frame.put_int(ticks(sent));
+            }
+            Self::Pong { sent, relay_time } => {
+                frame.push(PONG);
+                frame.put_int(ticks(sent));
+                frame.put_int(ticks(relay_time));
+            }
+            Self::Note(note) => note.write(frame),
+            Self::Veto { id, position } => {
+                frame.push(VETO);
+                frame.put_bytes(id.as_bytes());
+                frame.put_uint(position.map_or(0, |_| HAS_POSITION));
+                frame.extend(position.iter().flat_map(|at| [at.x, at.y]).flat_map(f64::to_le_bytes));
+            }
             Self::Unknown => frame.push(0),
         }
-        let mut framed = Vec::with_capacity(frame.len() + 3);
-        framed.put_bytes(&frame);
-        framed
     }
 }
 
-/// Whether a hello may ask for this room under this name.
-pub fn check_hello(room: &str, name: &str, limits: &Limits) -> Result<(), MessageError> {
-    limits.check_id("game", room)?;
-    Limits::default().with_max_id_bytes(MOST_NAME_BYTES).check_id("name", name)?;
-    match [("game", room), ("name", name)].into_iter().find(|(_, text)| text.contains(char::is_control)) {
-        Some((field, _)) => {
-            Err(MessageError::WrongType { field, expected: "text without control characters" })
+impl<'a> Hello<'a> {
+    fn read(fields: &mut Fields<'a>) -> Result<Self, WireError> {
+        if fields.array() != Ok(MAGIC) {
+            return Err(WireError::NoHello);
         }
-        None => Ok(()),
+        Ok(Self {
+            version: fields.uint()?,
+            capabilities: fields.uint()?,
+            room: fields.text("room")?,
+            name: fields.text("name")?,
+            secret: fields.bytes()?,
+            token: fields.text("token")?,
+        })
+    }
+
+    fn write(self, frame: &mut Vec<u8>) {
+        frame.push(HELLO);
+        frame.extend(MAGIC);
+        frame.put_uint(self.version);
+        frame.put_uint(self.capabilities);
+        for field in [self.room.as_bytes(), self.name.as_bytes(), self.secret, self.token.as_bytes()] {
+            frame.put_bytes(field);
+        }
     }
 }
 
-/// Cuts the stream into frames, however it was cut into pieces.
-#[derive(Debug, Default)]
-pub struct FrameReader {
-    buffer: Vec<u8>,
-    read: usize,
-}
-
-impl FrameReader {
-    pub fn push(&mut self, bytes: &[u8]) {
-        self.buffer.drain(..std::mem::take(&mut self.read));
-        self.buffer.extend_from_slice(bytes);
+impl<'a> Welcome<'a> {
+    fn read(fields: &mut Fields<'a>) -> Result<Self, WireError> {
+        Ok(Self {
+            version: fields.uint()?,
+            capabilities: fields.uint()?,
+            step: fields.f64("step")?,
+            id: fields.text("id")?,
+            room: fields.text("room")?,
+            view_radius: Some(fields.f64("view radius")?).filter(|&radius| radius > 0.0),
+            max_entities: fields.u32("limit on entities")?,
+            max_message_bytes: fields.u32("limit on messages")?,
+        })
     }
 
-    /// `None` until the next frame is whole.
-    pub fn next_frame(&mut self) -> Result<Option<Frame<'_>>, WireError> {
-        let mut fields = Fields(&self.buffer[self.read..]);
-        let length = match fields.uint() {
-            Ok(got) if got > MOST_FRAME_BYTES as u64 => {
-                return Err(WireError::FrameTooLong { got, limit: MOST_FRAME_BYTES });
-            }
-            Ok(length) => length as usize,
-            Err(WireError::Truncated) => return Ok(None),
-            Err(error) => return Err(error),
+    fn write(self, frame: &mut Vec<u8>) {
+        frame.push(WELCOME);
+        frame.put_uint(self.version);
+        frame.put_uint(self.capabilities);
+        frame.extend(self.step.to_le_bytes());
+        frame.put_bytes(self.id.as_bytes());
+        frame.put_bytes(self.room.as_bytes());
+        frame.extend(self.view_radius.unwrap_or(0.0).to_le_bytes());
+        frame.put_uint(self.max_entities.into());
+        frame.put_uint(self.max_message_bytes.into());
+    }
+}
+
+impl<'a> Note<'a> {
+    fn read(fields: &mut Fields<'a>) -> Result<Self, WireError> {
+        let flags = fields.uint()?;
+        let from = fields.text("sender")?;
+        let to = match flags & (TO_SERVER | TO_PLAYER) {
+            0 => Audience::Room,
+            TO_SERVER => Audience::Server,
+            TO_PLAYER => Audience::Player(fields.text("receiver")?),
+            _ => return Err(WireError::Invalid { field: "receiver" }),
         };
-        let Some(frame) = fields.0.split_off(..length) else { return Ok(None) };
-        self.read = self.buffer.len() - fields.0.len();
-        Frame::decode(frame).map(Some)
+        let t = (flags & HAS_T != 0).then(|| fields.time().map(DataTime::from_millis)).transpose()?;
+        Ok(Self { from, to, t, data: fields.bytes()? })
+    }
+
+    fn write(self, frame: &mut Vec<u8>) {
+        let audience = match self.to {
+            Audience::Room => 0,
+            Audience::Server => TO_SERVER,
+            Audience::Player(_) => TO_PLAYER,
+        };
+        frame.push(NOTE);
+        frame.put_uint(audience | self.t.map_or(0, |_| HAS_T));
+        frame.put_bytes(self.from.as_bytes());
+        if let Audience::Player(id) = self.to {
+            frame.put_bytes(id.as_bytes());
+        }
+        if let Some(t) = self.t {
+            frame.put_int(ticks(t.as_millis()));
+        }
+        frame.put_bytes(self.data);
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::reader::FrameReader;
     use super::*;
 
     const SLOT: Slot = Slot { index: 300, generation: 2 };
-    const FRAMES: [Frame; 7] = [
-        Frame::Hello { version: 1, capabilities: DATAGRAMS, room: "arena", name: "Åsa" },
-        Frame::Welcome { version: 1, capabilities: 0, step: 0.25, id: "Åsa-1" },
-        Frame::Join { slot: SLOT, id: "bo-2" },
+    const FRAMES: [Frame; 13] = [
+        Frame::Batch(Batch { number: 9, body: &[1, 2, 3] }),
+        Frame::Hello(Hello {
+            version: 1,
+            capabilities: 1,
+            room: "arena",
+            name: "Åsa",
+            secret: &[0; 16],
+            token: "a.b",
+        }),
+        Frame::Welcome(Welcome {
+            version: 1,
+            capabilities: 0,
+            step: 0.25,
+            id: "Åsa-1",
+            room: "arena",
+            view_radius: Some(400.0),
+            max_entities: 16,
+            max_message_bytes: 4096,
+        }),
+        Frame::Join { slot: SLOT, id: "bo-2", is_servers: true },
         Frame::Unknown,
-        Frame::Leave { slot: SLOT },
-        Frame::Batch(&[1, 2, 3]),
+        Frame::Leave { slot: SLOT, departure: Departure::OutOfView },
         Frame::Close { refusal: Refusal::Stopping, detail: "bye" },
+        Frame::Ping { sent: -2.5 },
+        Frame::Pong { sent: -2.5, relay_time: 1e9 },
+        Frame::Note(Note { from: "", to: Audience::Server, t: None, data: b"" }),
+        Frame::Note(Note {
+            from: "pet",
+            to: Audience::Player("bo"),
+            t: Some(DataTime::from_millis(7.0)),
+            data: b"\0",
+        }),
+        Frame::Veto { id: "bo-2", position: None },
+        Frame::Veto { id: "bo-2", position: Some(Vec2::new(1.0, 2.0)) },
     ];
 
     #[test]
@@ -181,15 +341,8 @@ mod tests {
 
     #[test]
     fn fields_that_a_later_version_adds_are_skipped() {
-        for frame in &FRAMES[..5] {
+        for frame in &FRAMES[1..] {
             assert_eq!(Frame::decode(&[&frame.to_stream()[1..], &[9, 9]].concat()).as_ref(), Ok(frame));
         }
-    }
-
-    #[test]
-    fn a_huge_frame_is_refused_by_its_length_alone() {
-        let mut reader = FrameReader::default();
-        reader.push(&[0xff, 0xff, 0x7f]);
-        assert!(matches!(reader.next_frame(), Err(WireError::FrameTooLong { .. })));
     }
 }

@@ -3,15 +3,13 @@
 use std::ops::RangeInclusive;
 
 use super::WireError;
-use super::bytes::{Fields, Put};
+use super::bytes::{Fields, Put, millis, ticks};
 use super::transport::Channel;
 use crate::protocol::{Channels, Limits, Movement, Point, Pose, Timing};
 use crate::time::{DataTime, Millis};
 
 /// With a finer step, a coordinate of 10⁹ would no longer be a whole number of steps in an `f64`.
 pub const STEP_RANGE: RangeInclusive<f64> = 1e-6..=1024.0;
-/// Whole milliseconds would make the speed between two frames wobble by 3%.
-const TICKS_PER_MILLI: f64 = 16.0;
 
 const V2: u64 = 1;
 const HAS_T: u64 = 1 << 1;
@@ -25,10 +23,6 @@ const HAS_DURATION: u64 = 1 << 7;
 const HAS_ANGLE: u8 = 1 << 4;
 const HAS_STATE: u8 = 1 << 5;
 const VALUE_COUNT: u8 = 0x0f;
-
-fn ticks(millis: Millis) -> i64 {
-    (millis * TICKS_PER_MILLI).round() as i64
-}
 
 /// A movement that is encoded once, for any number of batches.
 #[derive(Clone, Debug)]
@@ -92,7 +86,12 @@ impl Packed {
         Self { t: t.map(|t| ticks(t.as_millis())), body, channel: Channel::for_movement(movement) }
     }
 
-    pub(super) fn reliably(self) -> Self {
+    /// About what it adds to a batch.
+    pub fn size(&self) -> usize {
+        self.body.len()
+    }
+
+    pub fn reliably(self) -> Self {
         Self { channel: Channel::Reliable, ..self }
     }
 
@@ -103,14 +102,14 @@ impl Packed {
         let has = |flag: u64| flags & flag != 0;
         let seq = has(V2).then(|| fields.u32("seq")).transpose()?;
         let teleports = if has(HAS_TELEPORTS) { fields.u32("teleport count")? } else { 0 };
-        let duration = if has(HAS_DURATION) { fields.uint()? as f64 / TICKS_PER_MILLI } else { 0.0 };
+        let duration = if has(HAS_DURATION) { millis(fields.uint()? as f64) } else { 0.0 };
         let count = fields.u32("point count")? as usize;
         limits.check_points(count)?;
 
         let mut points = Vec::with_capacity(count.min(fields.0.len()));
         let (mut offset, mut place) = (0.0, [0_i64; 2]);
         for _ in 0..count {
-            offset += if has(HAS_OFFSETS) { fields.uint()? as f64 / TICKS_PER_MILLI } else { f64::NAN };
+            offset += if has(HAS_OFFSETS) { millis(fields.uint()? as f64) } else { f64::NAN };
             place = [place[0].wrapping_add(fields.int()?), place[1].wrapping_add(fields.int()?)];
             let channels = if has(HAS_CHANNELS) { read_channels(&mut fields)? } else { Channels::NONE };
             points.push(Point::new(
@@ -119,7 +118,7 @@ impl Packed {
             ));
         }
         let mut movement = Movement::normalize(seq, duration, points).with_teleports(teleports);
-        movement.t = has(HAS_T).then(|| DataTime::from_millis(t as f64 / TICKS_PER_MILLI));
+        movement.t = has(HAS_T).then(|| DataTime::from_millis(millis(t as f64)));
         if has(STREAMED | PLANNED) {
             movement = movement.with_planned(has(PLANNED));
         }

@@ -1,87 +1,63 @@
-//! What a relay keeps of one player: their order, their clock and their last word.
+//! What a relay keeps of an entity that it shows: its last word, and its recent past.
 
+use super::history::History;
+use super::latest::Latest;
 use super::movement::Packed;
 use super::settle::Settler;
-use crate::anchor::Track;
-use crate::protocol::{Movement, Order, Point, SeqGate};
-use crate::time::{DataTime, Lateness, LocalTime, Millis};
+use crate::protocol::{Limits, MessageError, Movement, Pose};
+use crate::time::{DataTime, LocalTime, Millis};
 
-/// An offset this close to the best estimate is left alone, so that jitter never moves it.
-const CLOSE_ENOUGH: Millis = 25.0;
-/// A worse one is moved by this much a message, which no watcher can see.
-const SLEW: Millis = 0.25;
-/// One that is wrong by this much belongs to a clock that stepped.
-const STEP: Millis = 1000.0;
-/// A V1 order does not say how long it takes. After this long a newcomer is shown its end.
-const V1_UNDER_WAY: Millis = 1000.0;
+/// However far the limit is raised: more might not fit a frame, and would end every watcher's session.
+const MOST_POINTS: usize = 1600;
 
-/// Maps a sender's `t` to the relay's clock.
-#[derive(Debug)]
-struct ClockMap {
-    lateness: Lateness,
-    offset: Option<Millis>,
-    last_t: DataTime,
+pub fn check_movement(movement: &Movement, limits: &Limits) -> Result<(), MessageError> {
+    match movement.points.len() {
+        got if got > MOST_POINTS.min(limits.max_points) => {
+            Err(MessageError::TooManyPoints { got, limit: MOST_POINTS.min(limits.max_points) })
+        }
+        _ => movement.check(limits),
+    }
 }
 
-impl ClockMap {
-    fn new() -> Self {
-        Self { lateness: Lateness::expecting(0.0), offset: None, last_t: DataTime::EARLIEST }
-    }
-
-    fn map(&mut self, t: DataTime, movement: &Movement, now: LocalTime) -> DataTime {
-        if t < self.last_t - STEP {
-            *self = Self::new();
-        }
-        self.last_t = t;
-        self.lateness.observe(if movement.may_be_planned() { t } else { t + movement.duration }, now, 0.5);
-        let best = self.lateness.edge(now).map_or(0.0, |edge| now.as_millis() - edge.as_millis());
-        let offset = match self.offset.map(|offset| (offset, best - offset)) {
-            Some((offset, error)) if error.abs() <= CLOSE_ENOUGH => offset,
-            Some((offset, error)) if error.abs() <= STEP => offset + SLEW * error.signum(),
-            _ => best.round(),
-        };
-        self.offset = Some(offset);
-        t + offset
+/// The relay's clock at offset 0 of a movement that it took in at `now`.
+pub fn start_of(movement: &Movement, now: LocalTime) -> DataTime {
+    let now = DataTime::from_millis(now.as_millis());
+    match (movement.seq, movement.t) {
+        (None, _) => now,
+        (_, Some(t)) => t,
+        _ if movement.may_be_planned() => now,
+        _ => now - movement.duration,
     }
 }
 
 #[derive(Debug)]
 pub struct Published {
     step: f64,
-    gate: SeqGate,
-    clock: ClockMap,
-    last: Option<(Movement, LocalTime)>,
+    history_ms: Millis,
+    latest: Option<Latest>,
     settler: Settler,
+    history: History,
 }
 
 impl Published {
-    pub fn new(step: f64) -> Self {
-        Self {
-            step,
-            gate: SeqGate::default(),
-            clock: ClockMap::new(),
-            last: None,
-            settler: Settler::default(),
-        }
+    pub fn new(step: f64, history_ms: Millis) -> Self {
+        Self { step, history_ms, latest: None, settler: Settler::default(), history: History::default() }
     }
 
-    /// What to forward for a movement that arrived at `now`. Nothing, if it is stale or empty.
-    pub fn accept(&mut self, mut movement: Movement, now: LocalTime) -> Option<Packed> {
-        if movement.points.is_empty() {
-            return None;
-        }
-        if self.gate.admit(&movement, now)? == Order::Restarted {
-            self.clock = ClockMap::new();
-        }
-        movement.t = movement.t.map(|t| self.clock.map(t, &movement, now));
+    /// What to forward for a movement that is on the relay's clock, and arrived at `now`.
+    pub fn accept(&mut self, movement: Movement, now: LocalTime) -> Packed {
         let packed = Packed::new(&movement, self.step);
         self.settler.sent(&movement, &packed, now);
-        self.last = Some((movement, now));
-        Some(packed)
+        let present = DataTime::from_millis(now.as_millis());
+        self.history.record(&movement, start_of(&movement, now), present, self.history_ms);
+        self.latest = Some(Latest { movement, at: now });
+        packed
     }
 
-    pub fn settle_due(&self) -> Option<LocalTime> {
-        self.settler.due()
+    /// Whether ticks after `now` have anything to do for it, even if nothing more is heard.
+    pub fn is_restless(&self, now: LocalTime) -> bool {
+        self.settler.due().is_some()
+            || self.history.end().is_some_and(|end| end.as_millis() > now.as_millis())
     }
 
     /// The last word again, for the reliable channel, once it is clear that it was the last.
@@ -89,38 +65,22 @@ impl Published {
         self.settler.take_if_due(now)
     }
 
-    /// The same without waiting, for a player who leaves.
+    /// The same without waiting, for an entity that leaves.
     pub fn settle_now(&mut self) -> Option<Packed> {
         self.settler.take()
     }
 
-    /// Where a newcomer at `now` is to find the player: what is left of an order under way, and
-    /// else the last position.
+    /// For someone who has just come to see it: what is left of an order under way, or the last position.
     pub fn for_newcomer(&self, now: LocalTime) -> Option<Packed> {
-        let (last, heard_at) = self.last.as_ref()?;
-        let (age, end) = (now - *heard_at, last.points.last()?);
-        let movement = match last.seq {
-            None if age < V1_UNDER_WAY => last.clone(),
-            None => Movement::v1([end.pose]),
-            Some(seq) => {
-                let elapsed = if last.may_be_planned() { age.clamp(0.0, end.offset) } else { end.offset };
-                let rest =
-                    Movement::v2(seq, 0.0, remainder(&last.points, elapsed)).with_teleports(last.teleports);
-                Movement { t: last.t.map(|t| t + elapsed), planned: Some(elapsed < end.offset), ..rest }
-            }
-        };
-        Some(Packed::new(&movement, self.step).reliably())
+        Some(Packed::new(&self.latest.as_ref()?.as_of(now)?, self.step).reliably())
     }
-}
 
-/// The path from `elapsed` on.
-fn remainder(points: &[Point], elapsed: Millis) -> impl Iterator<Item = Point> {
-    let mut track = Track::default();
-    for point in points {
-        track.push(DataTime::from_millis(point.offset), point.pose);
+    /// When its last movement ends.
+    pub fn end(&self) -> Option<DataTime> {
+        self.history.end()
     }
-    let at = DataTime::from_millis(elapsed);
-    let here = track.peek(at).value(at).map(|pose| Point::new(0.0, pose));
-    let ahead = points.iter().filter(move |point| point.offset > elapsed);
-    here.into_iter().chain(ahead.map(move |point| Point::new(point.offset - elapsed, point.pose)))
+
+    pub fn pose_at(&self, t: DataTime) -> Option<Pose> {
+        self.history.pose_at(t)
+    }
 }

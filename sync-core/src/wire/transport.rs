@@ -16,11 +16,13 @@ pub enum Incoming<'a> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Transmit {
+    /// Open a new transport, and tell the session when that has worked or failed. A hub never asks.
+    Connect,
     /// Append these bytes to the reliable stream.
     Stream(Vec<u8>),
     /// Send this as one datagram. It has at most 1,100 bytes.
     Datagram(Vec<u8>),
-    /// Deliver what is on the stream, and then close. Nothing follows it.
+    /// Deliver what is on the stream, and then close. Nothing more is to be reported of this transport.
     Close,
 }
 

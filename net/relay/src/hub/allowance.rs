@@ -15,7 +15,8 @@ pub(super) struct Allowance {
 }
 
 impl Allowance {
-    pub fn new(per_second: f64, now: LocalTime) -> Self {
+    pub fn new(per_second: u32, now: LocalTime) -> Self {
+        let per_second = f64::from(per_second);
         Self { per_second, left: per_second * BURST_SECONDS, as_of: now }
     }
 

@@ -1,62 +1,76 @@
 //! The relay's side of the protocol, with no socket and no clock.
 
+mod admitting;
 mod allowance;
+mod event;
+mod player;
+mod publishing;
+mod reading;
 mod room;
+mod view;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::net::{IpAddr, SocketAddr};
 
 use allowance::Allowance;
-use room::{Member, Outbox, Room};
-use sync_core::LocalTime;
-use sync_core::wire::internal::{
-    DATAGRAMS, Frame, FrameReader, Published, Slot, VERSION, check_hello, entries,
-};
-use sync_core::wire::{Incoming, Refusal, Transmit, WireError};
+pub use event::{HubEvent, RelayStats};
+use player::Player;
+pub use publishing::PublishError;
+use room::{Outbox, Room};
+use sync_core::wire::internal::{Frame, FrameReader};
+use sync_core::wire::{Refusal, Transmit, WireError};
+use sync_core::{DataTime, LocalTime, MessageError};
 
-use crate::RelayConfig;
+use crate::{Hooks, RelayConfig};
 
-/// A connection that has not said hello after this many milliseconds is closed.
-const HELLO_TIMEOUT: f64 = 5000.0;
+/// Enough to explain, and it fits the close of every transport that has room for a reason.
+const MOST_DETAIL_BYTES: usize = 512;
 
 /// One connection to a [`Hub`]. It is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ClientId(u64);
-
-/// Something that an operator may want to know. Ids and rooms have no control characters.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the fields are the connection, the player's id and their room")]
-pub enum HubEvent {
-    /// A client said hello, and is in a room.
-    #[non_exhaustive]
-    Joined { client: ClientId, id: String, room: String },
-    /// A player is gone.
-    #[non_exhaustive]
-    Left { client: ClientId, id: String, room: String },
-    /// A client was sent away, and told why.
-    #[non_exhaustive]
-    Refused { client: ClientId, refusal: Refusal, detail: String },
-}
+pub struct ClientId(pub(crate) u64);
 
 #[derive(Debug)]
 enum Standing {
     Greeting,
-    Seated { room: String, slot: Slot },
+    Seated(Box<Player>),
 }
 
 #[derive(Debug)]
 struct Client {
     standing: Standing,
+    address: Option<SocketAddr>,
     reader: FrameReader,
     messages: Allowance,
     bytes: Allowance,
 }
 
+/// Why a client is to be sent away.
 struct Fault(Refusal, String);
 
 impl From<WireError> for Fault {
     fn from(error: WireError) -> Self {
         Self(Refusal::Malformed, error.to_string())
+    }
+}
+
+impl From<MessageError> for Fault {
+    fn from(error: MessageError) -> Self {
+        WireError::from(error).into()
+    }
+}
+
+/// What the hub gives out.
+#[derive(Debug, Default)]
+struct Output {
+    outbox: Outbox,
+    events: VecDeque<HubEvent>,
+    counts: RelayStats,
+}
+
+impl Output {
+    fn send(&mut self, client: ClientId, frame: Frame) {
+        self.outbox.push_back((client, Transmit::Stream(frame.to_stream())));
     }
 }
 
@@ -68,194 +82,191 @@ impl From<WireError> for Fault {
 #[derive(Debug)]
 pub struct Hub {
     config: RelayConfig,
-    clients: BTreeMap<ClientId, Client>,
+    hooks: Hooks,
+    clients: HashMap<ClientId, Client>,
+    per_address: HashMap<IpAddr, u32>,
     rooms: BTreeMap<String, Room>,
-    connections: u64,
+    last_client: u64,
     hello_deadlines: VecDeque<(LocalTime, ClientId)>,
-    /// None while nobody moves.
+    /// None while nothing happens.
     next_tick: Option<LocalTime>,
-    outbox: Outbox,
-    events: VecDeque<HubEvent>,
+    output: Output,
 }
 
 impl Hub {
-    /// A hub with no clients.
+    /// A hub with no clients, which lets everyone in.
     pub fn new(config: RelayConfig) -> Self {
+        Self::with_hooks(config, Hooks::default())
+    }
+
+    /// A hub with no clients, and a server's own rules.
+    pub fn with_hooks(config: RelayConfig, hooks: Hooks) -> Self {
         Self {
             config,
-            clients: BTreeMap::new(),
+            hooks,
+            clients: HashMap::new(),
+            per_address: HashMap::new(),
             rooms: BTreeMap::new(),
-            connections: 0,
+            last_client: 0,
             hello_deadlines: VecDeque::new(),
             next_tick: None,
-            outbox: Outbox::new(),
-            events: VecDeque::new(),
+            output: Output::default(),
         }
     }
 
-    /// A transport has connected.
-    pub fn connect(&mut self, now: LocalTime) -> ClientId {
-        self.connections += 1;
-        let id = ClientId(self.connections);
+    /// A transport has connected, from `address` if it has such a thing.
+    pub fn connect(&mut self, address: Option<SocketAddr>, now: LocalTime) -> ClientId {
+        self.last_client += 1;
+        let id = ClientId(self.last_client);
         let client = Client {
             standing: Standing::Greeting,
+            address,
             reader: FrameReader::default(),
             messages: Allowance::new(self.config.max_messages_per_second, now),
             bytes: Allowance::new(self.config.max_bytes_per_second, now),
         };
         self.clients.insert(id, client);
-        self.hello_deadlines.push_back((now + HELLO_TIMEOUT, id));
+        self.hello_deadlines.push_back((now + self.config.handshake_timeout_ms, id));
+        let from_there = address.map_or(0, |address| {
+            *self.per_address.entry(subscriber(address)).and_modify(|count| *count += 1).or_insert(1)
+        });
+        let RelayConfig { max_connections, max_connections_per_address, .. } = self.config;
+        if self.clients.len() > max_connections as usize {
+            self.refuse(
+                id,
+                Refusal::Full,
+                &format!("it is at its limit of {max_connections} connections"),
+                now,
+            );
+        } else if let Some(limit) = max_connections_per_address.filter(|&limit| from_there > limit) {
+            self.refuse(
+                id,
+                Refusal::Full,
+                &format!("this address is at its limit of {limit} connections"),
+                now,
+            );
+        }
         id
     }
 
     /// A transport has closed or died. The client's player leaves.
-    pub fn disconnect(&mut self, client: ClientId) {
-        let Some(Client { standing, .. }) = self.clients.remove(&client) else { return };
-        self.outbox.push_back((client, Transmit::Close));
-        let Standing::Seated { room: name, slot } = standing else { return };
-        let Some(room) = self.rooms.get_mut(&name) else { return };
-        let leaver = room.leave(slot, &mut self.outbox);
-        if room.is_empty() {
-            self.rooms.remove(&name);
+    pub fn disconnect(&mut self, client: ClientId, now: LocalTime) {
+        let Some(Client { standing, address, .. }) = self.clients.remove(&client) else { return };
+        self.output.outbox.push_back((client, Transmit::Close));
+        if let Some(key) = address.map(subscriber)
+            && let Some(count) = self.per_address.remove(&key).filter(|&count| count > 1)
+        {
+            self.per_address.insert(key, count - 1);
         }
-        self.events.extend(leaver.map(|leaver| HubEvent::Left { client, id: leaver.id, room: name }));
+        if let Standing::Seated(player) = standing
+            && let Some(room) = self.rooms.get_mut(&player.room)
+        {
+            player.leave(room, &mut self.output, now);
+            self.tidy(&player.room, now);
+        }
     }
 
     /// Sends a client away, and tells it why.
-    pub fn refuse(&mut self, client: ClientId, refusal: Refusal, detail: &str) {
-        if self.clients.contains_key(&client) {
-            let detail = detail.replace(char::is_control, " ");
-            self.outbox
-                .push_back((client, Transmit::Stream(Frame::Close { refusal, detail: &detail }.to_stream())));
-            self.events.push_back(HubEvent::Refused { client, refusal, detail });
-            self.disconnect(client);
+    pub fn refuse(&mut self, client: ClientId, refusal: Refusal, detail: &str, now: LocalTime) {
+        if let Some(&Client { address, .. }) = self.clients.get(&client) {
+            let detail =
+                detail[..detail.floor_char_boundary(MOST_DETAIL_BYTES)].replace(char::is_control, " ");
+            self.output.send(client, Frame::Close { refusal, detail: &detail });
+            self.output.events.push_back(HubEvent::Refused { client, address, refusal, detail });
+            self.output.counts.refusals += 1;
+            self.disconnect(client, now);
         }
     }
 
-    /// Takes in bytes that came from `client` at `now`.
-    pub fn receive(&mut self, client: ClientId, incoming: Incoming, now: LocalTime) {
-        if let Err(Fault(refusal, detail)) = self.read(client, incoming, now) {
-            self.refuse(client, refusal, &detail);
+    /// Sends what is waiting for the next tick, and then tells every client that the relay is stopping.
+    pub fn stop(&mut self, now: LocalTime) {
+        self.tick(now);
+        let mut clients = Vec::from_iter(self.clients.keys().copied());
+        clients.sort_unstable();
+        for client in clients {
+            self.refuse(client, Refusal::Stopping, "it is stopping", now);
         }
     }
 
-    fn read(&mut self, id: ClientId, incoming: Incoming, now: LocalTime) -> Result<(), Fault> {
-        let Some(client) = self.clients.get_mut(&id) else { return Ok(()) };
-        let (Incoming::Stream(bytes) | Incoming::Datagram(bytes)) = incoming else { return Ok(()) };
-        if !client.bytes.spend(bytes.len(), now) {
-            return Err(Fault(
-                Refusal::Flooding,
-                format!("over {} bytes a second", self.config.max_bytes_per_second),
-            ));
-        }
-        if let Incoming::Datagram(_) = incoming {
-            return if let Frame::Batch(batch) = Frame::decode(bytes)? {
-                self.read_batch(id, batch, now)
-            } else {
-                Ok(())
-            };
-        }
-        let mut reader = std::mem::take(&mut client.reader);
-        reader.push(bytes);
-        while let Some(frame) = reader.next_frame()? {
-            self.read_frame(id, frame, now)?;
-        }
-        self.clients.entry(id).and_modify(|client| client.reader = reader);
-        Ok(())
-    }
-
-    fn read_frame(&mut self, id: ClientId, frame: Frame, now: LocalTime) -> Result<(), Fault> {
-        let is_greeting =
-            self.clients.get(&id).is_some_and(|client| matches!(client.standing, Standing::Greeting));
-        match frame {
-            Frame::Hello { version: 0, .. } => {
-                Err(Fault(Refusal::Version, format!("it speaks version {VERSION}, not 0")))
-            }
-            Frame::Hello { capabilities, room, name, .. } if is_greeting => {
-                check_hello(room, name, &self.config.limits).map_err(WireError::from)?;
-                self.seat(id, capabilities & DATAGRAMS, room, name, now);
-                Ok(())
-            }
-            _ if is_greeting => Err(WireError::NoHello.into()),
-            Frame::Batch(batch) => self.read_batch(id, batch, now),
-            Frame::Unknown => Ok(()),
-            _ => Err(WireError::Invalid { field: "kind" }.into()),
+    /// After a change to a room: it goes if it is empty, and else is due a tick.
+    fn tidy(&mut self, room: &str, now: LocalTime) {
+        if self.rooms.get(room).is_some_and(Room::is_empty) {
+            self.rooms.remove(room);
+        } else {
+            self.wake(now);
         }
     }
 
-    fn seat(&mut self, client: ClientId, capabilities: u64, room: &str, name: &str, now: LocalTime) {
-        // The number makes it unique, so that nobody can pass for another.
-        let (id, step) = (format!("{name}-{}", client.0), self.config.step);
-        let welcome = Frame::Welcome { version: VERSION, capabilities, step, id: &id };
-        self.outbox.push_back((client, Transmit::Stream(welcome.to_stream())));
-        self.events.push_back(HubEvent::Joined { client, id: id.clone(), room: room.to_owned() });
-        let member = Member {
-            client,
-            id,
-            has_datagrams: capabilities & DATAGRAMS != 0,
-            published: Published::new(step),
-        };
-        let slot = self.rooms.entry(room.to_owned()).or_default().join(member, now, &mut self.outbox);
-        self.clients
-            .entry(client)
-            .and_modify(|client| client.standing = Standing::Seated { room: room.to_owned(), slot });
-    }
-
-    fn read_batch(&mut self, id: ClientId, batch: &[u8], now: LocalTime) -> Result<(), Fault> {
-        let Some(Client { standing: Standing::Seated { room, slot }, messages, .. }) =
-            self.clients.get_mut(&id)
-        else {
-            return Ok(());
-        };
-        let Some(room) = self.rooms.get_mut(room) else { return Ok(()) };
+    /// Ticks keep to one grid, or each wake from idle would change every watcher's lateness.
+    fn wake(&mut self, now: LocalTime) {
         let interval = 1000.0 / self.config.tick_hz;
-        // Ticks keep to one grid, or each wake from idle would change every watcher's lateness.
-        self.next_tick.get_or_insert_with(|| tick_after(now, interval));
-        for entry in entries(batch) {
-            let entry = entry?;
-            if !messages.spend(1, now) {
-                return Err(Fault(
-                    Refusal::Flooding,
-                    format!("over {} messages a second", self.config.max_messages_per_second),
-                ));
-            }
-            // Index 0 is the client's own player. The others are kept for a later version.
-            if entry.slot.index == 0 {
-                room.accept(*slot, entry.unpack(self.config.step, &self.config.limits)?, now);
-            }
+        // The nudge keeps rounding from giving the tick that has just been.
+        let next = || LocalTime::from_millis(((now.as_millis() / interval + 1e-6).floor() + 1.0) * interval);
+        self.next_tick.get_or_insert_with(next);
+    }
+
+    fn tick(&mut self, now: LocalTime) {
+        self.next_tick = None;
+        self.rooms.values_mut().for_each(|room| room.tick(now, &mut self.output.outbox));
+        if self.rooms.values().any(Room::has_work) {
+            self.wake(now);
         }
-        Ok(())
     }
 
     /// The next thing for a client's transport to do at `now`.
     pub fn poll_transmit(&mut self, now: LocalTime) -> Option<(ClientId, Transmit)> {
-        while let Some((_, client)) = self.hello_deadlines.pop_front_if(|(deadline, _)| *deadline <= now) {
+        while let Some(&(deadline, client)) = self.hello_deadlines.front() {
             if self.clients.get(&client).is_some_and(|client| matches!(client.standing, Standing::Greeting)) {
-                self.refuse(client, Refusal::TooSlow, "no hello came in time");
+                if deadline > now {
+                    break;
+                }
+                self.refuse(client, Refusal::TooSlow, "no hello came in time", now);
             }
+            self.hello_deadlines.pop_front();
         }
         if self.next_tick.is_some_and(|tick| tick <= now) {
-            self.rooms.values_mut().for_each(|room| room.tick(now, &mut self.outbox));
-            let has_work = self.rooms.values().any(Room::has_work);
-            self.next_tick = has_work.then(|| tick_after(now, 1000.0 / self.config.tick_hz));
+            self.tick(now);
         }
-        self.outbox.pop_front()
+        let next = self.output.outbox.pop_front()?;
+        if let (_, Transmit::Stream(bytes) | Transmit::Datagram(bytes)) = &next {
+            self.output.counts.bytes_sent += bytes.len() as u64;
+        }
+        Some(next)
     }
 
     /// The next thing that happened.
     pub fn poll_event(&mut self) -> Option<HubEvent> {
-        self.events.pop_front()
+        self.output.events.pop_front()
     }
 
     /// When to call [`poll_transmit`](Self::poll_transmit) even if nothing arrives.
     pub fn poll_timeout(&self) -> Option<LocalTime> {
-        let times =
-            self.next_tick.into_iter().chain(self.hello_deadlines.front().map(|(deadline, _)| *deadline));
-        times.reduce(|a, b| if a < b { a } else { b })
+        let hello = self.hello_deadlines.front().map(|(deadline, _)| *deadline);
+        self.next_tick.into_iter().chain(hello).reduce(|a, b| if a < b { a } else { b })
+    }
+
+    /// How many there are of everything, and how much has happened.
+    pub fn stats(&self) -> RelayStats {
+        let sum = |count: fn(&Room) -> usize| self.rooms.values().map(count).sum::<usize>() as u64;
+        RelayStats {
+            connections: self.clients.len() as u64,
+            players: sum(Room::member_count),
+            rooms: self.rooms.len() as u64,
+            entities: sum(Room::entity_count),
+            ..self.output.counts
+        }
     }
 }
 
-fn tick_after(now: LocalTime, interval: f64) -> LocalTime {
-    // The nudge keeps rounding from giving the tick that has just been.
-    LocalTime::from_millis(((now.as_millis() / interval + 1e-6).floor() + 1.0) * interval)
+/// An IPv6 subscriber is given a whole /64.
+fn subscriber(address: SocketAddr) -> IpAddr {
+    match address.ip().to_canonical() {
+        IpAddr::V6(ip) => IpAddr::V6((ip.to_bits() & !u128::from(u64::MAX)).into()),
+        v4 => v4,
+    }
+}
+
+/// The hub's clock is the timeline of all that it forwards.
+fn relay_time(now: LocalTime) -> DataTime {
+    DataTime::from_millis(now.as_millis())
 }

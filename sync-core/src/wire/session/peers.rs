@@ -2,15 +2,23 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::batch::{Entry, Slot};
+use crate::wire::batch::{Entry, Slot};
 
 /// Entries kept for joins that have not come yet: a second of a busy room. The oldest go first,
 /// and the relay's word to a newcomer, or the next message, makes up for them.
 const MOST_EARLY: usize = 256;
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Whose {
+    Anothers,
+    /// One of our own, as the server publishes it.
+    Ours,
+}
+
 #[derive(Debug)]
 pub(super) struct Peer {
     pub id: String,
+    pub whose: Whose,
     /// A resting place comes twice, and that is not worth reporting as a stale message.
     pub last_seq: Option<u32>,
 }
@@ -42,10 +50,6 @@ pub(super) struct Peers {
 }
 
 impl Peers {
-    pub fn seats(&self) -> usize {
-        self.seats.len()
-    }
-
     /// Who the entry is about. If they have yet to join, it is kept; if they have left, it is dropped.
     pub fn subject(&mut self, entry: &Entry) -> Option<&mut Peer> {
         let Entry { slot, t, body } = *entry;
@@ -63,9 +67,11 @@ impl Peers {
     }
 
     /// Gives whoever held the index until now, and the entries that were waiting for this join.
-    pub fn join(&mut self, slot: Slot, id: &str) -> (Option<Peer>, VecDeque<EarlyEntry>) {
-        let seat =
-            Seat { generation: slot.generation, peer: Some(Peer { id: id.to_owned(), last_seq: None }) };
+    pub fn join(&mut self, slot: Slot, id: &str, whose: Whose) -> (Option<Peer>, VecDeque<EarlyEntry>) {
+        let seat = Seat {
+            generation: slot.generation,
+            peer: Some(Peer { id: id.to_owned(), whose, last_seq: None }),
+        };
         let waiting;
         (waiting, self.early) = self.early.drain(..).partition(|early| early.slot == slot);
         (self.seats.insert(slot.index, seat).and_then(|seat| seat.peer), waiting)

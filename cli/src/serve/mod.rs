@@ -1,0 +1,62 @@
+//! `motionsync serve`: a relay, until it is told to stop.
+
+mod file;
+mod logging;
+mod settings;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Context;
+use settings::Settings;
+use sync_relay::Relay;
+
+use crate::system::{self, Interrupt};
+
+/// How soon a signal is noticed.
+const WAKE_INTERVAL: Duration = Duration::from_millis(50);
+
+#[derive(clap::Args)]
+#[command(after_help = "It prints its addresses and its certificate's fingerprint, which clients need. \
+    With no --cert, the certificate is new at each start.")]
+pub(crate) struct Args {
+    /// Settings as TOML, with the names of the flags as keys. Flags go over it
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
+    if let Err(error) = args.settings.config().build() {
+        clap::Error::raw(clap::error::ErrorKind::ValueValidation, format!("{error}\n")).exit();
+    }
+    let settings = match &args.config {
+        Some(path) => {
+            &file::under(&args.settings, path).with_context(|| format!("cannot use {}", path.display()))?
+        }
+        None => &args.settings,
+    };
+    let interrupt = Interrupt::listen()?;
+    let _log = logging::start(settings.log_level, settings.log_format);
+    system::allow_many_sockets();
+    let mut relay = settings.relay(settings.config().build()?)?.start()?;
+    announce(&relay)?;
+
+    // The relay logs its own events.
+    while !interrupt.has_come() {
+        relay.wait_event(WAKE_INTERVAL);
+    }
+    relay.stop();
+    Ok(())
+}
+
+fn announce(relay: &Relay) -> io::Result<()> {
+    let mut lines = format!("listening {}\nfingerprint {}\n", relay.address(), relay.fingerprint());
+    for (label, address) in [("websocket", relay.websocket_address()), ("metrics", relay.metrics_address())] {
+        lines.extend(address.map(|address| format!("{label} {address}\n")));
+    }
+    // In one piece, for a script that reads only as far as it needs and then closes the pipe.
+    io::stdout().write_all(lines.as_bytes())
+}

@@ -1,0 +1,162 @@
+//! The relay's settings, which are the same as flags and as keys of the file.
+
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+
+use anyhow::{Context, bail};
+use serde::{Deserialize, Serialize};
+use sync_core::Limits;
+use sync_relay::{Hooks, Relay, RelayBuilder, RelayConfig, RelayConfigBuilder};
+
+use super::logging::{Format, Level};
+use crate::token;
+
+const DEFAULT_ADDRESS: &str = "127.0.0.1:4433";
+const OFF: &str = "off";
+
+#[derive(clap::Args, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[group(skip)]
+#[serde(default)]
+pub(super) struct Settings {
+    /// The UDP address for QUIC and WebTransport. 0.0.0.0:4433 lets other machines in, and port 0 takes
+    /// any free one [default: 127.0.0.1:4433]
+    #[arg(long, value_name = "ADDR", value_parser = address_text)]
+    listen: Option<String>,
+    /// The TCP address for WebSocket, or `off`. It takes wss://, and ws:// from loopback [default: as --listen]
+    #[arg(long, value_name = "ADDR", value_parser = address_or_off)]
+    websocket: Option<String>,
+    /// Take ws:// from anywhere, behind a proxy that ends TLS
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true", require_equals = true)]
+    plain_websocket: Option<bool>,
+    /// Pages that may connect, such as `https://game.example`, `https://*.game.example` or `*` [default: those
+    /// from loopback]
+    #[arg(long, visible_alias = "origin", value_name = "LIST", value_delimiter = ',')]
+    origins: Option<Vec<String>>,
+    /// The TCP address for /metrics, /health and /fingerprints [default: off]
+    #[arg(long, value_name = "ADDR", value_parser = address_or_off)]
+    metrics: Option<String>,
+
+    /// The certificate chain, as PEM [default: generated]
+    #[arg(long, value_name = "FILE", help_heading = "Access")]
+    pub cert: Option<PathBuf>,
+    /// Its private key, as PEM [default: in the --cert file]
+    #[arg(long, value_name = "FILE", help_heading = "Access")]
+    pub key: Option<PathBuf>,
+    /// Let in only those with a join token that this secret signed. MOTIONSYNC_TOKEN_SECRET may hold it instead
+    #[arg(long, value_name = "FILE", help_heading = "Access")]
+    pub token_secret_file: Option<PathBuf>,
+
+    /// Batches a second to each client [default: 20]
+    #[arg(long, value_name = "HZ", help_heading = "Rooms")]
+    tick_hz: Option<f64>,
+    /// Positions are rounded to multiples of this [default: 0.015625]
+    #[arg(long, value_name = "UNITS", help_heading = "Rooms")]
+    step: Option<f64>,
+    /// A client hears only of what is this near [default: its whole room]
+    #[arg(long, value_name = "UNITS", help_heading = "Rooms")]
+    view_radius: Option<f64>,
+    /// How far past the radius, as a share of it, an entity leaves the view [default: 0.2]
+    #[arg(long, value_name = "SHARE", help_heading = "Rooms")]
+    view_hysteresis: Option<f64>,
+
+    /// For the handshake, and again for the hello [default: 10000]
+    #[arg(long, value_name = "MS", help_heading = "Limits")]
+    handshake_timeout_ms: Option<f64>,
+    /// On all transports [default: 10000]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    max_connections: Option<u32>,
+    /// From one IPv4 address or IPv6 /64 [default: no limit]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    max_connections_per_address: Option<u32>,
+    /// At once [default: 10000]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    max_rooms: Option<u32>,
+    /// Clients, not their other entities [default: 1024]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    max_players_per_room: Option<u32>,
+    /// Besides its player [default: 16]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    max_entities_per_client: Option<u32>,
+    /// From one client. Bursts of 5 s pass [default: 240]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    max_messages_per_second: Option<u32>,
+    /// From one client. Bursts of 5 s pass [default: 65536]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    max_bytes_per_second: Option<u32>,
+    /// In a game's own message [default: 4096]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    max_game_message_bytes: Option<u32>,
+    /// Waiting for one client, for over 2 s [default: 1048576]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    max_unread_bytes: Option<u32>,
+    #[arg(skip)]
+    limits: Option<Limits>,
+
+    /// The least that is logged, to standard error [default: info]
+    #[arg(long, value_name = "LEVEL", ignore_case = true, help_heading = "Log")]
+    pub log_level: Option<Level>,
+    /// The form of a line [default: text]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, help_heading = "Log")]
+    pub log_format: Option<Format>,
+}
+
+fn address(text: &str) -> anyhow::Result<SocketAddr> {
+    text.to_socket_addrs()?.min_by_key(SocketAddr::is_ipv6).context("the name has no address")
+}
+
+fn optional_address(text: &str) -> anyhow::Result<Option<SocketAddr>> {
+    (!text.eq_ignore_ascii_case(OFF)).then(|| address(text)).transpose()
+}
+
+fn address_text(text: &str) -> anyhow::Result<String> {
+    address(text).map(|_| text.into())
+}
+
+fn address_or_off(text: &str) -> anyhow::Result<String> {
+    optional_address(text).map(|_| text.into())
+}
+
+impl Settings {
+    pub fn config(&self) -> RelayConfigBuilder {
+        let mut config = RelayConfig::builder()
+            .view_radius(self.view_radius)
+            .max_connections_per_address(self.max_connections_per_address)
+            .limits(self.limits.clone().unwrap_or_default())
+            // Only a server that embeds the relay asks about the past.
+            .history_ms(0.0);
+        macro_rules! set_if_given {
+            ($($name:ident),*) => {$(
+                config = self.$name.into_iter().fold(config, RelayConfigBuilder::$name);
+            )*};
+        }
+        set_if_given!(tick_hz, step, view_hysteresis, handshake_timeout_ms, max_connections, max_rooms);
+        set_if_given!(max_players_per_room, max_entities_per_client, max_messages_per_second);
+        set_if_given!(max_bytes_per_second, max_game_message_bytes, max_unread_bytes);
+        config
+    }
+
+    pub fn relay(&self, config: RelayConfig) -> anyhow::Result<RelayBuilder> {
+        let listen = self.listen.as_deref().unwrap_or(DEFAULT_ADDRESS);
+        let websocket = optional_address(self.websocket.as_deref().unwrap_or(listen));
+        let metrics = optional_address(self.metrics.as_deref().unwrap_or(OFF));
+        let mut relay = Relay::builder(address(listen).context("`listen` is not an address")?)
+            .config(config)
+            .origins(self.origins.iter().flatten())
+            .plain_websocket(self.plain_websocket == Some(true));
+        relay = websocket
+            .context("`websocket` is not an address")?
+            .into_iter()
+            .fold(relay, RelayBuilder::websocket);
+        relay =
+            metrics.context("`metrics` is not an address")?.into_iter().fold(relay, RelayBuilder::metrics);
+        relay = match (&self.cert, &self.key) {
+            (Some(cert), key) => relay.certificate_files(cert, key.as_ref().unwrap_or(cert)),
+            (None, Some(_)) => bail!("`key` is given without `cert`"),
+            (None, None) => relay,
+        };
+        Ok(match token::join_tokens(self.token_secret_file.as_deref())? {
+            Some(tokens) => relay.hooks(Hooks::default().on_join(move |request| tokens.admit(request))),
+            None => relay,
+        })
+    }
+}

@@ -1,0 +1,130 @@
+//! Where a server has its say: who may join, and which moves count.
+
+use std::fmt;
+use std::net::SocketAddr;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use sync_core::{DataTime, Movement, Vec2};
+
+/// A client's hello. Its text has no control characters, but is otherwise whatever the client chose.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct JoinRequest<'a> {
+    /// The room that it asks for, if any.
+    pub room: Option<&'a str>,
+    /// What it calls itself.
+    pub name: &'a str,
+    /// Its token, if it has one.
+    pub token: Option<&'a str>,
+    /// Where it connects from, if the driver said.
+    pub address: Option<SocketAddr>,
+}
+
+/// Leaves out the token.
+impl fmt::Debug for JoinRequest<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let mut fields = formatter.debug_struct("JoinRequest");
+        fields.field("room", &self.room).field("name", &self.name).field("address", &self.address);
+        fields.finish_non_exhaustive()
+    }
+}
+
+/// Who moves an entity.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Mover {
+    #[default]
+    Client,
+    Server,
+}
+
+/// The terms on which a client is let in. By default it gets the room that it asks for, and an id that
+/// the relay makes from its name.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[must_use]
+pub struct Admission {
+    pub(crate) player: Option<String>,
+    pub(crate) room: Option<String>,
+    pub(crate) mover: Mover,
+}
+
+impl Admission {
+    /// Its id: up to 95 bytes, without `/`. It replaces any connection that has this id in the room.
+    pub fn with_player(self, player: impl Into<String>) -> Self {
+        Self { player: Some(player.into()), ..self }
+    }
+
+    /// Its room, whichever it asked for.
+    pub fn with_room(self, room: impl Into<String>) -> Self {
+        Self { room: Some(room.into()), ..self }
+    }
+
+    /// The room is shown only what the server [publishes](crate::Hub::publish) for this client's
+    /// entities. What the client sends comes out as [`HubEvent::Reported`](crate::HubEvent::Reported).
+    pub fn moved_by_server(self) -> Self {
+        Self { mover: Mover::Server, ..self }
+    }
+}
+
+/// A client's movement, before anyone has heard of it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct MoveRequest<'a> {
+    /// The room.
+    pub room: &'a str,
+    /// The entity: a player's id, or that and `/` and a name.
+    pub id: &'a str,
+    /// It has at least one point, and its `t` is on the relay's clock.
+    pub movement: &'a Movement,
+    /// The relay's clock at its offset 0.
+    pub t: DataTime,
+    /// Where the room has the entity at `t`, unless this is its first movement.
+    pub from: Option<Vec2>,
+    /// How long before `t` the last accepted movement ended: it stood, or messages were lost or refused.
+    pub gap_ms: f64,
+}
+
+type JoinHook = Box<dyn FnMut(&JoinRequest) -> Result<Admission, String> + Send>;
+type MoveHook = Box<dyn FnMut(&MoveRequest) -> bool + Send>;
+
+/// A server's own rules. By default everyone is let in, and every move counts.
+///
+/// Hooks run on the relay's thread while all else waits, so they must be quick, and must not call the
+/// [`Relay`](crate::Relay). One that panics has said no.
+#[derive(Default)]
+#[must_use]
+pub struct Hooks {
+    join: Option<JoinHook>,
+    moves: Option<MoveHook>,
+}
+
+impl Hooks {
+    /// Decides who may join. The text of an error is sent to the client.
+    pub fn on_join(
+        self,
+        hook: impl FnMut(&JoinRequest) -> Result<Admission, String> + Send + 'static,
+    ) -> Self {
+        Self { join: Some(Box::new(hook)), ..self }
+    }
+
+    /// Decides whether a move counts. If not, nobody hears of it, and its sender is told where the room
+    /// still has it.
+    pub fn on_move(self, hook: impl FnMut(&MoveRequest) -> bool + Send + 'static) -> Self {
+        Self { moves: Some(Box::new(hook)), ..self }
+    }
+
+    pub(crate) fn admit(&mut self, request: &JoinRequest) -> Result<Admission, String> {
+        let Some(hook) = &mut self.join else { return Ok(Admission::default()) };
+        catch_unwind(AssertUnwindSafe(|| hook(request))).unwrap_or_else(|_| Err("the server failed".into()))
+    }
+
+    pub(crate) fn allows<'a>(&mut self, request: impl FnOnce() -> MoveRequest<'a>) -> bool {
+        let ask = |hook: &mut MoveHook| catch_unwind(AssertUnwindSafe(|| hook(&request()))).unwrap_or(false);
+        self.moves.as_mut().is_none_or(ask)
+    }
+}
+
+impl fmt::Debug for Hooks {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Hooks").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,98 @@
+//! Raw QUIC and WebTransport, which share a UDP port and differ only in their handshakes.
+
+use std::sync::Arc;
+
+use quinn::crypto::rustls::HandshakeData;
+use quinn::{Connection, Endpoint};
+use sync_core::wire::Incoming;
+use sync_core::wire::internal::ALPN;
+use web_transport_quinn::http::{StatusCode, header};
+use web_transport_quinn::{RecvStream, Request, SendStream, Session};
+
+use super::handshakes::{Failure, Handshake, Handshakes};
+use super::link::{FAREWELL, Link, Outgoing};
+use super::shared::{Port, Shared};
+
+/// With more handshakes than this under way, a client must first show that its address is its own.
+const TRUSTING_HANDSHAKES: usize = 256;
+
+pub(super) async fn listen(endpoint: Endpoint, shared: Arc<Shared>) {
+    let handshakes = Handshakes::default();
+    while let Some(incoming) = endpoint.accept().await {
+        if handshakes.count() >= TRUSTING_HANDSHAKES && !incoming.remote_address_validated() {
+            _ = incoming.retry();
+        } else if let Some(handshake) = handshakes.begin() {
+            tokio::spawn(serve(Box::new(incoming), handshake, shared.clone()));
+        } else {
+            incoming.refuse();
+        }
+    }
+}
+
+async fn serve(incoming: Box<quinn::Incoming>, handshake: Handshake, shared: Arc<Shared>) {
+    let address = incoming.remote_address();
+    let opened = handshake.finish(shared.handshake_timeout, || open(*incoming, &shared)).await;
+    let Some((session, send, receive)) = opened else { return };
+    let (link, outgoing, release) = Link::new(Some(session.clone()));
+    let port = shared.attach(link, address);
+    let reading = async {
+        read(&session, receive, &port).await;
+        port.disconnect();
+    };
+    let reason = tokio::select! {
+        reason = release.after(reading) => reason,
+        _ = write(&session, send, outgoing) => None,
+    };
+    // One who does not read the stream learns the reason from this.
+    let (code, detail) = reason.map_or((0, String::new()), |(refusal, detail)| (refusal as u32, detail));
+    session.close(code, detail.as_bytes());
+}
+
+async fn open(
+    incoming: quinn::Incoming,
+    shared: &Shared,
+) -> Result<(Session, SendStream, RecvStream), Failure> {
+    let connection = incoming.await?;
+    let session =
+        if is_raw(&connection) { Session::raw(connection) } else { open_web(connection, shared).await? };
+    let (send, receive) = session.accept_bi().await?;
+    Ok((session, send, receive))
+}
+
+fn is_raw(connection: &Connection) -> bool {
+    let handshake = connection.handshake_data().and_then(|data| data.downcast::<HandshakeData>().ok());
+    handshake.is_some_and(|handshake| handshake.protocol.as_deref() == Some(ALPN))
+}
+
+async fn open_web(connection: Connection, shared: &Shared) -> Result<Session, Failure> {
+    let request = Request::accept(connection.clone()).await?;
+    if shared.origins.admit(request.headers.get_all(header::ORIGIN).iter().map(|origin| origin.as_bytes())) {
+        return Ok(request.ok().await?);
+    }
+    request.reject(StatusCode::FORBIDDEN).await?;
+    _ = tokio::time::timeout(FAREWELL, connection.closed()).await;
+    Err("its origin is not allowed".into())
+}
+
+/// Until the link is closed and the client has closed too, or the connection dies.
+async fn write(session: &Session, mut send: SendStream, mut outgoing: Outgoing) -> Option<()> {
+    while let Some(bytes) = outgoing.next().await {
+        send.write_chunk(bytes.into()).await.ok()?;
+    }
+    send.finish().ok()?;
+    session.closed().await;
+    Some(())
+}
+
+/// Until the client ends its stream, which is how it leaves, or the connection dies.
+async fn read(session: &Session, mut receive: RecvStream, port: &Port<'_>) -> Option<()> {
+    loop {
+        // The stream first, since a datagram may be about what it declares.
+        tokio::select! {
+            biased;
+            chunk = receive.read_chunk(usize::MAX, true) => port.receive(Incoming::Stream(&chunk.ok()??.bytes)),
+            datagram = session.read_datagram() => port.receive(Incoming::Datagram(&datagram.ok()?)),
+        }
+        tokio::task::coop::consume_budget().await;
+    }
+}

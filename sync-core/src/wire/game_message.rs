@@ -1,0 +1,80 @@
+//! A game's own small message, such as chat or an action.
+
+use super::frame::{Audience, Note};
+use super::names::Name;
+use crate::protocol::MessageError;
+use crate::time::DataTime;
+
+/// No relay allows more, so that a message always fits a frame.
+pub const MOST_MESSAGE_BYTES: usize = 64 * 1024;
+
+#[derive(Clone, Debug, PartialEq)]
+enum To {
+    Room,
+    Server,
+    Player(String),
+}
+
+/// Bytes of the game's own, which go reliably and in order. By default they go to everyone else in
+/// the room.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct GameMessage {
+    data: Vec<u8>,
+    t: Option<DataTime>,
+    entity: String,
+    to: To,
+}
+
+impl GameMessage {
+    /// A relay takes up to 4 KiB by default.
+    pub fn new(data: impl Into<Vec<u8>>) -> Self {
+        Self { data: data.into(), t: None, entity: String::new(), to: To::Room }
+    }
+
+    /// When it happened, on the clock of the sender's movements. It then arrives as a
+    /// [cue](super::Event::Cue), for those who have its sender in view.
+    pub fn with_t(self, t: DataTime) -> Self {
+        Self { t: Some(t), ..self }
+    }
+
+    /// Makes it come from one of the sender's entities: by its name on a client, and by its id on a
+    /// server.
+    pub fn with_entity(self, entity: impl Into<String>) -> Self {
+        Self { entity: entity.into(), ..self }
+    }
+
+    /// For one player in the room, and nobody else but the server.
+    pub fn only_for(self, player: impl Into<String>) -> Self {
+        Self { to: To::Player(player.into()), ..self }
+    }
+
+    /// For the server that embeds the relay, and no player.
+    pub fn only_for_server(self) -> Self {
+        Self { to: To::Server, ..self }
+    }
+
+    pub(super) fn is_timed(&self) -> bool {
+        self.t.is_some()
+    }
+}
+
+/// `sender` is the rule for its entity.
+pub fn note_of<'a>(message: &'a GameMessage, sender: Name, limit: usize) -> Result<Note<'a>, MessageError> {
+    let GameMessage { data, t, entity, to } = message;
+    if data.len() > limit {
+        return Err(MessageError::TooManyBytes { got: data.len(), limit });
+    }
+    if t.is_some_and(|t| !t.as_millis().is_finite()) {
+        return Err(MessageError::WrongType { field: "t", expected: "a finite number" });
+    }
+    if !entity.is_empty() {
+        sender.check(entity)?;
+    }
+    let to = match to {
+        To::Room => Audience::Room,
+        To::Server => Audience::Server,
+        To::Player(id) => Name::Player.check(id).map(|()| Audience::Player(id))?,
+    };
+    Ok(Note { from: entity, to, t: *t, data })
+}

@@ -1,0 +1,35 @@
+//! How a session is doing.
+
+/// Whether a session is connected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ConnectionState {
+    /// It has not been let in yet.
+    Connecting,
+    /// It is in a room.
+    Connected,
+    /// It lost its connection, and is getting another.
+    Reconnecting,
+    /// It has ended for good.
+    Closed,
+}
+
+/// Figures of a session. The counts are since it began, and the rest are of its present connection.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ConnectionStats {
+    /// The median of the last eight pings, which are 2 s apart.
+    pub round_trip_ms: Option<f64>,
+    /// The share, from 0 to 1, of the relay's last 128 datagrams that did not come.
+    pub loss: f64,
+    /// How far the relay lets us see, if it has a limit.
+    pub view_radius: Option<f64>,
+    /// How often it has been let in again.
+    pub reconnects: u32,
+    /// Payload, on both channels.
+    pub bytes_sent: u64,
+    /// Payload, on both channels.
+    pub bytes_received: u64,
+    /// The part of that which came in datagrams.
+    pub datagram_bytes_received: u64,
+}
