@@ -1,0 +1,10 @@
+//! ACMI from the outside, in virtual time.
+
+mod following;
+mod history;
+mod playing;
+mod properties;
+mod reading;
+mod reconnecting;
+mod rig;
+mod script;

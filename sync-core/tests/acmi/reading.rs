@@ -1,0 +1,157 @@
+//! Texts as people have them, and the limits.
+
+use sync_core::acmi::{Error, LineFault, Loader, Options, Playback, Recording, Warning, WriteError, Writer};
+
+use crate::rig::*;
+
+const CLEAN: &str = "0,ReferenceLongitude=40\n0,Title=Über\\, unter\n#0\na1,T=1|2|100,Name=Jäger\n\
+    #1.5\na1,T=||200,Label=two\\\nlines\n0,Event=Message|a1|hi\n#3\n-a1\n";
+
+fn picture(text: &[u8]) -> String {
+    let mut playback = Playback::new(Recording::from_text(text).unwrap().timeline);
+    let objects = format!("{:?}", playback.seek(secs(2.0)).objects());
+    let timeline = playback.timeline();
+    format!("{objects} {:?} {:?} {:?}", timeline.properties(), timeline.events(..), timeline.end())
+}
+
+#[test]
+fn reads_all_four_forms_and_keeps_what_a_line_leaves_out() {
+    let mut playback =
+        playback("#0\na,T=1|2|3|4|5|6|7|8|9\n#1\na,T=10||\n#2\na,T=|||70|80\n#3\na,T=|||40||60\nb,T=||5\n");
+    let frame = playback.seek(secs(3.0));
+    let [a, b] = [0, 1].map(|life| frame.object(life).unwrap().transform.unwrap());
+    assert_eq!([a.lon, a.lat, a.alt], [10.0, 2.0, 3.0]);
+    assert_eq!([a.roll, a.pitch, a.yaw, a.u, a.v, a.heading], [40.0, 5.0, 60.0, 70.0, 80.0, 9.0].map(Some));
+    assert_eq!((b.lon, b.alt, b.yaw, b.u), (0.0, 5.0, None, None));
+}
+
+#[test]
+fn every_way_of_saving_reads_like_the_clean_text() {
+    let clean = format!("{HEADER}{CLEAN}");
+    let utf16 =
+        |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
+    let saved: [(&str, Vec<u8>); 11] = [
+        ("BOM", format!("\u{feff}{clean}").into()),
+        ("CRLF", clean.replace('\n', "\r\n").into()),
+        ("CR", clean.replace('\n', "\r").into()),
+        ("UTF-16LE", utf16(&format!("\u{feff}{}", clean.replace('\n', "\r\n")), u16::to_le_bytes)),
+        ("UTF-16BE, no BOM", utf16(&clean, u16::to_be_bytes)),
+        ("Windows-1252", clean.chars().map(|character| character as u8).collect()),
+        ("blank lines", format!("\n{}", clean.replace("\n#", "\n\n  \n// note\n#")).into()),
+        ("spaces", clean.replace("a1,T=", " a1 , T= ").replace("#3\n", "# 3, \n").into()),
+        ("upper case", clean.replace("a1", "A1").replace("text/acmi", "TEXT/ACMI").into()),
+        ("exponents", clean.replace("100", "1E+2").replace("#1.5", "#15e-1").into()),
+        ("no last line end", clean.trim_end().into()),
+    ];
+    assert!(picture(clean.as_bytes()).contains(r#""Label": "two\nlines", "Name": "Jäger""#));
+    for (way, text) in saved {
+        assert_eq!(picture(&text), picture(clean.as_bytes()), "{way}");
+    }
+}
+
+#[test]
+fn a_cyrillic_code_page_is_told_from_a_western_one() {
+    let name = b"\xd1\xf2\xe0\xf0\xf8\xe8\xe9 \xeb\xe5\xe9\xf2\xe5\xed\xe0\xed\xf2";
+    let recording =
+        Recording::from_text(&[HEADER.as_bytes(), b"#0\n0,Author=", name, b"\n"].concat()).unwrap();
+    assert_eq!(recording.timeline.properties().get("Author"), Some("Старший лейтенант"));
+    assert!(matches!(recording.warnings[..], [Warning::CodePage { line: 4, encoding: "windows-1251", .. }]));
+}
+
+#[test]
+fn a_bad_line_is_skipped_whole_with_its_number_and_cause() {
+    use LineFault::*;
+    for (line, cause) in [
+        ("#soon", Time),
+        ("zz,T=1|2|3", Id),
+        ("a,Name=x,T=1,5|2,5|3", FieldCount),
+        ("a,T=NaN|2|3", Number),
+        ("0,T=1|2|3", Global),
+        ("-0", Global),
+        ("0,ReferenceLatitude=north", Reference),
+    ] {
+        let recording = open(&format!("#0\n{line}\nb,T=1|2|3\n"));
+        assert!(
+            matches!(recording.warnings[..], [Warning::Skipped { line: 4, fault, .. }] if fault == cause),
+            "{line}"
+        );
+        assert_eq!(recording.timeline.object_count(), 1, "{line}");
+    }
+}
+
+#[test]
+fn thousands_of_bad_lines_are_summed_up() {
+    let warnings = open(&format!("#0\n{}", "zz,T=1|2|3\n".repeat(5000))).warnings;
+    assert_eq!(warnings.len(), 6);
+    assert!(warnings[5].to_string().starts_with("5000 lines in all are skipped, up to line 5003"));
+}
+
+#[test]
+fn a_cut_costs_only_the_line_that_it_is_in() {
+    for tail in ["a,T=1|", "#1", "a", "a,T=1|2|3\0\0\0\0"] {
+        let recording = open(&format!("#10\na,T=1|2|100\n#12\na,T=||120\n{tail}"));
+        assert!(matches!(recording.warnings[..], [Warning::Cut { line: 7, .. }]), "{tail}");
+        assert_eq!(altitude(Playback::new(recording.timeline).seek(secs(99.0)), 0xa), 120.0);
+    }
+}
+
+#[test]
+fn frames_out_of_order_are_sorted_before_empty_fields_are_filled() {
+    let mut playback = playback("#10\na,T=1|2|100\n#30\na,T=3||\n#20\na,T=||200\n#5\nb,T=0|0|0\n");
+    assert_eq!(altitude(playback.seek(secs(30.0)), 0xa), 200.0);
+    assert_eq!(ids(playback.seek(secs(0.0)).objects()), [0xb]);
+}
+
+#[test]
+fn runs_whose_clock_restarts_are_laid_end_to_end() {
+    let run = |base: u32| format!("#0\na,T=0|0|{base}\n#10\na,T=||{}\n", base + 10);
+    let recording = open(&[run(0), run(100), HEADER.to_owned(), run(200)].concat());
+    assert_eq!(recording.warnings.len(), 2);
+    let mut playback = Playback::new(recording.timeline);
+    for (at, life, height) in [(5.0, 0, 5.0), (15.0, 1, 105.0), (25.0, 2, 205.0)] {
+        let frame = playback.seek(secs(at));
+        assert_eq!((frame.objects().len(), frame.objects()[0].life, altitude(frame, 0xa)), (1, life, height));
+    }
+}
+
+#[test]
+fn says_which_kind_of_file_it_cannot_read() {
+    let error = |text: &str| Recording::from_text(text.as_bytes()).unwrap_err();
+    assert_eq!(["", "\u{feff} \r\n"].map(error), [Error::Empty, Error::Empty]);
+    assert_eq!(["time,x\n1,2\n", &"x".repeat(10_000)].map(error), [Error::NotAcmi, Error::NotAcmi]);
+    assert_eq!(error("FileType=text/acmi/tacview\nFileVersion=1.1\n"), Error::Version("1.1".to_owned()));
+}
+
+#[test]
+fn each_limit_holds_from_both_sides() {
+    let with_line = |length: usize| format!("{HEADER}#0\na,Name={}\n", "x".repeat(length - 7));
+    assert!(Recording::from_text(with_line(1 << 20).as_bytes()).is_ok());
+    let too_long = Recording::from_text(with_line((1 << 20) + 1).as_bytes());
+    assert!(matches!(too_long, Err(Error::LineTooLong { line: 4, .. })));
+
+    let two = Options::default().max_objects(2);
+    assert!(load(format!("{HEADER}#0\n1,\n2,\n-1\n3,\n").as_bytes(), &two).is_ok());
+    let three = load(format!("{HEADER}#0\n1,\n2,\n3,\n").as_bytes(), &two);
+    assert!(matches!(three, Err(Error::TooManyObjects { limit: 2, .. })));
+}
+
+#[test]
+fn a_file_that_its_store_cannot_hold_is_an_error_and_not_half_a_recording() {
+    let (disk, text) = (Disk::default(), HEADER.to_owned() + &(0..500).map(climbing).collect::<String>());
+    disk.0.lock().unwrap().most_pages = Some(3);
+    let mut loader = Loader::with_store(&tiny_pages(256), disk);
+    let error = loader.push(&parse([text.as_bytes()], &Options::default()).unwrap()).unwrap_err();
+    assert!(error.to_string().contains("no space left"));
+}
+
+#[test]
+fn the_writer_refuses_what_would_read_back_as_something_else() {
+    let mut writer = Writer::new();
+    assert_eq!(writer.set(1, "T", "1|2|3"), Err(WriteError::Key));
+    assert_eq!(writer.set(1, "a=b", "c"), Err(WriteError::Key));
+    assert_eq!(writer.set(1, "Name", &"x".repeat(1 << 20)), Err(WriteError::TooLong));
+    assert_eq!(writer.event("a|b", &[], ""), Err(WriteError::Kind));
+    assert_eq!(writer.frame(secs(f64::NAN)), Err(WriteError::Number));
+    assert_eq!(writer.remove(0), Err(WriteError::Global));
+    assert_eq!(writer.take(), HEADER);
+}
