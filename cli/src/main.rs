@@ -1,5 +1,6 @@
 //! The `motionsync` command. Results go to standard output, and warnings to standard error.
 
+mod acmi;
 mod bots;
 mod serve;
 mod simulate;
@@ -33,6 +34,9 @@ enum Command {
     Simulate(simulate::Args),
     /// Play a JSON Lines trace of messages and frames, and print what would be drawn
     Trace(trace::Args),
+    /// Read, export, stream and record ACMI (Tacview) recordings
+    #[command(subcommand)]
+    Acmi(Box<acmi::Command>),
 }
 
 fn main() -> ExitCode {
@@ -42,6 +46,7 @@ fn main() -> ExitCode {
         Command::Token(args) => token::run(&args),
         Command::Simulate(args) => simulate::run(&args),
         Command::Trace(args) => trace::run(&args),
+        Command::Acmi(command) => acmi::run(&command),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

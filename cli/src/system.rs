@@ -1,5 +1,6 @@
 //! What the commands that run for long ask of the operating system.
 
+use std::net::{SocketAddr, ToSocketAddrs};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -20,6 +21,10 @@ impl Interrupt {
     pub fn has_come(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
+}
+
+pub(crate) fn address(text: &str) -> anyhow::Result<SocketAddr> {
+    text.to_socket_addrs()?.min_by_key(SocketAddr::is_ipv6).context("the name has no address")
 }
 
 /// Many systems allow 1,024 descriptors unless they are asked for more. One that refuses still works.

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// A real configuration is under a kilobyte.
@@ -40,12 +41,35 @@ pub(crate) fn from_toml<T: DeserializeOwned>(text: &str) -> anyhow::Result<T> {
     })
 }
 
-/// Writes one line to standard error. It may quote input, so control characters are escaped.
-pub(crate) fn warn(line: impl Display) {
+/// With its control characters escaped.
+pub(crate) fn printable(text: impl Display) -> String {
     let mut safe = String::new();
-    for character in line.to_string().chars() {
+    for character in text.to_string().chars() {
         if character.is_control() { safe.extend(character.escape_default()) } else { safe.push(character) }
     }
+    safe
+}
+
+/// Writes one line to standard error. It may quote input.
+pub(crate) fn warn(line: impl Display) {
     // With standard error closed there is nobody left to tell.
-    _ = writeln!(io::stderr(), "{safe}");
+    _ = writeln!(io::stderr(), "{}", printable(line));
+}
+
+/// Writes one line of JSON, with even the control characters escaped that JSON lets pass.
+pub(crate) fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    let line = serde_json::to_string(value)?;
+    let mut from = 0;
+    for (at, control) in line.char_indices().filter(|(_, character)| character.is_control()) {
+        write!(out, "{}\\u{:04x}", &line[from..at], u32::from(control))?;
+        from = at + control.len_utf8();
+    }
+    writeln!(out, "{}", &line[from..])
+}
+
+pub(crate) fn cannot_create(path: &Path, error: &io::Error) -> anyhow::Error {
+    match error.kind() {
+        io::ErrorKind::AlreadyExists => anyhow!("{} already exists; --force replaces it", path.display()),
+        _ => anyhow!("cannot create {}: {error}", path.display()),
+    }
 }

@@ -2,6 +2,7 @@
 
 mod file;
 mod logging;
+mod record;
 mod settings;
 
 use std::io::{self, Write};
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
+use record::Recordings;
 use settings::Settings;
 use sync_relay::Relay;
 
@@ -38,6 +40,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
         }
         None => &args.settings,
     };
+    let mut recordings = settings.record.as_deref().map(Recordings::in_folder).transpose()?;
     let interrupt = Interrupt::listen()?;
     let _log = logging::start(settings.log_level, settings.log_format);
     system::allow_many_sockets();
@@ -46,9 +49,17 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
 
     // The relay logs its own events.
     while !interrupt.has_come() {
-        relay.wait_event(WAKE_INTERVAL);
+        let event = relay.wait_event(WAKE_INTERVAL);
+        if let Some(recordings) = &mut recordings {
+            event.into_iter().for_each(|event| recordings.note(event));
+            recordings.write(&relay);
+        }
     }
     relay.stop();
+    if let Some(mut recordings) = recordings {
+        std::iter::from_fn(|| relay.poll_event()).for_each(|event| recordings.note(event));
+        recordings.finish();
+    }
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! The relay's settings, which are the same as flags and as keys of the file.
 
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
@@ -9,6 +9,7 @@ use sync_core::Limits;
 use sync_relay::{Hooks, Relay, RelayBuilder, RelayConfig, RelayConfigBuilder};
 
 use super::logging::{Format, Level};
+use crate::system::address;
 use crate::token;
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:4433";
@@ -35,6 +36,9 @@ pub(super) struct Settings {
     /// The TCP address for /metrics, /health and /fingerprints [default: off]
     #[arg(long, value_name = "ADDR", value_parser = address_or_off)]
     metrics: Option<String>,
+    /// Write each room to this folder as an ACMI recording
+    #[arg(long, value_name = "DIR")]
+    pub record: Option<PathBuf>,
 
     /// The certificate chain, as PEM [default: generated]
     #[arg(long, value_name = "FILE", help_heading = "Access")]
@@ -100,10 +104,6 @@ pub(super) struct Settings {
     pub log_format: Option<Format>,
 }
 
-fn address(text: &str) -> anyhow::Result<SocketAddr> {
-    text.to_socket_addrs()?.min_by_key(SocketAddr::is_ipv6).context("the name has no address")
-}
-
 fn optional_address(text: &str) -> anyhow::Result<Option<SocketAddr>> {
     (!text.eq_ignore_ascii_case(OFF)).then(|| address(text)).transpose()
 }
@@ -120,6 +120,7 @@ impl Settings {
     pub fn config(&self) -> RelayConfigBuilder {
         let mut config = RelayConfig::builder()
             .view_radius(self.view_radius)
+            .move_events(self.record.is_some())
             .max_connections_per_address(self.max_connections_per_address)
             .limits(self.limits.clone().unwrap_or_default())
             // Only a server that embeds the relay asks about the past.

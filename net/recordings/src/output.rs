@@ -3,17 +3,12 @@
 use std::fs::{File, OpenOptions};
 use std::io::{self, Seek, Write};
 use std::path::Path;
-use std::time::{Duration, Instant};
-
-/// A killed process loses nothing that it wrote. This bounds what a power cut loses.
-const SYNC_EVERY: Duration = Duration::from_secs(1);
 
 /// A recording being written. Nothing is buffered, and a failed write leaves only whole lines.
 #[derive(Debug)]
 pub struct OutputFile {
     file: File,
     length: u64,
-    synced: Instant,
 }
 
 impl OutputFile {
@@ -28,7 +23,7 @@ impl OutputFile {
     }
 
     fn new(file: File) -> Self {
-        Self { file, length: 0, synced: Instant::now() }
+        Self { file, length: 0 }
     }
 
     /// Adds whole lines.
@@ -45,15 +40,16 @@ impl OutputFile {
             return Err(error);
         }
         self.length += lines.len() as u64;
-        if self.synced.elapsed() >= SYNC_EVERY {
-            self.synced = Instant::now();
-            // A pipe cannot be synced.
-            self.file.sync_data().or_else(|error| match error.kind() {
-                io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported => Ok(()),
-                _ => Err(error),
-            })?;
-        }
         Ok(())
+    }
+
+    /// Waits until the disk has it all. Only a power cut needs that: a killed process loses nothing.
+    pub fn sync(&self) -> io::Result<()> {
+        // A pipe cannot be synced.
+        self.file.sync_data().or_else(|error| match error.kind() {
+            io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported => Ok(()),
+            _ => Err(error),
+        })
     }
 
     /// How many bytes it holds.

@@ -11,6 +11,8 @@ use crate::{OutputFile, Source, SourceEvent};
 
 /// After this much silence, a frame is whole.
 const QUIET: Duration = Duration::from_secs(1);
+/// Bounds what a power cut loses.
+const SYNC_EVERY: Duration = Duration::from_secs(1);
 
 /// Why a recording stopped. The file keeps what was written.
 #[derive(Debug, thiserror::Error)]
@@ -32,13 +34,15 @@ pub struct Recorder {
     transcript: Transcript,
     header: String,
     last_arrival: Instant,
+    synced: Instant,
 }
 
 impl Recorder {
     /// Nothing is written until the first frame has come.
     pub fn new(source: Source, file: OutputFile, options: &Options) -> Self {
         let transcript = Transcript::new(options);
-        Self { source, file, header: transcript.snapshot(), transcript, last_arrival: Instant::now() }
+        let (header, now) = (transcript.snapshot(), Instant::now());
+        Self { source, file, transcript, header, last_arrival: now, synced: now }
     }
 
     /// Writes what comes, as it comes, until `timeout` has passed or the source has an event.
@@ -78,6 +82,13 @@ impl Recorder {
 
     fn write(&mut self) -> io::Result<()> {
         let lines = self.transcript.take();
-        if lines.is_empty() { Ok(()) } else { self.file.append(&(std::mem::take(&mut self.header) + &lines)) }
+        if !lines.is_empty() {
+            self.file.append(&(std::mem::take(&mut self.header) + &lines))?;
+        }
+        if self.synced.elapsed() >= SYNC_EVERY {
+            self.file.sync()?;
+            self.synced = Instant::now();
+        }
+        Ok(())
     }
 }

@@ -1,0 +1,93 @@
+//! Rows of CSV whose text stays text in a spreadsheet.
+
+use std::borrow::Cow;
+use std::fmt::{Display, Write as _};
+use std::io::{self, Write};
+
+use sync_core::DataTime;
+use sync_core::acmi::{Object, Transform};
+
+use crate::text;
+
+const FIXED: [&str; 12] =
+    ["time", "id", "life", "lon", "lat", "alt", "roll", "pitch", "yaw", "u", "v", "heading"];
+
+#[derive(Clone, Copy)]
+pub(super) enum Reader {
+    Program,
+    Terminal,
+}
+
+pub(super) struct Table {
+    csv: csv::Writer<Box<dyn Write>>,
+    columns: Vec<String>,
+    reader: Reader,
+    cell: String,
+    rows: u64,
+}
+
+impl Table {
+    pub fn new(out: Box<dyn Write>, columns: Vec<String>, reader: Reader) -> io::Result<Self> {
+        let mut csv = csv::WriterBuilder::new().buffer_capacity(64 << 10).from_writer(out);
+        let names = FIXED.into_iter().chain(columns.iter().map(String::as_str));
+        csv.write_record(names.map(|name| inert(name, reader).into_owned())).map_err(as_io)?;
+        Ok(Self { csv, columns, reader, cell: String::new(), rows: 0 })
+    }
+
+    pub fn add(&mut self, at: DataTime, object: &Object) -> io::Result<()> {
+        let Some(Transform { lon, lat, alt, roll, pitch, yaw, u, v, heading, .. }) = object.transform else {
+            return Ok(());
+        };
+        self.write(at.as_secs())?;
+        self.write(format_args!("{:x}", object.id))?;
+        self.write(object.life)?;
+        for number in [Some(lon), Some(lat), Some(alt), roll, pitch, yaw, u, v, heading] {
+            match number {
+                // Adding the reference point leaves noise in the last digits. This keeps a hundredth of a millimetre.
+                Some(number) if number.abs() < 1e5 => self.write((number * 1e10).round() / 1e10 + 0.0)?,
+                Some(number) => self.write(number)?,
+                None => self.write("")?,
+            }
+        }
+        self.rows += 1;
+        for key in &self.columns {
+            let value = inert(object.properties.get(key).unwrap_or_default(), self.reader);
+            self.csv.write_field(&*value).map_err(as_io)?;
+        }
+        self.csv.write_record(None::<&str>).map_err(as_io)
+    }
+
+    /// Returns the number of rows.
+    pub fn finish(mut self) -> io::Result<u64> {
+        self.csv.flush().map(|()| self.rows)
+    }
+
+    fn write(&mut self, value: impl Display) -> io::Result<()> {
+        self.cell.clear();
+        _ = write!(self.cell, "{value}");
+        self.csv.write_field(&self.cell).map_err(as_io)
+    }
+}
+
+/// A negative number stays a number.
+fn inert(cell: &str, reader: Reader) -> Cow<'_, str> {
+    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+        && !cell.parse().is_ok_and(f64::is_finite);
+    let cell = if is_formula || cell.starts_with(['\t', '\r']) {
+        format!("'{cell}").into()
+    } else {
+        Cow::from(cell)
+    };
+    match reader {
+        Reader::Program => cell,
+        Reader::Terminal => text::printable(cell).into(),
+    }
+}
+
+/// Keeps the kind, by which a closed pipe is known.
+fn as_io(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}

@@ -1,0 +1,96 @@
+//! `motionsync acmi sample`.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufWriter, Write};
+
+use serde::Serialize;
+use sync_core::DataTime;
+use sync_core::acmi::{Object, Playback, Speed, Transform};
+
+use super::file::FileArgs;
+use super::{values, virtual_time};
+use crate::text;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    file: FileArgs,
+    /// A time in seconds, as the frame lines give them. Repeat it for more
+    #[arg(long, value_name = "S", required = true, allow_negative_numbers = true, value_parser = values::time)]
+    at: Vec<DataTime>,
+    /// Get there by playing at this speed, from 0.125 to 64, and not by seeking
+    #[arg(long, value_name = "N")]
+    speed: Option<Speed>,
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    at: f64,
+    objects: Vec<Row<'a>>,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    id: String,
+    life: u64,
+    lon: f64,
+    lat: f64,
+    alt: f64,
+    roll: Option<f64>,
+    pitch: Option<f64>,
+    yaw: Option<f64>,
+    u: Option<f64>,
+    v: Option<f64>,
+    heading: Option<f64>,
+    previous_anchor: Option<f64>,
+    next_anchor: Option<f64>,
+    props: BTreeMap<&'a str, &'a str>,
+}
+
+impl<'a> Row<'a> {
+    fn of(object: &'a Object) -> Option<Self> {
+        let Transform { lon, lat, alt, roll, pitch, yaw, u, v, heading, .. } = object.transform?;
+        let [previous_anchor, next_anchor] =
+            [object.previous_anchor, object.next_anchor].map(|at| at.map(DataTime::as_secs));
+        let (id, life, props) = (format!("{:x}", object.id), object.life, object.properties.iter().collect());
+        Some(Self {
+            id,
+            life,
+            lon,
+            lat,
+            alt,
+            roll,
+            pitch,
+            yaw,
+            u,
+            v,
+            heading,
+            previous_anchor,
+            next_anchor,
+            props,
+        })
+    }
+}
+
+pub(super) fn run(args: &Args) -> anyhow::Result<()> {
+    let (mut playback, mut out) = (Playback::new(args.file.open()?), BufWriter::new(io::stdout().lock()));
+    let (start, end) = (playback.timeline().start(), playback.timeline().end());
+    for &at in &args.at {
+        if at < start || at > end {
+            let [at, start, end] = [at, start, end].map(DataTime::as_secs);
+            text::warn(format_args!(
+                "warning: {at} s is not within {start} to {end} s, so the nearer end is given"
+            ));
+        }
+        if args.speed.is_none() || at < playback.frame().at() {
+            virtual_time::whole(playback.seek(if args.speed.is_none() { at } else { start }))?;
+        }
+        if let Some(speed) = args.speed {
+            virtual_time::play_until(&mut playback, at, speed, |_| Ok(()))?;
+        }
+        let frame = playback.frame();
+        let objects = frame.objects().iter().filter_map(Row::of).collect();
+        text::write_json(&mut out, &Line { at: frame.at().as_secs(), objects })?;
+    }
+    Ok(out.flush()?)
+}
