@@ -2,11 +2,8 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use sync_core::LocalTime;
-use sync_net::{Client, ClientConfig, Event};
 
 const MESSAGE: &str =
     r#"{"at": 0, "message": {"momoId": "é", "moveList": [{"x": 0, "y": 0}, {"x": 400, "y": 0}]}}"#;
@@ -150,24 +147,4 @@ fn simulate_on_the_mobile_link_sees_eight_players_with_no_snap_and_no_jump() {
             && report["stale"].is_u64(),
         "{report}"
     );
-}
-
-#[test]
-fn serve_prints_what_a_client_needs_to_connect() {
-    let mut child = spawn(&["serve", "--listen", "127.0.0.1:0"]);
-    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
-    let [address, fingerprint] =
-        ["listening ", "fingerprint "].map(|label| lines.next().unwrap().replace(label, ""));
-    let mut client = Client::connect(&address, ClientConfig::pinned(fingerprint.parse().unwrap())).unwrap();
-    let (deadline, mut first) = (Instant::now() + Duration::from_secs(30), None);
-    while first.is_none() && Instant::now() < deadline {
-        std::thread::sleep(Duration::from_millis(10));
-        first = client.poll(LocalTime::default()).next();
-    }
-    let (status, _, err) = run(&["serve", "--listen", &address], "");
-    drop(client);
-    child.kill().unwrap();
-    child.wait().unwrap();
-    assert!(matches!(first, Some(Event::Connected { .. })), "{first:?}");
-    assert!(status == 1 && err.contains("cannot listen on"), "{err}");
 }

@@ -1,8 +1,13 @@
-//! Clients and a relay together: in virtual time, and then over real QUIC on loopback.
+//! Clients and a relay together, in virtual time.
 
+mod access;
+mod entities;
 mod faults;
+mod golden;
 mod network;
-mod over_quic;
 mod races;
+mod reconnecting;
 mod rooms;
+mod servers;
 mod smoothness;
+mod views;

@@ -101,6 +101,16 @@ impl Peer {
         }
     }
 
+    /// Each as `sender:text`.
+    pub fn messages(&self) -> Vec<String> {
+        Vec::from_iter(self.events.iter().filter_map(|event| match event {
+            Event::Message { from, data, .. } => {
+                Some(format!("{}:{}", from.as_deref().unwrap_or(""), String::from_utf8_lossy(data)))
+            }
+            _ => None,
+        }))
+    }
+
     pub fn refusal(&self) -> (Refusal, &str) {
         match self.disconnect() {
             Some(Disconnect::Refused { refusal, detail }) => (*refusal, detail),
@@ -174,14 +184,18 @@ impl Network {
         LocalTime::from_millis(self.now)
     }
 
+    /// Calls a client's session, at the time on its own clock.
+    pub fn act<T>(&mut self, index: usize, call: impl FnOnce(&mut Session, LocalTime) -> T) -> T {
+        let now = self.peers[index].clock(self.now);
+        call(&mut self.peers[index].session, now)
+    }
+
     pub fn send(&mut self, index: usize, movement: &Movement) {
-        let peer = &mut self.peers[index];
-        peer.session.send(movement, peer.clock(self.now)).unwrap();
+        self.act(index, |session, now| session.send(movement, now)).unwrap();
     }
 
     pub fn close(&mut self, index: usize) {
-        let peer = &mut self.peers[index];
-        peer.session.close(peer.clock(self.now));
+        self.act(index, Session::close);
     }
 
     pub fn wait(&mut self, millis: f64) {

@@ -1,0 +1,190 @@
+//! Bots join and leave a relay for 20 minutes, each over the `awful` link and each watching the others.
+//! It fails if the relay's memory grows, or anyone draws a ghost or a stuck player. Linux only.
+//!
+//! `cargo bench -p motionsync --bench soak [-- MINUTES]`
+
+#[path = "../tests/support/served.rs"]
+mod served;
+
+use std::collections::{HashMap, VecDeque};
+use std::thread::{sleep, spawn};
+use std::time::{Duration, Instant};
+
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+use served::Served;
+use sync_core::{LocalTime, RemotePlayers, Vec2};
+use sync_lab::{Bot, BotStyle, Link, Proxy};
+use sync_net::{Client, ClientConfig, ConnectionState, Event};
+
+const BOTS: usize = 40;
+const STYLES: [BotStyle; 4] = [BotStyle::Keyboard, BotStyle::Steering, BotStyle::Clicking, BotStyle::V1];
+/// Half of all rooms are emptied and never used again.
+const ROOM_LIFE_MS: f64 = 120_000.0;
+const FRAME: Duration = Duration::from_millis(33);
+/// The relay takes up to 7 s to find a connection dead, and this link may need several tries to say so.
+const GRACE_MS: f64 = 15_000.0;
+/// Nobody is drawn further than this from where they truly were within that time. It is over a bridged loss.
+const ASTRAY: f64 = 80.0;
+/// The second half may hold this much more than the second quarter.
+const MOST_GROWTH: f64 = 1.1;
+
+struct Player {
+    bot: Bot,
+    client: Client,
+    link: Proxy,
+    room: String,
+    sees: RemotePlayers,
+    trail: VecDeque<(LocalTime, Vec2)>,
+    connected_at: Option<LocalTime>,
+    leaves_at: LocalTime,
+}
+
+#[derive(Debug, Default)]
+struct Counts {
+    joined: u64,
+    left: u64,
+    vanished: u64,
+    reconnections: u64,
+    gave_up: u64,
+    sightings: u64,
+    ghosts: u64,
+    stuck: u64,
+    missing: u64,
+}
+
+struct Soak {
+    served: Served,
+    random: Pcg64Mcg,
+    players: Vec<Player>,
+    gone_at: HashMap<String, LocalTime>,
+    counts: Counts,
+}
+
+impl Soak {
+    fn join(&mut self, now: LocalTime) {
+        self.counts.joined += 1;
+        let seed = self.counts.joined;
+        let room = match self.random.random_range(0..4) {
+            lasting @ 0..2 => format!("lasting-{lasting}"),
+            brief => format!("brief-{brief}-{}", (now.as_millis() / ROOM_LIFE_MS).floor()),
+        };
+        let link = Proxy::start(self.served.address.parse().unwrap(), Link::AWFUL, seed).unwrap();
+        let config = ClientConfig::pinned(self.served.fingerprint.parse().unwrap()).with_room(&room);
+        self.players.push(Player {
+            bot: Bot::new(STYLES[seed as usize % STYLES.len()], seed),
+            client: Client::connect(link.address(), config).unwrap(),
+            link,
+            room,
+            sees: RemotePlayers::default(),
+            trail: VecDeque::new(),
+            connected_at: None,
+            leaves_at: now + self.random.random_range(1000.0..120_000.0),
+        });
+    }
+
+    /// One in three says no goodbye.
+    fn leave(&mut self, now: LocalTime) {
+        let is_done =
+            |player: &mut Player| now >= player.leaves_at || player.client.state() == ConnectionState::Closed;
+        for Player { client, link, .. } in self.players.extract_if(.., is_done) {
+            self.gone_at.extend(client.id().map(|id| (id.to_owned(), now)));
+            if self.random.random_bool(1.0 / 3.0) {
+                self.counts.vanished += 1;
+                spawn(move || drop((link, client)));
+            } else {
+                self.counts.left += 1;
+                spawn(move || drop((client, link)));
+            }
+        }
+    }
+
+    fn play(&mut self, now: LocalTime) {
+        for Player { bot, client, sees, trail, connected_at, .. } in &mut self.players {
+            let id = client.id().map(str::to_owned);
+            for event in client.poll(now) {
+                event.apply_to(sees).unwrap();
+                match event {
+                    Event::Connected { .. } => *connected_at = Some(now),
+                    Event::Reconnecting { .. } => {
+                        self.counts.reconnections += u64::from(connected_at.take().is_some())
+                    }
+                    Event::Disconnected { reason, .. } => {
+                        println!("{id:?} gave up: {reason}");
+                        self.gone_at.extend(id.clone().map(|id| (id, now)));
+                        self.counts.gave_up += 1;
+                    }
+                    _ => {}
+                }
+            }
+            bot.step(now).unwrap().for_each(|movement| client.send(&movement).unwrap());
+            sees.advance(now);
+            trail.push_back((now, bot.position()));
+            while trail.pop_front_if(|(at, _)| now - *at > GRACE_MS).is_some() {}
+        }
+    }
+
+    fn judge(&mut self, now: LocalTime) {
+        let is_settled = |player: &Player| player.connected_at.is_some_and(|at| now - at > GRACE_MS);
+        let drawn = Vec::from_iter(self.players.iter_mut().map(|watcher| {
+            HashMap::<_, _>::from_iter(
+                watcher.sees.advance(now).samples().map(|seen| (seen.id.to_owned(), seen.position)),
+            )
+        }));
+        for (watcher, drawn) in self.players.iter().zip(drawn) {
+            let is_ghost = |id: &&String| self.gone_at.get(*id).is_some_and(|&at| now - at > GRACE_MS);
+            self.counts.ghosts += drawn.keys().filter(is_ghost).count() as u64;
+            let is_mate = |other: &&Player| other.room == watcher.room && !std::ptr::eq(*other, watcher);
+            for other in
+                self.players.iter().filter(is_mate).filter(|other| is_settled(watcher) && is_settled(other))
+            {
+                let Some(place) = other.client.id().and_then(|id| drawn.get(id)) else {
+                    self.counts.missing += 1;
+                    continue;
+                };
+                self.counts.sightings += 1;
+                self.counts.stuck +=
+                    u64::from(other.trail.iter().all(|(_, was)| was.distance(*place) > ASTRAY));
+            }
+        }
+    }
+}
+
+fn main() {
+    let minutes: f64 = std::env::args().find_map(|arg| arg.parse().ok()).unwrap_or(20.0);
+    let (served, random) = (Served::start(&["--log-level", "off"]), Pcg64Mcg::seed_from_u64(1));
+    let mut soak =
+        Soak { served, random, players: Vec::new(), gone_at: HashMap::new(), counts: Counts::default() };
+    let (started, mut kib) = (Instant::now(), Vec::new());
+    while (kib.len() as f64) < minutes * 60.0 {
+        sleep(FRAME);
+        let now = started.elapsed().into();
+        soak.leave(now);
+        if soak.players.len() < BOTS {
+            soak.join(now);
+        }
+        soak.play(now);
+        if started.elapsed().as_secs() > kib.len() as u64 {
+            soak.judge(now);
+            kib.push(soak.served.process.kib("VmRSS"));
+            if kib.len() % 60 == 0 {
+                println!("minute {:2}: {} KiB, {:?}", kib.len() / 60, kib[kib.len() - 1], soak.counts);
+            }
+        }
+    }
+    soak.players.iter_mut().for_each(|player| player.client.close());
+    sleep(Duration::from_secs_f64(GRACE_MS / 1000.0));
+
+    let left_over = ["connections", "players", "rooms", "entities"].map(|name| soak.served.metric(name));
+    let most = |part: &[f64]| part.iter().copied().fold(0.0, f64::max);
+    let (early, late) = (most(&kib[kib.len() / 4..kib.len() / 2]), most(&kib[kib.len() / 2..]));
+    println!("at most {early} KiB in the second quarter, and {late} KiB in the second half");
+    println!("connections, players, rooms and entities left over: {left_over:?}");
+    let Counts { sightings, ghosts, stuck, missing, .. } = soak.counts;
+    assert!(
+        sightings > 0
+            && [ghosts, stuck, missing] == [0; 3]
+            && left_over == [0.0; 4]
+            && late <= early * MOST_GROWTH
+    );
+}

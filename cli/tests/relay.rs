@@ -1,0 +1,202 @@
+//! `serve`, `bots` and `token`, as an operator runs them.
+
+#[path = "support/served.rs"]
+mod served;
+
+use std::fs;
+use std::io::Read;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use served::{Served, motionsync};
+use sync_core::{Movement, RemotePlayers};
+use sync_net::{Client, ClientConfig, ConnectionState, Event};
+use tempfile::TempDir;
+
+const GOLDEN: &str = include_str!("golden/relay.toml");
+
+/// The files that the golden settings name.
+fn deployment(settings: impl AsRef<[u8]>) -> (TempDir, String) {
+    let (folder, made) =
+        (tempfile::tempdir().unwrap(), rcgen::generate_simple_self_signed(["localhost".into()]).unwrap());
+    fs::write(folder.path().join("fullchain.pem"), made.cert.pem()).unwrap();
+    fs::write(folder.path().join("privkey.pem"), made.signing_key.serialize_pem()).unwrap();
+    fs::write(folder.path().join("token-secret"), "a secret for tests, and nothing else\r\n").unwrap();
+    fs::write(folder.path().join("relay.toml"), settings).unwrap();
+    let path = beside(folder.path(), "relay.toml");
+    (folder, path)
+}
+
+fn beside(folder: &Path, name: &str) -> String {
+    folder.join(name).to_str().unwrap().into()
+}
+
+/// Standard output, or else the exit status and standard error.
+fn run(command: &mut Command) -> Result<String, (i32, String)> {
+    let output = command.stdin(Stdio::null()).output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    if output.status.success() { Ok(out) } else { Err((output.status.code().unwrap(), err)) }
+}
+
+fn report(command: &mut Command) -> Value {
+    serde_json::from_str(&run(command).unwrap()).unwrap()
+}
+
+#[track_caller]
+fn wait_until(mut is_done: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !is_done() {
+        assert!(started.elapsed() < Duration::from_secs(40), "gave up");
+        std::thread::sleep(Duration::from_millis(16));
+    }
+}
+
+fn pinned(served: &Served) -> ClientConfig {
+    ClientConfig::pinned(served.fingerprint.parse().unwrap())
+}
+
+#[test]
+fn bots_report_what_reached_them_and_the_routes_answer() {
+    let served = Served::start(&[]);
+    let report = report(&mut served.bots(&["--count", "10", "--room-size", "4", "--seconds", "2"]));
+    let figure = |name| report[name].as_f64().unwrap();
+    assert!(figure("connected") == 10.0 && (0.95..=1.0).contains(&figure("delivered")), "{report}");
+    assert!((15.0..32.0).contains(&figure("bytes_per_update")) && figure("p99_ms") > 0.0, "{report}");
+
+    assert!(served.get("/health").starts_with("HTTP/1.1 200") && served.get("/").starts_with("HTTP/1.1 404"));
+    assert!(served.get("/fingerprints").contains(&served.fingerprint));
+    assert!(served.metric("joins_total") == 10.0 && served.metric("moves_total") >= figure("updates") * 0.95);
+    wait_until(|| served.metric("rooms") == 0.0);
+}
+
+#[test]
+fn the_golden_settings_are_read_however_they_were_saved_and_flags_go_over_them() {
+    let shouted = format!(
+        "\u{feff}{}",
+        GOLDEN.replace("max_players_per_room", "MAX-Players-per-room").replace("json", "JSON")
+    );
+    let utf16 = Vec::from_iter(shouted.replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes));
+    for settings in [GOLDEN.as_bytes(), &utf16] {
+        let (folder, path) = deployment(settings);
+        let served = Served::start(&["--config", &path, "--websocket", "off"]);
+        let secret = beside(folder.path(), "token-secret");
+        let report =
+            report(&mut served.bots(&["--count", "4", "--seconds", "0.1", "--token-secret-file", &secret]));
+        assert_eq!(report["connected"], 3);
+        let (status, err) = run(&mut served.bots(&[])).unwrap_err();
+        assert!(status == 1 && err.contains("a join token is needed"), "{err}");
+    }
+}
+
+#[test]
+fn bad_settings_are_named() {
+    for (settings, named) in [
+        ("tick_rate = 10", "unknown key `tick_rate`; the nearest known one is `tick_hz`"),
+        ("[limits]\nmax_pionts = 1", "`max_points`"),
+        ("tick_hz = \"fast\"", "tick_hz"),
+        ("tick_hz = 0", "`tick_hz` is 0, but must be from 1 to 1000"),
+        ("\n\nlisten = 127.0.0.1:0", "line 3"),
+        ("metrics = \"9433\"", "`metrics` is not an address"),
+        ("origins = [\"game.example\"]", "\"game.example\" is not an origin"),
+        ("cert = \"missing.pem\"", "missing.pem"),
+        ("cert = \"fullchain.pem\"", "key"),
+        ("key = \"privkey.pem\"", "without `cert`"),
+        ("token_secret_file='relay.toml'", "at least 32"),
+    ] {
+        let (_folder, path) = deployment(settings);
+        let (status, err) =
+            run(motionsync().args(["serve", "--listen", "127.0.0.1:0", "--config", &path])).unwrap_err();
+        assert!(status == 1 && err.contains(named) && err.lines().count() == 1, "{settings}: {err}");
+    }
+    let served = Served::start(&[]);
+    let (status, err) = run(motionsync().args(["serve", "--listen", &served.address])).unwrap_err();
+    assert!(status == 1 && err.contains("cannot listen on"), "{err}");
+}
+
+#[test]
+fn with_no_fingerprint_the_certificate_must_lead_to_a_root_and_name_the_host() {
+    let [(ours, path), (other, _)] =
+        [(); 2].map(|()| deployment("cert = 'fullchain.pem'\nkey = 'privkey.pem'"));
+    let served = Served::start(&["--config", &path]);
+    for (host, roots, is_trusted) in
+        [("localhost", &ours, true), ("127.0.0.1", &ours, false), ("localhost", &other, false)]
+    {
+        let mut bots = motionsync();
+        bots.args([
+            "bots",
+            "--count",
+            "1",
+            "--seconds",
+            "0.1",
+            "--connect",
+            &served.address.replace("127.0.0.1", host),
+        ]);
+        let result =
+            run(bots.env("SSL_CERT_FILE", roots.path().join("fullchain.pem")).env_remove("SSL_CERT_DIR"));
+        assert!(
+            result
+                .as_ref()
+                .map_or_else(|(_, err)| !is_trusted && err.contains("not trusted"), |_| is_trusted),
+            "{result:?}"
+        );
+    }
+}
+
+#[test]
+fn when_the_relay_is_killed_and_restarted_clients_come_back_as_they_were() {
+    let (_folder, path) = deployment("cert = 'fullchain.pem'\nkey = 'privkey.pem'\nwebsocket = 'off'");
+    let served = Served::start(&["--config", &path]);
+    let [mut stands, mut watcher] =
+        [(); 2].map(|()| Client::connect(&served.address, pinned(&served)).unwrap());
+    stands.send(&Movement::v1([(30, 40)])).unwrap();
+    let (mut players, started) = (RemotePlayers::default(), Instant::now());
+    let mut sees_after = |reconnects| {
+        let mut seen = Vec::new();
+        wait_until(|| {
+            let now = started.elapsed().into();
+            watcher.poll(now).for_each(|event| event.apply_to(&mut players).unwrap());
+            seen = players
+                .advance(now)
+                .samples()
+                .map(|sample| (sample.id.to_owned(), sample.position))
+                .collect();
+            watcher.stats().reconnects == reconnects
+                && stands.stats().reconnects == reconnects
+                && !seen.is_empty()
+        });
+        seen
+    };
+    let (before, address) = (sees_after(0), served.address.clone());
+    drop(served);
+    let _served = Served::start(&["--config", &path, "--listen", &address]);
+    assert_eq!(sees_after(1), before);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_token_lets_a_client_in_and_sigterm_tells_it_and_ends_the_log() {
+    let (folder, path) = deployment(GOLDEN);
+    let mut served = Served::start(&["--config", &path, "--websocket", "off"]);
+    let secret = fs::read_to_string(folder.path().join("token-secret")).unwrap();
+    let token = run(motionsync()
+        .args(["token", "--player", "\"ada\"", "--room", "arena"])
+        .env("MOTIONSYNC_TOKEN_SECRET", secret));
+    let mut client = Client::connect(&served.address, pinned(&served).with_token(token.unwrap())).unwrap();
+    wait_until(|| client.poll(Default::default()).count() > 0);
+    assert_eq!((client.state(), client.id()), (ConnectionState::Connected, Some("\"ada\"")));
+
+    run(Command::new("sh").args(["-c", &format!("kill -TERM {}", served.process.0.id())])).unwrap();
+    let is_told = |event| matches!(event, Event::Reconnecting { reason, .. } if reason.to_string().contains("stopping"));
+    wait_until(|| client.poll(Default::default()).any(is_told));
+    let mut log = String::new();
+    served.process.0.stderr.take().unwrap().read_to_string(&mut log).unwrap();
+    assert!(served.process.0.wait().unwrap().success());
+    let lines = Vec::from_iter(log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));
+    assert!(
+        lines.iter().map(|line| &line["message"]).take(3).eq(["joined", "stopping", "left"].iter()),
+        "{log}"
+    );
+    assert_eq!(lines[0]["id"], "\"ada\"");
+}

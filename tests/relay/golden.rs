@@ -1,0 +1,222 @@
+//! The bytes of version 1, which every later version must go on reading.
+
+use sync_core::wire::{Event, GameMessage, Incoming, Session, SessionConfig, Transmit};
+use sync_core::{DataTime, LocalTime, Movement, Point, Pose};
+use sync_relay::{ClientId, Hooks, Hub, RelayConfig};
+
+const GOLDEN: &str = include_str!("golden/wire.txt");
+
+/// Two clients with no delay, whose every byte is written down.
+struct Conversation {
+    hub: Hub,
+    clients: Vec<(&'static str, ClientId, Session)>,
+    now: LocalTime,
+    text: String,
+}
+
+fn hub() -> Hub {
+    let config = RelayConfig::builder().view_radius(Some(500.0)).build().unwrap();
+    let hooks = Hooks::default().on_move(|request| request.movement.points()[0].pose().position().x >= 0.0);
+    Hub::with_hooks(config, hooks)
+}
+
+fn open(config: SessionConfig, has_datagrams: bool, now: LocalTime) -> Session {
+    let mut session = Session::new(config, now).unwrap();
+    session.poll_transmit(now);
+    session.transport_opened(has_datagrams);
+    session
+}
+
+fn incoming<'a>(channel: &str, bytes: &'a [u8]) -> Incoming<'a> {
+    if channel == "stream" { Incoming::Stream(bytes) } else { Incoming::Datagram(bytes) }
+}
+
+fn write_down<'a>(text: &mut String, way: &str, transmit: &'a Transmit) -> Option<Incoming<'a>> {
+    let (channel, bytes) = match transmit {
+        Transmit::Stream(bytes) => ("stream", bytes),
+        Transmit::Datagram(bytes) => ("datagram", bytes),
+        _ => return None,
+    };
+    *text +=
+        &format!("{way} {channel} {}\n", String::from_iter(bytes.iter().map(|byte| format!("{byte:02x}"))));
+    Some(incoming(channel, bytes))
+}
+
+impl Conversation {
+    /// Does something, and lets one tick pass.
+    fn step(&mut self, comment: &str, act: impl FnOnce(&mut Self, LocalTime)) {
+        self.text += &format!("\n# {comment}\n");
+        act(self, self.now);
+        for now in [self.now, self.now, self.now + 50.0] {
+            self.now = now;
+            let at = |name, way| format!("{} {name} {way}", now.as_millis());
+            for (name, client, session) in &mut self.clients {
+                while let Some(transmit) = session.poll_transmit(now) {
+                    let sent = write_down(&mut self.text, &at(*name, "up"), &transmit);
+                    sent.into_iter().for_each(|bytes| self.hub.receive(*client, bytes, now));
+                }
+            }
+            while let Some((to, transmit)) = self.hub.poll_transmit(now) {
+                let (name, _, session) = self.clients.iter_mut().find(|client| client.1 == to).unwrap();
+                let sent = write_down(&mut self.text, &at(*name, "down"), &transmit);
+                sent.into_iter().for_each(|bytes| session.receive(bytes, now));
+            }
+        }
+    }
+
+    fn join(&mut self, name: &'static str, config: SessionConfig, has_datagrams: bool) {
+        let session = open(config.with_name(name), has_datagrams, self.now);
+        self.clients.push((name, self.hub.connect(None, self.now), session));
+    }
+
+    fn ada(&mut self) -> &mut Session {
+        &mut self.clients[0].2
+    }
+}
+
+fn conversation() -> Conversation {
+    let text = "# Version 1 of the wire protocol: see docs/wire.md. A line is the relay's clock in ms, the client, the\n\
+                # direction, the channel and the bytes. The step is 1/64, and the view radius is 500.\n";
+    let mut talk =
+        Conversation { hub: hub(), clients: Vec::new(), now: LocalTime::default(), text: text.into() };
+    let t = DataTime::from_millis;
+    talk.step(
+        "ada has datagrams, a secret of sixteen 1s and the token `t`: hello, welcome, ping, pong.",
+        |talk, _| {
+            talk.join(
+                "ada",
+                SessionConfig::default().with_room("arena").with_secret([1; 16]).with_token("t"),
+                true,
+            );
+        },
+    );
+    talk.step("bo has none of them, and stands at (0, 0) in V1.", |talk, now| {
+        talk.join("bo", SessionConfig::default().with_room("arena"), false);
+        talk.clients[1].2.send(&Movement::v1([(0, 0)]), now).unwrap();
+    });
+    talk.step(
+        "ada's first position is (1, 2), with seq 6 at t 1,000. They come into each other's view.",
+        |talk, now| {
+            let first = Movement::v2(6, 0.0, [Point::new(0.0, (1, 2))]).with_t(t(1000.0)).with_planned(false);
+            talk.ada().send(&first, now).unwrap();
+        },
+    );
+    talk.step("She runs to (21, 2) in 100 ms, with seq 7 at t 1,000.", |talk, now| {
+        let run = Movement::v2(7, 100.0, [Point::new(0.0, (1, 2)), Point::new(100.0, (21, 2))]);
+        talk.ada().send(&run.with_t(t(1000.0)).with_planned(false), now).unwrap();
+    });
+    talk.step(
+        "Her `pet` has a plan of 900 ms with 3 teleports, and angle 0.5, values 1 and 2, and state -4.",
+        |talk, now| {
+            let pose = Pose::new(8.0, -8.0).with_angle(0.5).with_state(-4).with_values(&[1.0, 2.0]).unwrap();
+            let plan = Movement::v2(1, 900.0, [Point::new(0.0, pose), Point::new(800.0, (9, 9))]);
+            talk.ada().send_as("pet", &plan.with_planned(true).with_teleports(3), now).unwrap();
+        },
+    );
+    talk.step(
+        "Game messages: `a` to the room, the pet's cue `b` at t 1,100, `c` to bo, `d` to the server.",
+        |talk, now| {
+            let [a, b, c, d] = ["a", "b", "c", "d"].map(GameMessage::new);
+            for message in
+                [a, b.with_entity("pet").with_t(t(1100.0)), c.only_for("bo-2"), d.only_for_server()]
+            {
+                talk.ada().send_message(&message, now).unwrap();
+            }
+        },
+    );
+    talk.step("The server's `wolf` streams (3, 4), and the server says `e`.", |talk, now| {
+        talk.hub.spawn("arena", "wolf", now).unwrap();
+        talk.hub.publish("arena", "wolf", Movement::v2(1, 0.0, [Point::new(0.0, (3, 4))]), now).unwrap();
+        talk.hub.send_message("arena", &GameMessage::new("e"), now).unwrap();
+    });
+    talk.step("It streams (4, 4). bo's move to (-1, 0) is refused.", |talk, now| {
+        talk.hub.publish("arena", "wolf", Movement::v2(2, 0.0, [Point::new(0.0, (4, 4))]), now).unwrap();
+        talk.clients[1].2.send(&Movement::v1([(-1, 0)]), now).unwrap();
+    });
+    talk.step(
+        "The pet is removed, the wolf leaves the view, and ada's run comes again as her last word.",
+        |talk, now| {
+            talk.ada().remove("pet");
+            talk.hub
+                .publish("arena", "wolf", Movement::v2(3, 0.0, [Point::new(0.0, (4000, 4))]), now)
+                .unwrap();
+        },
+    );
+    talk.step("The relay stops.", |talk, now| talk.hub.stop(now));
+    talk
+}
+
+/// The golden file's lines for one direction: time, client, channel and bytes.
+fn recorded(way: &str) -> impl Iterator<Item = (LocalTime, &str, &str, Vec<u8>)> {
+    GOLDEN.lines().filter_map(move |line| {
+        let [at, name, direction, channel, hex] = Vec::from_iter(line.split(' '))[..] else { return None };
+        let at = LocalTime::from_millis(at.parse().ok().filter(|_| direction == way)?);
+        let bytes = (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap());
+        Some((at, name, channel, bytes.collect()))
+    })
+}
+
+#[test]
+fn what_is_written_is_the_golden_file() {
+    let text = conversation().text;
+    assert!(text == GOLDEN.replace("\r\n", "\n"), "the conversation is now:\n{text}");
+}
+
+#[test]
+fn a_session_reads_the_golden_file() {
+    let mut bo = open(SessionConfig::default().with_reconnect_for_ms(0.0), false, LocalTime::default());
+    for (at, _, channel, bytes) in recorded("down").filter(|line| line.1 == "bo") {
+        bo.receive(incoming(channel, &bytes), at);
+    }
+    let short = |id: &str| id.replace("-cc8cd41cef907c4d", "");
+    let events = Vec::from_iter(std::iter::from_fn(|| bo.poll_event()).map(|event| match event {
+        Event::Connected { id, room, .. } => format!("{id} in {room}"),
+        Event::Joined { id, is_servers, .. } => {
+            format!("+{}{}", short(&id), if is_servers { "*" } else { "" })
+        }
+        Event::Moved { message, .. } => {
+            format!(
+                "{} x {}",
+                short(message.id()),
+                message.movement().points().last().unwrap().pose().position().x
+            )
+        }
+        Event::Left { id, departure, .. } => format!("{} {departure:?}", short(&id)),
+        Event::Message { data, .. } => format!("says {}", char::from(data[0])),
+        Event::Cue { id, data, .. } => format!("{} cues {}", short(&id), char::from(data[0])),
+        Event::MoveRefused { position, .. } => format!("back to x {}", position.unwrap().x),
+        Event::Disconnected { reason, .. } => reason.to_string(),
+        other => panic!("{other:?}"),
+    }));
+    assert_eq!(
+        events.join(", "),
+        "bo-2 in arena, +ada, ada x 1, ada x 21, +ada/pet, ada/pet x 9, says a, ada/pet cues b, says c, says e, \
+         +wolf*, wolf x 3, back to x 0, wolf x 4, wolf OutOfView, ada/pet Gone, ada Disconnected, \
+         the relay closed the connection: it is stopping"
+    );
+}
+
+#[test]
+fn a_hub_reads_the_golden_file() {
+    let mut hub = hub();
+    let [ada, bo] = [(); 2].map(|()| hub.connect(None, LocalTime::default()));
+    for (at, name, channel, bytes) in recorded("up") {
+        hub.receive(if name == "ada" { ada } else { bo }, incoming(channel, &bytes), at);
+    }
+    let stats = hub.stats();
+    let counts = [
+        stats.players,
+        stats.entities,
+        stats.moves,
+        stats.refused_moves,
+        stats.game_messages,
+        stats.refusals,
+    ];
+    assert_eq!(counts, [2, 2, 4, 1, 4, 0]);
+}
+
+#[test]
+fn the_manuals_example_is_in_the_golden_file() {
+    let example = include_str!("../../docs/wire.md").lines().find(|line| line.starts_with("05 ")).unwrap();
+    assert!(GOLDEN.contains(&format!("datagram {}", example.replace(' ', ""))));
+}
