@@ -55,7 +55,7 @@ impl Recordings {
                 self.rooms.entry(room).or_insert_with_key(begin).entities += 1;
             }
             HubEvent::Moved { id, room, movement, t, .. } => {
-                self.with_recorder(&room, |recorder| recorder.movement(&id, &movement, t));
+                self.with_recorder(&room, |recorder| recorder.movement(&id, &movement.with_t(t), t));
             }
             HubEvent::Message { id, room, data, t, .. } => {
                 let text = String::from_utf8(data)
