@@ -1,65 +1,112 @@
 //! The two screens, and the bar that leads to them.
 
-use egui::{Context, Key, RichText, TopBottomPanel, Ui};
+use std::path::PathBuf;
 
+use egui::{Context, Key, RichText, TopBottomPanel, Ui};
+use sync_core::DataTime;
+
+use crate::args::Args;
 use crate::lab::{self, LabScreen};
-use crate::session::{Input, Session, Status, USER};
+use crate::replay::opening::Source;
 use crate::ui::widgets::{self, chip};
 use crate::ui::{help, input, theme, toast};
+use crate::viewer::{self, ViewerScreen};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Screen {
+    Lab,
+    Viewer,
+}
 
 pub struct App {
-    pub session: Session,
-    lab: LabScreen,
-    input: Input,
+    args: Args,
+    screen: Screen,
+    /// It starts when it is first shown, and then runs on behind the viewer.
+    lab: Option<LabScreen>,
+    viewer: ViewerScreen,
     has_panels: bool,
     shows_help: bool,
 }
 
 impl App {
-    pub fn new(session: Session) -> Self {
-        let lab = LabScreen::new(&session);
-        Self { session, lab, input: Input::default(), has_panels: true, shows_help: false }
+    pub fn new(args: &Args) -> Self {
+        let mut app = Self {
+            args: args.clone(),
+            screen: Screen::Lab,
+            lab: None,
+            viewer: ViewerScreen::default(),
+            has_panels: true,
+            shows_help: false,
+        };
+        if let Some(name) = &args.replay {
+            app.screen = Screen::Viewer;
+            let source = name.as_deref().map_or(Source::Generated, |name| Source::named(name, args.password.as_deref().unwrap_or_default()));
+            app.viewer.open(source, args.at.map(DataTime::from_secs));
+        }
+        app
+    }
+
+    pub fn replay(&mut self, file: PathBuf) {
+        self.screen = Screen::Viewer;
+        self.viewer.open(Source::File(file), None);
     }
 
     pub fn frame(&mut self, context: &Context) -> anyhow::Result<()> {
-        self.session.update(&std::mem::take(&mut self.input))?;
         TopBottomPanel::top("bar").frame(theme::panel()).show(context, |ui| ui.horizontal(|ui| self.bar(ui)));
         self.has_panels ^= input::tapped(context, Key::P);
-        self.input = self.lab.show(context, &mut self.session, self.has_panels)?;
+        if self.lab.is_none() && self.screen == Screen::Lab {
+            self.lab = Some(LabScreen::start(&self.args)?);
+        }
+        self.lab.as_mut().map_or(Ok(()), LabScreen::update)?;
+        self.viewer.update();
+        let keys = match self.lab.as_mut().filter(|_| self.screen == Screen::Lab) {
+            Some(lab) => {
+                self.viewer.hide();
+                lab.show(context, self.has_panels)?.into_iter().for_each(|saved| self.replay(saved));
+                lab::KEYS
+            }
+            None => {
+                self.viewer.show(context, self.has_panels);
+                viewer::KEYS
+            }
+        };
         self.shows_help ^= input::typed(context, "?");
         if self.shows_help {
-            self.shows_help = !help::show(context, lab::KEYS);
+            self.shows_help = !help::show(context, keys);
         }
         toast::show(context);
         Ok(())
     }
 
     pub fn is_loading(&self) -> bool {
-        false
+        self.screen == Screen::Viewer && self.viewer.is_loading()
     }
 
+    /// What was wrong with the screen that was left on, for the exit status.
     pub fn outcome(&self) -> anyhow::Result<()> {
-        match self.session.status() {
-            Status::Lost(reason) => anyhow::bail!("{reason}"),
-            Status::Connecting | Status::Connected => Ok(()),
-        }
+        let failure = match self.screen {
+            Screen::Lab => self.lab.as_ref().and_then(LabScreen::failure),
+            Screen::Viewer => self.viewer.failure(),
+        };
+        failure.map_or(Ok(()), |failure| Err(anyhow::anyhow!(failure)))
     }
 
     fn bar(&mut self, ui: &mut Ui) {
         ui.label(RichText::new("Motion Sync").heading().color(theme::BRIGHT));
         ui.add_space(12.0);
-        ui.add(chip("Latency lab", true));
+        for (screen, name, key) in
+            [(Screen::Lab, "Latency lab", Key::Num1), (Screen::Viewer, "Replay viewer", Key::Num2)]
+        {
+            if ui.add(chip(name, self.screen == screen)).clicked() || input::tapped(ui.ctx(), key) {
+                self.screen = screen;
+            }
+        }
         widgets::from_the_right(ui, |ui| {
             self.shows_help |= ui.button("?  Keys").clicked();
-            ui.add_space(6.0);
-            match self.session.status() {
-                Status::Connecting => widgets::status(ui, theme::WARNING, "Connecting…"),
-                Status::Connected => {
-                    let id = self.session.actors[USER].client.id().unwrap_or_default();
-                    widgets::status(ui, theme::ACCENT, &format!("On QUIC as {id}"))
-                }
-                Status::Lost(reason) => widgets::status(ui, theme::BAD, &format!("Disconnected: {reason}")),
-            };
+            match self.screen {
+                Screen::Lab => self.lab.iter().for_each(|lab| lab.status(ui)),
+                Screen::Viewer => self.viewer.status(ui),
+            }
         });
     }
 }

@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
@@ -7,10 +8,11 @@ use anyhow::{Context, ensure};
 use sync_lab::Link;
 use sync_net::Fingerprint;
 
-/// Steer a player among others who arrive over real QUIC, on a simulated link.
+/// A latency lab, where you steer a player among others who arrive over real QUIC on a simulated
+/// link, and a viewer for ACMI recordings.
 ///
-/// Arrow keys or WASD run, a click walks, a right click teleports, and Escape quits.
-#[derive(clap::Parser)]
+/// In the window, ? lists the keys and Escape quits.
+#[derive(Clone, clap::Parser)]
 #[command(version)]
 pub struct Args {
     /// Join this relay, with no bots, in place of the embedded one
@@ -28,10 +30,19 @@ pub struct Args {
     /// Your name
     #[arg(long, default_value = "player")]
     pub name: String,
+    /// Open the viewer on a file, on a live source (quic://, ws:// or tcp://), or on a generated exercise
+    #[arg(long, value_name = "FILE_OR_URL")]
+    pub replay: Option<Option<OsString>>,
+    /// The live source's password
+    #[arg(long, value_name = "TEXT", requires = "replay")]
+    pub password: Option<String>,
+    /// Show the file paused at this time, in seconds as its frame lines give them
+    #[arg(long, value_name = "S", requires = "replay", allow_negative_numbers = true, value_parser = time)]
+    pub at: Option<f64>,
     /// Save a PNG of the window, and exit
     #[arg(long, value_name = "FILE")]
     pub screenshot: Option<PathBuf>,
-    /// Exit after this long [default: 3 with --screenshot]
+    /// Exit after this long [default with --screenshot: 3, or with --at as soon as it is drawn]
     #[arg(long, value_name = "N", value_parser = seconds)]
     pub seconds: Option<f64>,
     /// The window's size
@@ -50,6 +61,10 @@ fn seconds(text: &str) -> anyhow::Result<f64> {
     let seconds: f64 = text.parse()?;
     ensure!(seconds.is_finite() && seconds >= 0.0, "it must be 0 or more");
     Ok(seconds)
+}
+
+fn time(text: &str) -> anyhow::Result<f64> {
+    Some(text.parse::<f64>()?).filter(|seconds| seconds.is_finite()).context("it must be a finite number")
 }
 
 fn size(text: &str) -> anyhow::Result<(u16, u16)> {

@@ -1,29 +1,29 @@
-//! The demo: steer a player among others who arrive over real QUIC, on a link that you choose.
+//! The demo: a latency lab and a replay viewer.
+//!
+//! `session` and `replay` call the SDK and know no window. `lab` and `viewer` draw them and read input.
 
 mod app;
 mod args;
 mod display;
+mod engagement;
 mod lab;
+mod replay;
 mod save;
 mod screenshot;
 mod session;
 mod ui;
+mod viewer;
 mod window;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use app::App;
 use args::Args;
-use session::Session;
 
 fn main() -> ExitCode {
     let args = Args::parse();
-    match display::check()
-        .and_then(|()| Session::start(&args))
-        .and_then(|session| window::run(App::new(session), args))
-    {
+    match display::check().and_then(|()| window::run(args)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");

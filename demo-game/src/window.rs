@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::anyhow;
 use egui::Key;
-use macroquad::input::{is_quit_requested, prevent_quit};
+use macroquad::input::{get_dropped_files, is_quit_requested, prevent_quit};
 use macroquad::window::{Conf, next_frame, screen_dpi_scale, screen_height, screen_width};
 
 use crate::app::App;
@@ -20,8 +20,9 @@ use crate::{display, screenshot};
 const SHORTEST_FRAME: Duration = Duration::from_millis(4);
 const SMALLEST: (f32, f32) = (800.0, 500.0);
 const SCREENSHOT_SECONDS: f64 = 3.0;
+const PAUSED_SCREENSHOT_SECONDS: f64 = 0.5;
 
-pub fn run(app: App, args: Args) -> anyhow::Result<()> {
+pub fn run(args: Args) -> anyhow::Result<()> {
     let conf = Conf {
         window_title: "Motion Sync".into(),
         window_width: args.size.0.into(),
@@ -37,7 +38,7 @@ pub fn run(app: App, args: Args) -> anyhow::Result<()> {
     panic::set_hook(Box::new(|_| {}));
     let game = async move {
         panic::set_hook(usual_hook);
-        report.set(play(app, &args).await);
+        report.set(play(&args).await);
     };
     panic::catch_unwind(AssertUnwindSafe(|| macroquad::Window::from_config(conf, game))).map_err(
         |cause| {
@@ -53,7 +54,7 @@ pub fn run(app: App, args: Args) -> anyhow::Result<()> {
     outcome.replace(Ok(()))
 }
 
-async fn play(mut app: App, args: &Args) -> anyhow::Result<()> {
+async fn play(args: &Args) -> anyhow::Result<()> {
     // Leaving by ourselves drops the session, which tells the others at once.
     prevent_quit();
     egui_macroquad::cfg(theme::install);
@@ -61,10 +62,12 @@ async fn play(mut app: App, args: &Args) -> anyhow::Result<()> {
     egui_macroquad::ui(|context| _ = egui::CentralPanel::default().show(context, |ui| ui.label("…")));
     egui_macroquad::draw();
     next_frame().await;
-    let seconds = args.seconds.or(args.screenshot.as_ref().map(|_| SCREENSHOT_SECONDS));
-    let (mut fonts, opened) = (Fallbacks::default(), Instant::now());
+    let wait = if args.at.is_some() { PAUSED_SCREENSHOT_SECONDS } else { SCREENSHOT_SECONDS };
+    let seconds = args.seconds.or(args.screenshot.as_ref().map(|_| wait));
+    let (mut app, mut fonts, opened) = (App::new(args), Fallbacks::default(), Instant::now());
     loop {
         let began = Instant::now();
+        get_dropped_files().into_iter().filter_map(|file| file.path).take(1).for_each(|file| app.replay(file));
         let (mut outcome, mut is_escaped, mut is_settled) = (Ok(()), false, false);
         egui_macroquad::ui(|context| {
             context.set_pixels_per_point(screen_dpi_scale() * zoom());

@@ -1,15 +1,13 @@
 //! The whole arena as the user sees it, and their keys and clicks in it.
 
-use std::time::Duration;
-
 use egui::{Align2, Color32, Context, CursorIcon, Key, Rect, Sense, Stroke, Ui, vec2};
 use sync_core::Vec2;
-use sync_lab::{Fault, Walker};
+use sync_lab::Walker;
 
 use super::stage::{APRON, Overlays, STATES, Stage};
 use crate::session::comparison::Method;
 use crate::session::crowd::Crowd;
-use crate::session::{Input, Session, USER};
+use crate::session::{Input, Session, USER, USER_NAME, describe};
 use crate::ui::{input, text, theme, widgets};
 
 const PALETTE: [u32; 7] = [0x5ec8f2, 0xf2a65e, 0x9be07a, 0xf27e9d, 0xb79cf5, 0xe8d96a, 0x7d9bff];
@@ -19,14 +17,6 @@ const CROWD: Color32 = theme::hex(0x5a6f9c);
 fn colour_of(id: &str) -> Color32 {
     let number: usize = id.rsplit('-').next().and_then(|number| number.parse().ok()).unwrap_or_default();
     theme::hex(PALETTE[number % PALETTE.len()])
-}
-
-pub fn fault_length(fault: Fault) -> (&'static str, Duration) {
-    match fault {
-        Fault::Stall(length) => ("Lag spike", length),
-        Fault::Outage(length) => ("Outage", length),
-        _ => ("Fault", Duration::ZERO),
-    }
 }
 
 /// The arena with its apron, in px.
@@ -104,7 +94,7 @@ fn draw_user(stage: &Stage, session: &Session, subject: usize) {
         stage.painter.text(below, Align2::CENTER_TOP, "as others see you", theme::SMALL, theme::ACCENT);
     }
     stage.player(&user.truth, theme::hex(0xdfe5f0));
-    stage.name(user.walker().position(), "you", theme::BRIGHT);
+    stage.name(user.walker().position(), USER_NAME, theme::BRIGHT);
 }
 
 fn draw_remarks(stage: &Stage, rect: Rect, session: &Session, overlays: Overlays) {
@@ -116,7 +106,7 @@ fn draw_remarks(stage: &Stage, rect: Rect, session: &Session, overlays: Overlays
     }
     let mut corner = rect.right_top();
     for &(at, fault) in session.faults.iter().rev().take(2) {
-        let (name, length) = fault_length(fault);
+        let (name, length) = describe(fault);
         let left = length.as_secs_f64() - (session.now - at) / 1000.0;
         if left > 0.0 {
             corner.y = widgets::badge(

@@ -7,6 +7,7 @@ mod plots;
 mod sprite;
 mod stage;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use egui::{
@@ -16,8 +17,10 @@ use egui::{
 use sync_core::Version;
 use sync_lab::{BotStyle, Fault};
 
+use crate::args::Args;
 use crate::save;
-use crate::session::{Input, Session, USER};
+use crate::session::settings::Settings;
+use crate::session::{Input, Session, Status, USER};
 use crate::ui::help::Keys;
 use crate::ui::widgets::{self, chip};
 use crate::ui::{input, theme, toast};
@@ -52,11 +55,22 @@ pub const KEYS: &[Keys] = &[
             ("C", "A crowd of 1,000"),
             ("E", "Enlarge the arena"),
             ("K", "Copy the settings"),
+            ("R", "Save the session and replay it"),
         ],
     ),
 ];
 const SPIKE: Fault = Fault::Stall(Duration::from_millis(600));
 const OUTAGE: Fault = Fault::Outage(Duration::from_secs(3));
+/// Buttons: the text, a hint, and the key that does the same.
+const TROUBLE: [(&str, &str, Key); 3] = [
+    ("Lag spike", "Hold every packet for 600 ms", Key::L),
+    ("3 s outage", "Lose every packet for 3 s", Key::O),
+    ("Teleport", "Teleport the compared player", Key::T),
+];
+const KEEP: [(&str, &str, Key); 2] = [
+    ("Copy settings", "As a config file that the SDK and `motionsync trace --config` load", Key::K),
+    ("Save and replay", "Save this session as ACMI, and open it in the viewer", Key::R),
+];
 const BAR: f32 = 30.0;
 /// The first bot of each style can be compared.
 const SUBJECTS: [(BotStyle, &str, &str); 4] = [
@@ -67,6 +81,9 @@ const SUBJECTS: [(BotStyle, &str, &str); 4] = [
 ];
 
 pub struct LabScreen {
+    session: Session,
+    /// What the user did in the last frame that was shown.
+    input: Input,
     /// The actor who is compared.
     subject: usize,
     overlays: Overlays,
@@ -77,79 +94,88 @@ pub struct LabScreen {
 }
 
 impl LabScreen {
-    pub fn new(session: &Session) -> Self {
-        let subject = first_bot(session);
-        Self {
-            subject,
+    pub fn start(args: &Args) -> anyhow::Result<Self> {
+        let session = Session::start(args)?;
+        Ok(Self {
+            subject: first_bot(&session),
+            session,
+            input: Input::default(),
             overlays: Overlays::default(),
             panes: Panes::default(),
             is_enlarged: false,
             copied: None,
-        }
+        })
     }
 
-    pub fn show(
-        &mut self,
-        context: &Context,
-        session: &mut Session,
-        has_panel: bool,
-    ) -> anyhow::Result<Input> {
-        let mut clicked = None;
-        let mut settings = session.settings();
+    /// Call it in each frame, shown or not.
+    pub fn update(&mut self) -> anyhow::Result<()> {
+        self.session.update(&std::mem::take(&mut self.input))
+    }
+
+    pub fn failure(&self) -> Option<String> {
+        if let Status::Lost(reason) = self.session.status() { Some(reason.to_string()) } else { None }
+    }
+
+    /// The connection, for the bar at the top.
+    pub fn status(&self, ui: &mut Ui) {
+        let id = self.session.actors[USER].client.id().unwrap_or_default();
+        let (colour, text) = match self.session.status() {
+            Status::Connecting => (theme::WARNING, "Connecting…".into()),
+            Status::Connected => (theme::ACCENT, format!("On QUIC as {id}")),
+            Status::Lost(reason) => (theme::BAD, format!("Disconnected: {reason}")),
+        };
+        ui.add_space(6.0);
+        widgets::status(ui, colour, &text);
+    }
+
+    /// Returns a recording that the user has just saved, to be replayed.
+    pub fn show(&mut self, context: &Context, has_panel: bool) -> anyhow::Result<Option<PathBuf>> {
+        let (mut clicked, mut settings) = (None, self.session.settings());
         if has_panel {
             let width = if context.screen_rect().width() < 1000.0 { 248.0 } else { 272.0 };
-            SidePanel::left("lab")
-                .exact_width(width)
-                .resizable(false)
-                .frame(Frame::NONE.fill(theme::PANEL))
-                .show(context, |ui| {
-                    TopBottomPanel::bottom("keep").frame(theme::panel()).show_inside(ui, |ui| {
-                        let buttons = [(
-                            "Copy settings",
-                            "As a config file that the SDK and `motionsync trace --config` load",
-                            Key::K,
-                        )];
-                        clicked = shortcuts(ui, &buttons);
-                    });
-                    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                        theme::panel().show(ui, |ui| {
-                            ui.add_space(-4.0);
-                            controls::link(ui, &mut settings.link);
-                            let buttons = [
-                                ("Lag spike", "Hold every packet for 600 ms", Key::L),
-                                ("3 s outage", "Lose every packet for 3 s", Key::O),
-                                ("Teleport", "Teleport the compared player", Key::T),
-                            ];
-                            clicked = clicked.or(shortcuts(ui, &buttons));
-                            controls::senders(ui, &mut settings);
-                            controls::sdk(ui, &mut settings.sdk);
-                            self.overlay_switches(ui);
-                        });
-                    });
-                });
+            let panel = SidePanel::left("lab").exact_width(width).resizable(false);
+            let panel = panel.frame(Frame::NONE.fill(theme::PANEL));
+            clicked = panel.show(context, |ui| self.panel(ui, &mut settings)).inner;
         }
         let frame = Frame::NONE.fill(theme::BACKDROP).inner_margin(theme::GAP);
-        let input = CentralPanel::default()
-            .frame(frame)
-            .show(context, |ui| self.show_views(ui, session, &mut clicked))
-            .inner;
+        self.input = CentralPanel::default().frame(frame).show(context, |ui| self.views(ui, &mut clicked)).inner;
 
         let asked = |key| clicked == Some(key) || input::tapped(context, key);
         if asked(Key::V) {
             settings.version = if settings.version == Version::V1 { Version::V2 } else { Version::V1 };
         }
-        session.apply(settings)?;
-        self.act(context, session, asked)?;
+        self.session.apply(settings)?;
+        self.act(context, asked)?;
         self.show_copied(context);
-        Ok(input)
+        Ok(asked(Key::R).then(|| self.save_session(context)).flatten())
     }
 
-    fn act(
-        &mut self,
-        context: &Context,
-        session: &mut Session,
-        asked: impl Fn(Key) -> bool,
-    ) -> anyhow::Result<()> {
+    /// Returns the key that stands for the button that was clicked.
+    fn panel(&mut self, ui: &mut Ui, settings: &mut Settings) -> Option<Key> {
+        let keep = TopBottomPanel::bottom("keep").frame(theme::panel()).show_inside(ui, |ui| shortcuts(ui, &KEEP));
+        let mut trouble = None;
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            theme::panel().show(ui, |ui| {
+                ui.add_space(-4.0);
+                controls::link(ui, &mut settings.link);
+                trouble = shortcuts(ui, &TROUBLE);
+                controls::senders(ui, settings);
+                controls::sdk(ui, &mut settings.sdk);
+                controls::overlays(ui, &mut self.overlays);
+            });
+        });
+        keep.inner.or(trouble)
+    }
+
+    fn save_session(&mut self, context: &Context) -> Option<PathBuf> {
+        let saved = save::as_new_file("lab", "txt.acmi", self.session.recording().as_bytes());
+        let path = saved.as_ref().ok().cloned();
+        toast::tell(context, saved.map(|path| format!("Saved {}", path.display())));
+        path
+    }
+
+    fn act(&mut self, context: &Context, asked: impl Fn(Key) -> bool) -> anyhow::Result<()> {
+        let session = &mut self.session;
         for (key, fault) in [(Key::L, SPIKE), (Key::O, OUTAGE)] {
             if asked(key) {
                 session.inject(fault);
@@ -176,25 +202,7 @@ impl LabScreen {
         Ok(())
     }
 
-    fn overlay_switches(&mut self, ui: &mut Ui) {
-        widgets::heading(ui, "Overlays");
-        let Overlays { trails, anchors, path, state, snaps } = &mut self.overlays;
-        let mut switches = [
-            (trails, "trail", "One dot a frame, so even spacing is smooth motion"),
-            (anchors, "anchors", "The points received: solid until they have been shown"),
-            (path, "path", "The path that is scheduled"),
-            (state, "state", "Idle, on a path, interpolating or extrapolating, by colour"),
-            (snaps, "snaps", "Each time that a player is moved at once, and why"),
-        ];
-        for row in switches.chunks_mut(3) {
-            let buttons = widgets::spread(ui, row.iter().map(|(is_on, text, _)| chip(text, **is_on)));
-            for (button, (is_on, _, hint)) in buttons.into_iter().zip(row) {
-                **is_on ^= button.on_hover_text(*hint).clicked();
-            }
-        }
-    }
-
-    fn show_views(&mut self, ui: &mut Ui, session: &Session, clicked: &mut Option<Key>) -> Input {
+    fn views(&mut self, ui: &mut Ui, clicked: &mut Option<Key>) -> Input {
         let mut rest = ui.max_rect();
         let mut take = |height: f32| {
             let (taken, below) = rest.split_top_bottom_at_y((rest.top() + height).round());
@@ -202,24 +210,25 @@ impl LabScreen {
             taken
         };
         if !self.is_enlarged {
-            self.subject_bar(widgets::line_in(ui, take(BAR).translate(vec2(0.0, -3.0))), session);
+            self.subject_bar(widgets::line_in(ui, take(BAR).translate(vec2(0.0, -3.0))));
             let height = (0.41 * ui.max_rect().height()).min(ui.max_rect().width() / 3.0 + 40.0);
-            self.panes.show(ui, take(height), session, self.subject, self.overlays);
+            self.panes.show(ui, take(height), &self.session, self.subject, self.overlays);
             take(theme::GAP);
         }
         let bar = take(BAR).translate(vec2(0.0, -3.0));
         let widest = rest.height() * arena::size().x / arena::size().y;
         let width = if self.is_enlarged { rest.width() } else { widest.min(0.64 * rest.width()).round() };
         let (floor, _) = rest.split_left_right_at_x(rest.left() + width);
-        *clicked = clicked.or(self.arena_bar(widgets::line_in(ui, bar.with_max_x(floor.right())), session));
+        *clicked = clicked.or(self.arena_bar(widgets::line_in(ui, bar.with_max_x(floor.right()))));
         if !self.is_enlarged {
             let corner = egui::pos2(floor.right() + theme::GAP, bar.top() + 3.0);
-            plots::show(ui, Rect::from_min_max(corner, rest.max), session, self.subject);
+            plots::show(ui, Rect::from_min_max(corner, rest.max), &self.session, self.subject);
         }
-        arena::show(ui, floor, session, self.subject, self.overlays)
+        arena::show(ui, floor, &self.session, self.subject, self.overlays)
     }
 
-    fn subject_bar(&mut self, mut ui: Ui, session: &Session) {
+    fn subject_bar(&mut self, mut ui: Ui) {
+        let session = &self.session;
         let is_wide = ui.available_width() > 760.0;
         ui.label(
             RichText::new(if is_wide { "One player, the same packets" } else { "Compare" })
@@ -241,14 +250,14 @@ impl LabScreen {
         }
     }
 
-    fn arena_bar(&self, mut ui: Ui, session: &Session) -> Option<Key> {
+    fn arena_bar(&self, mut ui: Ui) -> Option<Key> {
         ui.label(RichText::new("The game").color(theme::BRIGHT));
         widgets::from_the_right(&mut ui, |ui| {
             let switches = [
                 ("Enlarge", self.is_enlarged, "Give the arena the whole window (E)", Key::E),
                 (
                     "Crowd of 1,000",
-                    session.crowd.is_some(),
+                    self.session.crowd.is_some(),
                     "A thousand more players, on the same link (C)",
                     Key::C,
                 ),

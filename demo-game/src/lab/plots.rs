@@ -4,9 +4,8 @@ use egui::{Color32, Rect, RichText, Ui, UiBuilder, vec2};
 use egui_plot::{Bar, BarChart, Line, MarkerShape, Plot, PlotBounds, PlotPoints, PlotUi, Points, Polygon};
 use sync_core::LocalTime;
 
-use super::arena::fault_length;
 use super::panes::colour_of;
-use crate::session::Session;
+use crate::session::{Session, describe};
 use crate::session::comparison::{Comparison, Method, PLOTTED_MS};
 use crate::session::score::JUMP_SPEED;
 use crate::session::series::Series;
@@ -140,7 +139,7 @@ impl Chart<'_> {
             plot.set_plot_bounds(PlotBounds::from_min_max([-SECONDS, 0.0], [0.0, self.top]));
             for &(at, fault) in session.faults.iter() {
                 let start = (at - session.now) / 1000.0;
-                let end = start + fault_length(fault).1.as_secs_f64();
+                let end = start + describe(fault).1.as_secs_f64();
                 let band = vec![[start, 0.0], [end, 0.0], [end, self.top], [start, self.top]];
                 plot.polygon(
                     Polygon::new(band).fill_color(theme::BAD.gamma_multiply(0.12)).stroke((0.0, theme::BAD)),

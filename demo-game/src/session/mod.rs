@@ -9,10 +9,11 @@ pub mod score;
 pub mod series;
 pub mod settings;
 pub mod shot;
+mod tape;
 mod truth;
 mod watcher;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use sync_core::{LocalTime, RemotePlayers, Vec2};
 use sync_lab::{BotStyle, Fault, Lab, Link};
@@ -25,6 +26,7 @@ use picture::Picture;
 use series::Series;
 use settings::Settings;
 use shot::{Shot, bearing};
+use tape::Tape;
 pub use watcher::Status;
 use watcher::Watcher;
 
@@ -38,6 +40,7 @@ const BOTS: [(BotStyle, &str); 6] = [
 ];
 /// The user's place among the actors.
 pub const USER: usize = 0;
+pub const USER_NAME: &str = "you";
 
 /// What the user does in one frame.
 #[derive(Default)]
@@ -61,9 +64,19 @@ pub struct Session {
     /// What a second connection, behind the same link, shows of the user.
     echo: Watcher,
     mirror: Client,
+    tape: Tape,
     started: Instant,
     /// Last, so that the clients can say goodbye through it.
     lab: Lab,
+}
+
+/// Its name and its length.
+pub fn describe(fault: Fault) -> (&'static str, Duration) {
+    match fault {
+        Fault::Stall(length) => ("Lag spike", length),
+        Fault::Outage(length) => ("Outage", length),
+        _ => ("Fault", Duration::ZERO),
+    }
 }
 
 impl Session {
@@ -92,6 +105,7 @@ impl Session {
             others: Watcher::default(),
             echo: Watcher::default(),
             mirror: lab.connect("mirror")?,
+            tape: Tape::new(LocalTime::default()),
             started: Instant::now(),
             lab,
         })
@@ -138,6 +152,8 @@ impl Session {
     pub fn inject(&mut self, fault: Fault) {
         self.lab.inject(fault);
         self.faults.push(self.now, fault);
+        let (name, length) = describe(fault);
+        self.tape.note(USER_NAME, &format!("start a {} s {}", length.as_secs_f64(), name.to_lowercase()), self.now);
         if let Some(crowd) = &mut self.crowd {
             crowd.inject(fault, self.now);
         }
@@ -169,7 +185,15 @@ impl Session {
         bots.iter_mut().for_each(|bot| bot.client.poll(now).for_each(drop));
         self.others.watch(user[USER].client.poll(now), bots, now)?;
         self.echo.watch(self.mirror.poll(now), user, now)?;
+        let pictures = self.others.pictures.iter().map(|(id, picture)| (id.as_str(), picture));
+        let pictures = [(USER_NAME, &user[USER].truth)].into_iter().chain(pictures);
+        self.tape.record(pictures.filter_map(|(name, picture)| Some((name, picture.figure()?))), now);
         self.crowd.as_mut().map_or(Ok(()), |crowd| crowd.update(now))
+    }
+
+    /// The session so far, as ACMI.
+    pub fn recording(&mut self) -> &str {
+        self.tape.text(self.now)
     }
 
     fn steer(&mut self, input: &Input) -> anyhow::Result<()> {

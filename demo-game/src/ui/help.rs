@@ -7,8 +7,15 @@ use super::{theme, widgets};
 /// A heading, and under it each key with what it does.
 pub type Keys = (&'static str, &'static [(&'static str, &'static str)]);
 
-const EVERYWHERE: Keys =
-    ("Everywhere", &[("P", "Hide the panels"), ("?", "This list"), ("Esc", "Close a dialog, or quit")]);
+const EVERYWHERE: Keys = (
+    "Everywhere",
+    &[
+        ("1, 2", "Latency lab, replay viewer"),
+        ("P", "Hide the panels"),
+        ("?", "This list"),
+        ("Esc", "Close a dialog, or quit"),
+    ],
+);
 
 /// Returns whether it was closed.
 pub fn show(context: &Context, screen: &[Keys]) -> bool {

@@ -19,6 +19,11 @@ pub fn tapped(context: &Context, wanted: Key) -> bool {
     is_listening(context) && context.input(|input| input.events.iter().any(is_tap))
 }
 
+/// How often the key was pressed or repeated in this frame.
+pub fn presses(context: &Context, key: Key) -> usize {
+    if is_listening(context) { context.input(|input| input.num_presses(key)) } else { 0 }
+}
+
 /// A press that ended within the frame counts too.
 pub fn held(context: &Context, key: Key) -> bool {
     is_listening(context) && context.input(|input| input.key_down(key) || input.key_pressed(key))

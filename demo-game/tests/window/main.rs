@@ -2,6 +2,7 @@
 
 mod driver;
 mod lab;
+mod viewer;
 
 #[test]
 #[cfg(target_os = "linux")]

@@ -1,0 +1,240 @@
+//! An air exercise that never ends, played in virtual time and written as ACMI.
+
+use std::f64::consts::FRAC_PI_2;
+
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+use sync_core::acmi::{WriteError, Writer};
+use sync_core::{DataTime, Vec2};
+
+use super::cast::{self, FIGHTER_SPEED, FIGHTERS_A_SIDE, Properties, Side};
+use super::flight::{Envelope, Flight, along, course_of};
+
+pub const STEPS_PER_SECOND: u32 = 10;
+const STEP: f64 = 1.0 / STEPS_PER_SECOND as f64;
+const FIGHTER: Envelope = Envelope { most_bank: 1.36, roll_rate: 1.1, most_pitch: 0.3 };
+/// Beyond this many metres from the middle, a fighter turns back.
+const AREA: f64 = 6000.0;
+const FIRING_RANGE: std::ops::Range<f64> = 1500.0..7500.0;
+const MISSILE_SPEED: f64 = 620.0;
+const MISSILE_SECONDS: f64 = 16.0;
+const FUSE_METRES: f64 = 110.0;
+const KILL_CHANCE: f64 = 0.4;
+/// A fighter breaks, and drops flares, when a missile is this near.
+const THREAT_METRES: f64 = 2600.0;
+const REPLACED_AFTER_SECONDS: f64 = 12.0;
+
+#[derive(Clone, Copy)]
+enum Role {
+    Fighter { side: Side, slot: u8, loaded_at: f64 },
+    Missile { shooter: u64, target: u64, spent_at: f64 },
+    Falling { sink: f64, gone_at: f64 },
+    Circling { radius: f64 },
+}
+
+#[derive(Clone, Copy)]
+struct Body {
+    id: u64,
+    flight: Flight,
+    role: Role,
+}
+
+pub struct Battle {
+    steps: u64,
+    bodies: Vec<Body>,
+    next_id: u64,
+    replacements: Vec<(f64, Side, u8)>,
+    random: Pcg64Mcg,
+    writer: Writer,
+}
+
+type Written = Result<(), WriteError>;
+
+impl Battle {
+    pub fn new(seed: u64) -> Result<Self, WriteError> {
+        let mut battle = Self {
+            steps: 0,
+            bodies: Vec::new(),
+            next_id: 0x100,
+            replacements: Vec::new(),
+            random: Pcg64Mcg::seed_from_u64(seed),
+            writer: Writer::new(),
+        };
+        battle.writer.set(0, "ReferenceTime", "2026-06-01T10:00:00Z")?;
+        battle.writer.set(0, "Title", "Generated air exercise")?;
+        battle.writer.set(0, "DataSource", "The Motion Sync demo")?;
+        battle.writer.frame(DataTime::default())?;
+        for side in [Side::Blue, Side::Red] {
+            (0..FIGHTERS_A_SIDE).try_for_each(|slot| battle.add_fighter(side, slot, 4600.0).map(drop))?;
+        }
+        for one in cast::bystanders() {
+            battle.add(one.flight, Role::Circling { radius: one.radius }, &one.properties)?;
+        }
+        Ok(battle)
+    }
+
+    fn now(&self) -> f64 {
+        self.steps as f64 / f64::from(STEPS_PER_SECOND)
+    }
+
+    /// Plays one step, and gives the text that has not been given yet.
+    pub fn step(&mut self) -> Result<String, WriteError> {
+        self.steps += 1;
+        let now = self.now();
+        self.writer.frame(DataTime::from_secs(now))?;
+        if self.steps % (120 * u64::from(STEPS_PER_SECOND)) == 20 {
+            self.writer.event("Bookmark", &[], &format!("Round {} begins", (now / 120.0).ceil()))?;
+        }
+        for id in Vec::from_iter(self.bodies.iter().map(|body| body.id)) {
+            // It may have been shot down earlier in this step.
+            let Some(mut body) = self.find(id) else { continue };
+            if self.fly(&mut body)? {
+                body.flight.advance(STEP);
+                self.writer.place(id, &body.flight.transform())?;
+                self.bodies.iter_mut().filter(|old| old.id == id).for_each(|old| *old = body);
+            } else {
+                self.remove(id)?;
+            }
+        }
+        for (_, side, slot) in Vec::from_iter(self.replacements.extract_if(.., |&mut (at, ..)| at <= now)) {
+            let id = self.add_fighter(side, slot, 7000.0)?;
+            self.writer.event("Message", &[id], "is back in the fight")?;
+        }
+        Ok(self.writer.take())
+    }
+
+    /// Returns whether it is still there.
+    fn fly(&mut self, body: &mut Body) -> Result<bool, WriteError> {
+        let flight = &mut body.flight;
+        match body.role {
+            Role::Fighter { side, .. } => self.fight(body, side)?,
+            Role::Missile { shooter, target, spent_at } => {
+                let Some(target) = self.find(target).filter(|_| self.now() < spent_at) else { return Ok(false) };
+                flight.speed += (MISSILE_SPEED - flight.speed) * 0.8 * STEP;
+                flight.home(&target.flight, 0.55, STEP);
+                if flight.range_to(&target.flight) < FUSE_METRES {
+                    self.burst(shooter, target)?;
+                    return Ok(false);
+                }
+            }
+            Role::Falling { sink, gone_at } => {
+                flight.speed *= 1.0 - 0.7 * STEP;
+                flight.altitude -= sink * STEP;
+                return Ok(self.now() < gone_at);
+            }
+            Role::Circling { radius: 0.0 } => {}
+            Role::Circling { radius } => {
+                flight.course += flight.speed / radius * STEP;
+                flight.bank = (flight.speed.powi(2) / radius / 9.81).atan();
+            }
+        }
+        Ok(true)
+    }
+
+    fn fight(&mut self, body: &mut Body, side: Side) -> Written {
+        let (id, flight) = (body.id, &mut body.flight);
+        let nearest = |is_wanted: &dyn Fn(Role) -> bool| {
+            let wanted = self.bodies.iter().filter(|other| is_wanted(other.role)).copied();
+            wanted.min_by(|a, b| flight.range_to(&a.flight).total_cmp(&flight.range_to(&b.flight)))
+        };
+        let foe = nearest(&|role| matches!(role, Role::Fighter { side: other, .. } if other != side));
+        let threat = nearest(&|role| matches!(role, Role::Missile { target, .. } if target == id))
+            .filter(|missile| flight.range_to(&missile.flight) < THREAT_METRES);
+        let (goal, altitude) = match (threat, foe) {
+            (Some(missile), _) => {
+                let away = -FRAC_PI_2.copysign(flight.off_nose(missile.flight.place));
+                (flight.place + along(course_of(missile.flight.place - flight.place) + away), 3500.0)
+            }
+            (None, Some(foe)) if flight.place.length() < AREA => {
+                // Too near to shoot, they run on to make room.
+                let is_near = flight.range_to(&foe.flight) < FIRING_RANGE.start;
+                let goal = if is_near { flight.ahead(5.0) } else { foe.flight.ahead(3.0) };
+                (goal, (foe.flight.altitude + 500.0).min(6500.0))
+            }
+            _ => (Vec2::ZERO, 6000.0),
+        };
+        flight.steer(goal, altitude, FIGHTER, STEP);
+        flight.speed += (FIGHTER_SPEED - 120.0 * flight.pitch - flight.speed) * 0.3 * STEP;
+
+        if threat.is_some() && self.steps.is_multiple_of(5) {
+            let role = Role::Falling { sink: 25.0, gone_at: self.now() + 4.0 };
+            self.add(*flight, role, &side.object("Misc+Decoy+Flare", "Flare", &[]))?;
+        }
+        if let (Role::Fighter { loaded_at, .. }, Some(foe)) = (&mut body.role, foe)
+            && self.now() >= *loaded_at
+            && FIRING_RANGE.contains(&flight.range_to(&foe.flight))
+            && flight.off_nose(foe.flight.place).abs() < 0.5
+        {
+            *loaded_at = self.now() + self.random.random_range(14.0..30.0);
+            let role = Role::Missile { shooter: id, target: foe.id, spent_at: self.now() + MISSILE_SECONDS };
+            let properties = side.object("Weapon+Missile", side.missile(), &[("Parent", &format!("{id:x}"))]);
+            self.add(Flight { bank: 0.0, ..*flight }, role, &properties)?;
+            self.writer.event("Message", &[id], &format!("fires an {}", side.missile()))?;
+        }
+        Ok(())
+    }
+
+    fn burst(&mut self, shooter: u64, target: Body) -> Written {
+        let Role::Fighter { side, slot, .. } = target.role else { return Ok(()) };
+        if !self.random.random_bool(KILL_CHANCE) {
+            return self.writer.event("Message", &[target.id], "evades a missile");
+        }
+        let by = match self.find(shooter).map(|shooter| shooter.role) {
+            Some(Role::Fighter { side, slot, .. }) => format!("by {}", side.call_sign(slot)),
+            _ => String::new(),
+        };
+        self.writer.event("Destroyed", &[target.id], &by)?;
+        self.remove(target.id)?;
+        self.replacements.push((self.now() + REPLACED_AFTER_SECONDS, side, slot));
+        let role = Role::Falling { sink: 8.0, gone_at: self.now() + 15.0 };
+        let properties = side.object("Ground+Light+Human+Air+Parachutist", "Parachute", &[]);
+        self.add(Flight { bank: 0.0, pitch: 0.0, ..target.flight }, role, &properties).map(drop)
+    }
+
+    fn find(&self, id: u64) -> Option<Body> {
+        self.bodies.iter().find(|body| body.id == id).copied()
+    }
+
+    fn add_fighter(&mut self, side: Side, slot: u8, distance: f64) -> Result<u64, WriteError> {
+        let (flight, properties) = side.fighter(slot, distance);
+        let loaded_at = self.now() + self.random.random_range(2.0..14.0);
+        self.add(flight, Role::Fighter { side, slot, loaded_at }, &properties)
+    }
+
+    fn add(&mut self, flight: Flight, role: Role, properties: &Properties) -> Result<u64, WriteError> {
+        self.next_id += 1;
+        let id = self.next_id;
+        self.bodies.push(Body { id, flight, role });
+        self.writer.place(id, &flight.transform())?;
+        properties.iter().try_for_each(|(key, value)| self.writer.set(id, key, value))?;
+        Ok(id)
+    }
+
+    fn remove(&mut self, id: u64) -> Written {
+        self.bodies.retain(|body| body.id != id);
+        self.writer.remove(id)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sync_core::acmi::Recording;
+
+    use super::*;
+
+    #[test]
+    fn half_an_hour_reads_back_cleanly_stays_in_its_area_and_never_goes_quiet() {
+        let (mut battle, mut text) = (Battle::new(1).unwrap(), String::new());
+        for _ in 0..1800 * STEPS_PER_SECOND {
+            text += &battle.step().unwrap();
+            assert!(battle.bodies.len() < 80);
+            assert!(battle.bodies.iter().all(|body| body.flight.place.length() < 20_000.0));
+        }
+        let recording = Recording::from_text(text.as_bytes()).unwrap();
+        assert_eq!(recording.warnings, []);
+        let events = recording.timeline.events(..).unwrap();
+        let kills = Vec::from_iter(events.iter().filter(|event| event.kind == "Destroyed"));
+        assert!(kills.len() > 20, "{}", kills.len());
+        assert!(kills.array_windows().all(|[a, b]| b.at - a.at < 180_000.0));
+    }
+}

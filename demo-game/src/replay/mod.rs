@@ -1,0 +1,217 @@
+//! The replay viewer without its window: a player, and what is worked out from it.
+
+pub mod effects;
+pub mod geo;
+pub mod kind;
+pub mod log;
+pub mod marks;
+pub mod opening;
+pub mod player;
+mod sweep;
+pub mod trails;
+
+use std::time::Instant;
+
+use sync_core::acmi::{Error, Frame, Object};
+use sync_core::{DataTime, LocalTime};
+
+use effects::Effects;
+use geo::Projection;
+use log::{Entry, Tail};
+use marks::Mark;
+use player::Player;
+use trails::{Profile, Trails};
+
+/// A stream can go on warning for ever.
+const MOST_WARNINGS: usize = 200;
+
+pub struct Selection {
+    /// As it was last seen.
+    pub object: Object,
+    pub profile: Profile,
+}
+
+pub struct Replay {
+    /// The file's name, or the source's address.
+    pub name: String,
+    pub player: Player,
+    pub log: Vec<Entry>,
+    pub warnings: Vec<String>,
+    pub marks: Vec<Mark>,
+    pub trails: Trails,
+    pub trail_seconds: f64,
+    pub effects: Effects,
+    pub selection: Option<Selection>,
+    pub now: LocalTime,
+    /// Whether the trails and the selection's profile are all there.
+    pub is_settled: bool,
+    /// The first object with a position decides it.
+    projection: Option<Projection>,
+    tail: Tail,
+    marked: Option<u64>,
+    started: Instant,
+}
+
+impl Replay {
+    pub fn new(name: String, player: Player, log: Vec<Entry>, warnings: Vec<String>) -> Self {
+        let timeline = player.timeline();
+        let trail_seconds = match (timeline.end() - timeline.start()) / 60_000.0 {
+            ..20.0 => 30.0,
+            ..120.0 => 120.0,
+            _ => 600.0,
+        };
+        Self {
+            name,
+            player,
+            log,
+            warnings,
+            marks: Vec::new(),
+            trails: Trails::default(),
+            trail_seconds,
+            effects: Effects::default(),
+            selection: None,
+            now: LocalTime::default(),
+            is_settled: false,
+            projection: None,
+            tail: Tail::default(),
+            marked: None,
+            started: Instant::now(),
+        }
+    }
+
+    pub fn frame(&self) -> Frame<'_> {
+        self.player.frame()
+    }
+
+    pub fn projection(&self) -> Projection {
+        self.projection.unwrap_or_default()
+    }
+
+    pub fn object(&self, mark: &Mark) -> &Object {
+        &self.frame().objects()[mark.index]
+    }
+
+    pub fn selected(&self) -> Option<&Mark> {
+        let life = self.selection.as_ref()?.object.life;
+        self.marks.iter().find(|mark| mark.life == life)
+    }
+
+    pub fn select(&mut self, life: Option<u64>) {
+        if life != self.selection.as_ref().map(|selection| selection.object.life) {
+            let object = life.and_then(|life| self.frame().object(life));
+            self.selection = object.map(|object| Selection { profile: Profile::of(object), object: object.clone() });
+        }
+    }
+
+    pub fn seek(&mut self, to: DataTime) {
+        self.player.seek(to);
+        self.effects.clear();
+        self.take_frame();
+    }
+
+    /// At the end of a file, it plays from the start.
+    pub fn toggle_playing(&mut self) {
+        let (timeline, plays) = (self.player.timeline(), !self.player.is_playing());
+        if plays && self.player.live().is_none() && self.frame().at() >= timeline.end() {
+            self.seek(timeline.start());
+        }
+        self.player.set_playing(plays);
+    }
+
+    pub fn go_live(&mut self) {
+        if self.player.go_live() {
+            self.effects.clear();
+            self.take_frame();
+        }
+    }
+
+    pub fn step(&mut self, is_forward: bool) {
+        self.player.step(is_forward);
+        self.take_frame();
+    }
+
+    /// Call it once a frame.
+    pub fn update(&mut self) {
+        let started = self.started;
+        self.now = started.elapsed().into();
+        self.player.advance(|| started.elapsed().into());
+        self.take_frame();
+    }
+
+    fn take_frame(&mut self) {
+        let outcome = self.read_history();
+        let frame = self.player.frame();
+        let warnings = frame.warnings().iter().map(ToString::to_string);
+        for warning in warnings.chain(outcome.as_ref().err().map(ToString::to_string)) {
+            if self.warnings.len() < MOST_WARNINGS && !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+        self.effects.update(frame, self.projection(), self.now);
+        let was_settled = std::mem::replace(&mut self.is_settled, outcome.unwrap_or(true));
+        if self.marked.replace(frame.revision()) != Some(frame.revision()) || !was_settled {
+            self.marks = marks::of_frame(frame, &self.trails, self.projection());
+            if let Some(selection) = &mut self.selection {
+                frame.object(selection.object.life).inspect(|object| selection.object.clone_from(object));
+            }
+        }
+    }
+
+    fn read_history(&mut self) -> Result<bool, Error> {
+        let (frame, timeline) = (self.player.frame(), self.player.timeline());
+        if self.player.live().is_some() {
+            self.tail.update(timeline, frame, &mut self.log)?;
+        }
+        let first = || frame.objects().iter().find_map(|object| object.transform);
+        self.projection = self.projection.or_else(|| Some(Projection { meridian: first()?.lon }));
+        let Some(projection) = self.projection else { return Ok(true) };
+        let has_trails = self.trails.update(timeline, frame.at(), 1000.0 * self.trail_seconds, projection)?;
+        let profile = self.selection.as_mut().map(|selection| selection.profile.update(timeline, projection));
+        Ok(profile.transpose()?.unwrap_or(true) && has_trails)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sync_core::acmi::{Playback, Recording};
+
+    use super::*;
+
+    /// A hundred aircraft that fly east with no recorded heading, all shot down at 5 s.
+    fn massacre() -> Replay {
+        let all = |line: &dyn Fn(u32) -> String| String::from_iter((1..=100).map(line));
+        let text = format!(
+            "FileType=text/acmi/tacview\nFileVersion=2.2\n#0\n{}#4\n{}#5\n{}#9\n",
+            all(&|id| format!("{id:x},T=0|60|100,Type=Air\n")),
+            all(&|id| format!("{id:x},T=0.01||\n")),
+            all(&|id| format!("0,Event=Destroyed|{id:x}|\n-{id:x}\n")),
+        );
+        let playback = Playback::new(Recording::from_text(text.as_bytes()).unwrap().timeline);
+        Replay::new(String::new(), Player::File(playback.into()), Vec::new(), Vec::new())
+    }
+
+    #[test]
+    fn playing_starts_a_few_effects_and_a_seek_none() {
+        let mut replay = massacre();
+        let effects = |replay: &Replay| replay.effects.aged(replay.now).count();
+        for seconds in [4.0, 9.0, 4.0] {
+            replay.seek(DataTime::from_secs(seconds));
+            assert_eq!(effects(&replay), 0);
+        }
+        replay.step(true);
+        assert_eq!((replay.marks.len(), effects(&replay)), (0, 16));
+        replay.seek(DataTime::from_secs(0.0));
+        assert_eq!((replay.marks.len(), effects(&replay)), (100, 0));
+    }
+
+    #[test]
+    fn a_course_and_a_speed_come_from_the_trail() {
+        let mut replay = massacre();
+        replay.seek(DataTime::from_secs(3.0));
+        while !replay.is_settled {
+            replay.update();
+        }
+        let Mark { heading, speed, .. } = replay.marks[0];
+        assert!((heading.unwrap().to_degrees() - 90.0).abs() < 0.01 && (speed.unwrap() - 139.0).abs() < 0.1);
+    }
+}

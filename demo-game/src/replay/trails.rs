@@ -1,0 +1,149 @@
+//! Where objects have been: all of them lately, and one of them over its whole life.
+
+use std::collections::{HashMap, VecDeque};
+
+use sync_core::acmi::{Error, Object, Timeline, TrailPoint};
+use sync_core::{DataTime, Vec2};
+
+use super::geo::Projection;
+use super::sweep::{Sweep, earlier, later};
+
+/// Enough for a smooth curve, and few enough to draw hundreds of.
+const TRAIL_POINTS: f64 = 150.0;
+const PROFILE_POINTS: usize = 2000;
+/// Even with no trails drawn, a speed and a course are worked out from this much.
+const LEAST_KEPT_MS: f64 = 30_000.0;
+/// Read ahead of the playhead, so that most frames need no query.
+const AHEAD_MS: f64 = 1000.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Point {
+    pub at: DataTime,
+    pub place: Vec2,
+    pub altitude: f32,
+    /// In degrees.
+    pub roll: Option<f32>,
+}
+
+impl Point {
+    pub fn new(at: DataTime, transform: &sync_core::acmi::Transform, projection: Projection) -> Self {
+        let roll = transform.roll.map(|roll| roll as f32);
+        Self { at, place: projection.place(transform), altitude: transform.alt as f32, roll }
+    }
+}
+
+pub struct Trails {
+    by_life: HashMap<u64, VecDeque<Point>>,
+    kept_ms: f64,
+    oldest: DataTime,
+    sweep: Sweep,
+}
+
+impl Default for Trails {
+    fn default() -> Self {
+        let zero = DataTime::default();
+        Self { by_life: HashMap::new(), kept_ms: 0.0, oldest: zero, sweep: Sweep::from(zero) }
+    }
+}
+
+impl Trails {
+    /// Returns whether the `length_ms` before `now` are all there.
+    pub fn update(
+        &mut self,
+        timeline: &Timeline,
+        now: DataTime,
+        length_ms: f64,
+        projection: Projection,
+    ) -> Result<bool, Error> {
+        let kept_ms = length_ms.max(LEAST_KEPT_MS);
+        let wanted = later(now - kept_ms, timeline.start());
+        if kept_ms != self.kept_ms || wanted < self.oldest || wanted - self.sweep.reached > kept_ms {
+            // With some more behind, so that dragging backward does not start afresh in each frame.
+            let oldest = later(wanted - kept_ms / 2.0, timeline.start());
+            *self = Self { by_life: HashMap::new(), kept_ms, oldest, sweep: Sweep::from(oldest) };
+        } else if wanted - self.oldest > kept_ms {
+            self.oldest = wanted - kept_ms / 2.0;
+            self.by_life.retain(|_, points| {
+                points.drain(..points.partition_point(|point| point.at < self.oldest));
+                !points.is_empty()
+            });
+        }
+        if self.sweep.reached < earlier(now, timeline.end()) {
+            self.sweep.toward(earlier(now + AHEAD_MS, timeline.end()), |span| {
+                for (life, recorded) in timeline.trails(span)? {
+                    let points = self.by_life.entry(life).or_default();
+                    for TrailPoint { at, transform, .. } in recorded {
+                        if points.back().is_none_or(|last| at - last.at >= 0.99 * kept_ms / TRAIL_POINTS) {
+                            points.push_back(Point::new(at, &transform, projection));
+                        }
+                    }
+                }
+                Ok(())
+            })?;
+        }
+        Ok(self.sweep.reached >= earlier(now, timeline.end()))
+    }
+
+    /// The recorded points before `now`, newest first.
+    pub fn before(&self, life: u64, now: DataTime) -> impl Iterator<Item = &Point> {
+        let points = self.by_life.get(&life).into_iter();
+        points.flat_map(move |points| points.range(..points.partition_point(|point| point.at < now)).rev())
+    }
+}
+
+/// One object's whole way, thinned as it grows.
+pub struct Profile {
+    pub points: Vec<Point>,
+    life: u64,
+    spacing_ms: f64,
+    sweep: Sweep,
+}
+
+impl Profile {
+    pub fn of(object: &Object) -> Self {
+        Self { points: Vec::new(), life: object.life, spacing_ms: 0.0, sweep: Sweep::from(object.spawned) }
+    }
+
+    /// Returns whether it is all there.
+    pub fn update(&mut self, timeline: &Timeline, projection: Projection) -> Result<bool, Error> {
+        self.sweep.reached = later(self.sweep.reached, timeline.start());
+        self.sweep.toward(timeline.end(), |span| {
+            for TrailPoint { at, transform, .. } in timeline.trail(self.life, span)? {
+                if self.points.last().is_none_or(|last| at - last.at >= self.spacing_ms) {
+                    self.points.push(Point::new(at, &transform, projection));
+                }
+                if self.points.len() > PROFILE_POINTS {
+                    self.points = self.points.iter().copied().step_by(2).collect();
+                    self.spacing_ms = (at - self.points[0].at) / self.points.len() as f64;
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sync_core::acmi::Recording;
+
+    use super::*;
+
+    /// One object that climbs a metre a second for an hour.
+    fn climb() -> Timeline {
+        let frames = (0..=36_000).map(|tenth| f64::from(tenth) / 10.0).map(|at| format!("#{at}\na,T=1|2|{at}\n"));
+        let text = format!("FileType=text/acmi/tacview\nFileVersion=2.2\n{}", String::from_iter(frames));
+        Recording::from_text(text.as_bytes()).unwrap().timeline
+    }
+
+    #[test]
+    fn a_trail_is_whole_and_bounded_after_playing_and_after_seeking_either_way() {
+        let (timeline, mut trails) = (climb(), Trails::default());
+        for seconds in (100..400).chain([3000, 2990, 2900, 200, 3600]).map(f64::from) {
+            let now = DataTime::from_secs(seconds);
+            while !trails.update(&timeline, now, 60_000.0, Projection::default()).unwrap() {}
+            let ages = Vec::from_iter(trails.before(0, now).map(|point| seconds - f64::from(point.altitude)));
+            assert!(ages[0] > 0.0 && ages[0] < 0.5 && ages[ages.len() - 1] > 59.5, "at {seconds}");
+            assert!(ages.array_windows().all(|[a, b]| (0.3..0.5).contains(&(b - a))) && ages.len() < 320);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! The selected object, or with none, the recording itself.
+
+use egui::{Label, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
+use egui_plot::{Line, Plot, PlotBounds, Points, VLine};
+use sync_core::DataTime;
+use sync_core::acmi::Properties;
+
+use super::graticule::round_below;
+use super::symbols::colour_of;
+use super::units;
+use crate::replay::geo::wrapped;
+use crate::replay::kind::name_of;
+use crate::replay::marks::Mark;
+use crate::replay::{Replay, Selection};
+use crate::ui::{text, theme, widgets};
+
+const KEY_WIDTH: f32 = 96.0;
+const MOST_PROPERTIES: usize = 200;
+
+pub fn show(ui: &mut Ui, replay: &mut Replay) {
+    let mut seek = None;
+    ScrollArea::vertical().id_salt("details").auto_shrink(false).show(ui, |ui| match &replay.selection {
+        Some(selection) => seek = object(ui, replay, selection),
+        None => recording(ui, replay),
+    });
+    seek.into_iter().for_each(|to| replay.seek(to));
+}
+
+fn title(ui: &mut Ui, text: String, colour: egui::Color32) {
+    ui.add(Label::new(RichText::new(text).font(theme::TITLE).color(colour)).truncate());
+}
+
+fn pair(ui: &mut Ui, key: &str, value: &str) {
+    let size = vec2(ui.available_width(), 14.0);
+    let (rect, _) = ui.allocate_exact_size(size, Sense::hover());
+    if ui.is_rect_visible(rect) {
+        let (left, right) = rect.split_left_right_at_x(rect.left() + KEY_WIDTH);
+        for (rect, text) in [
+            (left.with_max_x(left.right() - 4.0), RichText::new(text::one_line(key, 60)).font(theme::SMALL).color(theme::FAINT)),
+            (right, RichText::new(text::one_line(value, 600))),
+        ] {
+            widgets::line_in(ui, rect).add(Label::new(text).truncate());
+        }
+    }
+}
+
+fn properties(ui: &mut Ui, properties: &Properties) {
+    let given = properties.iter().filter(|(_, value)| !value.is_empty());
+    given.take(MOST_PROPERTIES).for_each(|(key, value)| pair(ui, key, value));
+}
+
+fn recording(ui: &mut Ui, replay: &Replay) {
+    let timeline = replay.player.timeline();
+    let name = timeline.properties().get("Title").filter(|title| !title.is_empty()).unwrap_or(&replay.name);
+    title(ui, text::one_line(name, 200), theme::BRIGHT);
+    widgets::note(ui, "Click an object to see its details.");
+    ui.add_space(2.0);
+    pair(ui, "Objects", &text::grouped(timeline.object_count() as f64));
+    pair(ui, "Frames", &text::grouped(timeline.frame_count() as f64));
+    properties(ui, timeline.properties());
+}
+
+/// Returns a time that was clicked.
+fn object(ui: &mut Ui, replay: &Replay, selection: &Selection) -> Option<DataTime> {
+    let (object, mark) = (&selection.object, replay.selected());
+    let colour = colour_of(object.properties.get("Color"));
+    ui.horizontal(|ui| {
+        widgets::from_the_right(ui, |ui| {
+            widgets::note(ui, if mark.is_some() { format!("id {:x}", object.id) } else { "not there now".into() });
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| title(ui, name_of(object), colour));
+        });
+    });
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 96.0), Sense::hover());
+    let seek = altitude_plot(ui, rect, replay, selection, colour);
+    if let Some((transform, &Mark { heading, speed, .. })) = object.transform.zip(mark) {
+        let side = |degrees: f64, sides: [&str; 2]| format!("{:.4}° {}", degrees.abs(), sides[usize::from(degrees < 0.0)]);
+        let whole = |degrees: f64| format!("{}°", text::grouped(wrapped(degrees)));
+        let attitude = transform.roll.map(|roll| format!("{}, {}", whole(roll), whole(transform.pitch.unwrap_or_default())));
+        for (key, value) in [
+            ("Altitude", Some(units::metres(transform.alt))),
+            ("Ground speed", speed.map(units::speed)),
+            ("Heading", heading.map(|heading| format!("{:03.0}°", heading.to_degrees().round().rem_euclid(360.0).abs()))),
+            ("Roll, pitch", attitude),
+            ("Position", Some(format!("{} {}", side(transform.lat, ["N", "S"]), side(wrapped(transform.lon), ["E", "W"])))),
+            ("u, v", transform.u.zip(transform.v).map(|(u, v)| format!("{u:.1}, {v:.1}"))),
+        ] {
+            value.inspect(|value| pair(ui, key, value));
+        }
+        ui.separator();
+    }
+    properties(ui, &object.properties);
+    seek
+}
+
+/// Over the object's whole life.
+fn altitude_plot(ui: &mut Ui, rect: Rect, replay: &Replay, selection: &Selection, colour: egui::Color32) -> Option<DataTime> {
+    let (header, body) = rect.split_top_bottom_at_y(rect.top() + 16.0);
+    let (origin, now) = (units::origin(replay.player.timeline()), replay.frame().at());
+    let seconds = |at: DataTime| (at - origin) / 1000.0;
+    let mut points = Vec::from_iter(selection.profile.points.iter().map(|point| [seconds(point.at), point.altitude.into()]));
+    let here = replay.selected().and_then(|mark| mark.point).map(|point| [seconds(now), point.altitude.into()]);
+    points.extend(here.filter(|here| points.last().is_none_or(|last| last[0] < here[0])));
+    let (start, end) = points.first().zip(points.last()).map_or((0.0, 0.0), |(first, last)| (first[0], last[0]));
+    let mut line = widgets::line_in(ui, header.translate(vec2(0.0, -2.0)));
+    widgets::note(&mut line, format!("Altitude in m, {} to {}", units::duration(start), units::duration(end)));
+
+    let heights = points.iter().map(|point| point[1]);
+    let (low, high) = (heights.clone().reduce(f64::min).unwrap_or_default(), heights.reduce(f64::max).unwrap_or_default());
+    let step = round_below(((high - low) / 4.0).max(10.0));
+    let (low, high) = ((low / step).floor() * step, ((high / step).floor() + 1.0) * step);
+    let mut ui = ui.new_child(UiBuilder::new().max_rect(body));
+    let plot = widgets::still_plot(&ui, Plot::new("altitude"), body, low..=high).show(&mut ui, |plot| {
+        let pad = ((end - start) * 0.02).max(0.01);
+        let floor = low - 0.03 * (high - low);
+        plot.set_plot_bounds(PlotBounds::from_min_max([start - pad, floor], [end + pad, high]));
+        plot.line(Line::new(points).width(1.5).color(colour).fill(floor as f32).fill_alpha(0.02));
+        plot.vline(VLine::new(seconds(now)).color(theme::FAINT.gamma_multiply(0.6)));
+        plot.points(Points::new(Vec::from_iter(here)).radius(3.0).color(theme::BRIGHT));
+        plot.pointer_coordinate()
+    });
+    plot.inner.filter(|_| plot.response.clicked()).map(|point| origin + 1000.0 * point.x)
+}

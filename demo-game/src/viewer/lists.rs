@@ -1,0 +1,149 @@
+//! The list of objects, and the log.
+
+use egui::{Align2, Color32, FontId, Key, Pos2, Rect, Response, ScrollArea, Sense, TextEdit, Ui, vec2};
+
+use super::camera::{Camera, Mode};
+use super::symbols::{Symbol, colour_of, tone_colour};
+use super::units;
+use crate::replay::Replay;
+use crate::replay::kind::{Kind, NAMES, name_of};
+use crate::replay::marks::Mark;
+use crate::ui::{input, text, theme, widgets};
+
+const ROW: f32 = 23.0;
+const SEARCHED: [&str; 5] = ["Type", "Color", "Coalition", "Group", "Squawk"];
+
+fn row(ui: &mut Ui, is_chosen: bool) -> (Rect, Response) {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::CLICK);
+    if is_chosen || response.hovered() {
+        ui.painter().rect_filled(rect, 4, if is_chosen { theme::CHOSEN } else { theme::CONTROL });
+    }
+    (rect.shrink2(vec2(6.0, 0.0)), response)
+}
+
+/// One line that ends in `…` where it would pass `right`. Returns where it ends, and whether it was cut.
+fn cell(ui: &Ui, left: Pos2, right: f32, text: String, font: FontId, colour: Color32) -> (f32, bool) {
+    let mut job = egui::text::LayoutJob::simple_singleline(text, font, colour);
+    job.wrap = egui::text::TextWrapping::truncate_at_width(right - left.x);
+    let galley = ui.fonts(|fonts| fonts.layout_job(job));
+    let outcome = (left.x + galley.size().x, galley.elided);
+    ui.painter().galley(left - vec2(0.0, galley.size().y / 2.0), galley, colour);
+    outcome
+}
+
+#[derive(Default)]
+pub struct ObjectList {
+    search: String,
+}
+
+impl ObjectList {
+    fn matches(&self, replay: &Replay) -> Vec<Mark> {
+        let words = Vec::from_iter(self.search.split_whitespace().map(str::to_lowercase));
+        let is_match = |mark: &&Mark| {
+            let object = replay.object(mark);
+            let values = NAMES.iter().chain(&SEARCHED).filter_map(|key| object.properties.get(key));
+            let all = format!("{} {} {:x}", Vec::from_iter(values).join(" "), mark.kind.word(), object.id);
+            let all = all.to_lowercase();
+            words.iter().all(|word| all.contains(word))
+        };
+        replay.marks.iter().filter(|mark| words.is_empty() || is_match(mark)).copied().collect()
+    }
+
+    pub fn select_next(&self, replay: &mut Replay) {
+        let (marks, life) = (self.matches(replay), replay.selected().map(|mark| mark.life));
+        let next = marks.iter().skip_while(|mark| Some(mark.life) != life).nth(1);
+        replay.select(next.or(marks.first()).map(|mark| mark.life));
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, replay: &mut Replay, camera: &mut Camera) {
+        let wants_focus = input::typed(ui.ctx(), "/");
+        let field = TextEdit::singleline(&mut self.search).hint_text("Search (/)").margin(vec2(8.0, 4.0));
+        let field = ui.add(field.desired_width(f32::INFINITY).char_limit(100));
+        if wants_focus {
+            field.request_focus();
+        }
+        let marks = self.matches(replay);
+        if field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+            replay.select(marks.first().map(|mark| mark.life));
+        }
+        let all = units::count(replay.marks.len(), "object");
+        widgets::note(ui, if self.search.trim().is_empty() { all } else { format!("{} of {all}", marks.len()) });
+        let selected = replay.selected().map(|mark| mark.life);
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ScrollArea::vertical().id_salt("objects").auto_shrink(false).show_rows(ui, ROW, marks.len(), |ui, rows| {
+            for mark in &marks[rows] {
+                let (rect, response) = row(ui, selected == Some(mark.life));
+                object_row(ui, rect, replay, mark);
+                if response.clicked() {
+                    replay.select(Some(mark.life));
+                }
+                if response.double_clicked() {
+                    camera.set_mode(Mode::Follow);
+                }
+            }
+        });
+    }
+}
+
+fn object_row(ui: &Ui, rect: Rect, replay: &Replay, mark: &Mark) {
+    let object = replay.object(mark);
+    let colour = colour_of(object.properties.get("Color"));
+    Symbol { kind: mark.kind, colour, heading: None, size: 0.78 }.draw(ui.painter(), rect.left_center() + vec2(7.0, 0.0));
+    let altitude = match mark.point {
+        None => "no position".into(),
+        Some(_) if matches!(mark.kind, Kind::Ship | Kind::Bullseye | Kind::Person) => String::new(),
+        Some(point) => units::metres(point.altitude.into()),
+    };
+    let right = ui.painter().text(rect.right_center(), Align2::RIGHT_CENTER, altitude, theme::SMALL, theme::FAINT);
+    let (name, right) = (name_of(object), right.left() - 6.0);
+    let model = object.properties.get("Name").map(|model| text::one_line(model, 32)).filter(|model| *model != name);
+    let colour = if mark.kind.is_unit() { theme::BRIGHT } else { theme::FAINT };
+    let (end, _) = cell(ui, rect.left_center() + vec2(22.0, 0.0), right, name, theme::BODY, colour);
+    if let Some(model) = model.filter(|_| right - end > 44.0) {
+        cell(ui, egui::pos2(end + 7.0, rect.center().y + 0.5), right, model, theme::SMALL, theme::FAINT);
+    }
+}
+
+/// It scrolls by itself when the playhead reaches another line, unless the pointer is over it.
+#[derive(Default)]
+pub struct EventLog {
+    passed: Option<usize>,
+}
+
+impl EventLog {
+    pub fn show(&mut self, ui: &mut Ui, replay: &mut Replay) {
+        if replay.log.is_empty() {
+            widgets::note(ui, if replay.player.live().is_some() { "None yet." } else { "This recording has none." });
+            return;
+        }
+        let (now, origin) = (replay.frame().at(), units::origin(replay.player.timeline()));
+        let passed = replay.log.partition_point(|entry| entry.at <= now);
+        let mut area = ScrollArea::vertical().id_salt("log").auto_shrink(false).min_scrolled_height(ROW);
+        if self.passed.replace(passed) != Some(passed) && !ui.rect_contains_pointer(ui.available_rect_before_wrap()) {
+            let top = (passed + 2).min(replay.log.len()) as f32 * ROW - ui.available_height();
+            area = area.vertical_scroll_offset((top / ROW).ceil().max(0.0) * ROW);
+        }
+        let stamp = |at| units::duration((at - origin) / 1000.0);
+        let indent = 6.2 * stamp(replay.player.timeline().end()).len() as f32;
+        let mut clicked = None;
+        ui.spacing_mut().item_spacing.y = 0.0;
+        area.show_rows(ui, ROW, replay.log.len(), |ui, rows| {
+            for (index, entry) in rows.clone().zip(&replay.log[rows]) {
+                let (rect, response) = row(ui, false);
+                let colour = if index + 1 == passed { theme::BRIGHT } else { theme::TEXT };
+                let strength = if index < passed { 1.0 } else { 0.55 };
+                let at = |x: f32| rect.left_center() + vec2(x, 0.0);
+                ui.painter().text(at(indent), Align2::RIGHT_CENTER, stamp(entry.at), theme::SMALL, theme::FAINT);
+                ui.painter().circle_filled(at(indent + 9.0), 3.0, tone_colour(entry.tone).gamma_multiply(strength));
+                let (text, colour) = (entry.text.clone(), colour.gamma_multiply(strength));
+                let (_, is_cut) = cell(ui, at(indent + 18.0), rect.right(), text, theme::BODY, colour);
+                if if is_cut { response.on_hover_text(&entry.text) } else { response }.clicked() {
+                    clicked = Some(entry.at);
+                }
+            }
+            // So that the list can scroll to a whole line.
+            ui.add_space(ROW);
+        });
+        clicked.into_iter().for_each(|at| replay.seek(at));
+    }
+}

@@ -1,0 +1,247 @@
+//! The map: what is drawn on it, and the pointer over it.
+
+use std::f32::consts::TAU;
+
+use egui::{Align2, Color32, CursorIcon, FontId, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, vec2};
+use sync_core::Vec2;
+
+use super::camera::{Camera, Mode, View};
+use super::labels::Labels;
+use super::symbols::{Symbol, colour_of, tone_colour};
+use super::tracks::{self, Track};
+use super::{graticule, units};
+use crate::replay::Replay;
+use crate::replay::geo::metres_per_unit;
+use crate::replay::kind::{Kind, name_of};
+use crate::replay::log::Tone;
+use crate::replay::marks::{Mark, number};
+use crate::ui::theme;
+
+/// Of the objects in view, only the most important get each of these. The rest are dots.
+const MOST_SYMBOLS: usize = 1500;
+const MOST_TRAILS: usize = 400;
+const MOST_LABELS: usize = 120;
+/// A click this many points from a symbol selects it.
+const REACH: f32 = 14.0;
+
+pub struct Map {
+    pub camera: Camera,
+    pub has_ribbons: bool,
+    pub has_labels: bool,
+    labels: Labels,
+    is_framed: bool,
+}
+
+impl Default for Map {
+    fn default() -> Self {
+        Self { camera: Camera::default(), has_ribbons: true, has_labels: true, labels: Labels::default(), is_framed: false }
+    }
+}
+
+struct Shown<'a> {
+    mark: &'a Mark,
+    at: Pos2,
+    colour: Color32,
+}
+
+impl Map {
+    /// No label is put over `toolbar`.
+    pub fn show(&mut self, ui: &mut Ui, rect: Rect, toolbar: Rect, replay: &mut Replay) {
+        let response = ui.interact(rect, ui.id().with("map"), Sense::CLICK | Sense::DRAG);
+        self.camera.view.rect = rect;
+        self.steer(ui, &response, replay);
+        let (view, painter) = (self.camera.view, ui.painter_at(rect));
+        painter.rect_filled(rect, 0, theme::BACKDROP);
+        if replay.marks.iter().all(|mark| mark.point.is_none()) {
+            painter.text(rect.center(), Align2::CENTER_CENTER, "Nothing has a position at this time", theme::BODY, theme::FAINT);
+            return;
+        }
+        graticule::lines(&painter, view, replay.projection());
+        let placed = Vec::from_iter(replay.marks.iter().filter_map(|mark| {
+            let (object, at) = (replay.object(mark), view.to_screen(mark.point?.place));
+            let colour = colour_of(object.properties.get("Color"));
+            (number(object, "Visible") != Some(0.0)).then_some(Shown { mark, at, colour })
+        }));
+        let in_view = Vec::from_iter(placed.iter().filter(|shown| rect.expand(REACH).contains(shown.at)));
+        let hovered = response.hover_pos().filter(|_| !response.dragged()).and_then(|pointer| {
+            let near = in_view.iter().filter(|shown| shown.at.distance(pointer) < REACH);
+            let rank = |shown: &Shown| shown.at.distance(pointer) + REACH * f32::from(shown.mark.kind.is_clutter());
+            near.min_by(|a, b| rank(a).total_cmp(&rank(b))).map(|shown| shown.mark.life)
+        });
+        let selected = replay.selected().map(|mark| mark.life);
+
+        draw_route(&painter, view, replay);
+        let off_view = placed.iter().filter(|shown| !rect.expand(REACH).contains(shown.at));
+        for shown in in_view.iter().copied().chain(off_view).take(MOST_TRAILS) {
+            self.draw_surroundings(&painter, view, replay, shown);
+        }
+        for (rank, shown) in in_view.iter().enumerate().rev() {
+            let kind = if rank < MOST_SYMBOLS { shown.mark.kind } else { Kind::Debris };
+            let heading = shown.mark.heading.map(|heading| heading as f32);
+            Symbol { kind, colour: shown.colour, heading, size: 1.1 }.draw(&painter, shown.at);
+            if [selected, hovered].contains(&Some(shown.mark.life)) {
+                let strength = if selected == Some(shown.mark.life) { 0.9 } else { 0.35 };
+                painter.circle_stroke(shown.at, REACH, Stroke::new(1.2, theme::BRIGHT.gamma_multiply(strength)));
+            }
+        }
+        draw_effects(&painter, view, replay);
+        let scale_bar = graticule::scale_bar(&painter, view);
+        self.draw_labels(&painter, replay, &in_view, [selected, hovered], [toolbar, scale_bar]);
+
+        if hovered.is_some() {
+            ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
+        }
+        if response.clicked() {
+            replay.select(hovered);
+        }
+        if response.double_clicked() && hovered.is_some() {
+            self.camera.set_mode(Mode::Follow);
+        }
+    }
+
+    fn steer(&mut self, ui: &Ui, response: &Response, replay: &Replay) {
+        if response.dragged() && response.drag_delta() != egui::Vec2::ZERO {
+            self.camera.pan(response.drag_delta());
+        }
+        let (seconds, wheel) = ui.input(|input| (f64::from(input.unstable_dt), input.smooth_scroll_delta.y));
+        if let Some(pointer) = response.hover_pos().filter(|_| wheel != 0.0) {
+            self.camera.zoom(f64::from(wheel / 180.0).exp(), pointer);
+        }
+        match self.camera.mode {
+            Mode::Fit => {
+                bounds(replay).into_iter().for_each(|bounds| self.camera.fit(bounds, seconds));
+                // The first fit is made again until the trails are in.
+                self.is_framed |= replay.is_settled && !replay.marks.is_empty();
+                if !self.is_framed {
+                    self.camera.cut();
+                }
+            }
+            Mode::Follow if replay.selection.is_none() => self.camera.set_mode(Mode::Free),
+            Mode::Follow => {
+                if let Some(Mark { life, point: Some(point), .. }) = replay.selected() {
+                    self.camera.follow(*life, point.place, seconds);
+                }
+            }
+            Mode::Free => {}
+        }
+    }
+
+    fn draw_surroundings(&self, painter: &Painter, view: View, replay: &Replay, shown: &Shown) {
+        let (mark, object) = (shown.mark, replay.object(shown.mark));
+        let range = number(object, "EngagementRange").filter(|_| number(object, "EngagementMode") != Some(0.0));
+        let radius = range.map(|metres| (metres / view.metres_per_point()) as f32);
+        if let Some(radius) = radius.filter(|radius| (REACH..5000.0).contains(radius)) {
+            let edge = Stroke::new(1.0, shown.colour.gamma_multiply(0.25));
+            painter.circle(shown.at, radius, shown.colour.gamma_multiply(0.03), edge);
+        }
+        let track = Track::new(replay, view, mark.life, mark.kind, mark.point);
+        match mark.kind {
+            kind if kind.flies() && self.has_ribbons && track.has_bank() => track.ribbon(painter, shown.colour),
+            Kind::Missile | Kind::Bomb => track.line(painter, 1.2, smoke(shown.colour)),
+            Kind::Decoy => track.line(painter, 1.0, theme::FLASH.gamma_multiply(0.4)),
+            _ => track.line(painter, 1.4, shown.colour.gamma_multiply(0.75)),
+        }
+    }
+
+    fn draw_labels(
+        &mut self,
+        painter: &Painter,
+        replay: &Replay,
+        in_view: &[&Shown],
+        chosen: [Option<u64>; 2],
+        covered: [Rect; 2],
+    ) {
+        let is_chosen = |shown: &Shown| chosen.contains(&Some(shown.mark.life));
+        let major = || in_view.iter().filter(|shown| !shown.mark.kind.is_clutter()).take(MOST_LABELS);
+        let symbols = major().map(|shown| Rect::from_center_size(shown.at, vec2(18.0, 18.0)));
+        self.labels.begin(symbols.chain(covered));
+        let others = major().filter(|shown| self.has_labels && !is_chosen(shown));
+        for shown in in_view.iter().filter(|shown| is_chosen(shown)).chain(others) {
+            let (mark, is_minor) = (shown.mark, !shown.mark.kind.is_unit() && !is_chosen(shown));
+            let colour = shown.colour.lerp_to_gamma(theme::BRIGHT, 0.35);
+            let (font, colour) = if is_minor { (theme::SMALL, colour.gamma_multiply(0.75)) } else { (theme::BODY, colour) };
+            let name = painter.layout_no_wrap(name_of(replay.object(mark)), font, colour);
+            let figures = mark.point.filter(|_| mark.kind.flies() || is_chosen(shown)).map(|point| {
+                let speed = mark.speed.map(|speed| format!("  {}", units::speed(speed))).unwrap_or_default();
+                let text = units::metres(point.altitude.into()) + &speed;
+                painter.layout_no_wrap(text, FontId::proportional(10.5), theme::FAINT)
+            });
+            let below = figures.as_ref().map_or(egui::Vec2::ZERO, |figures| figures.size());
+            // In steps, or a label that hangs to the left would shake with its figures.
+            let size = vec2(name.size().x.max((below.x / 12.0).ceil() * 12.0), name.size().y + below.y);
+            let room = painter.clip_rect().shrink(4.0);
+            let Some(placed) = self.labels.place(mark.life, shown.at, size, room, is_minor) else { continue };
+            if let Some(end) = placed.leader {
+                let start = shown.at + (end - shown.at).normalized() * 11.0;
+                painter.line_segment([start, end], Stroke::new(1.0, shown.colour.gamma_multiply(0.45)));
+            }
+            let side = ((shown.at.x - placed.rect.left()) / size.x).clamp(0.0, 1.0);
+            let mut top = placed.rect.top();
+            for galley in [name].into_iter().chain(figures) {
+                let corner = egui::pos2(placed.rect.left() + side * (size.x - galley.size().x), top);
+                let plate = Rect::from_min_size(corner, galley.size()).expand2(vec2(2.0, 0.0));
+                painter.rect_filled(plate, 3, theme::BACKDROP.gamma_multiply(0.6));
+                top += galley.size().y;
+                painter.galley(corner, galley, colour);
+            }
+        }
+    }
+}
+
+fn smoke(colour: Color32) -> Color32 {
+    colour.lerp_to_gamma(theme::BRIGHT, 0.65).gamma_multiply(0.8)
+}
+
+/// What a fit shows: the units and their trails. Bullseyes can be hundreds of kilometres off.
+fn bounds(replay: &Replay) -> Option<[Vec2; 2]> {
+    let placed = || replay.marks.iter().filter_map(|mark| Some((mark, mark.point?)));
+    let (first, head) = placed().next()?;
+    let is_wanted = |kind: Kind| if first.kind.is_unit() { kind.is_unit() } else { kind == first.kind };
+    let (now, mut bounds) = (replay.frame().at(), [head.place; 2]);
+    for (rank, (mark, point)) in placed().take_while(|(mark, _)| is_wanted(mark.kind)).enumerate() {
+        let length = if rank < MOST_TRAILS { 0.7 * tracks::length_ms(replay, mark.kind) } else { 0.0 };
+        let trail = replay.trails.before(mark.life, now).take_while(|point| now - point.at < length);
+        for Vec2 { x, y, .. } in trail.step_by(8).chain([&point]).map(|point| point.place) {
+            let [least, most] = bounds;
+            bounds = [Vec2::new(least.x.min(x), least.y.min(y)), Vec2::new(most.x.max(x), most.y.max(y))];
+        }
+    }
+    let least_metres = if first.kind == Kind::Person || first.kind == Kind::Vehicle { 100.0 } else { 2000.0 };
+    let (least, size) = (least_metres / metres_per_unit(head.place), bounds[1] - bounds[0]);
+    let margin = Vec2::new((least - size.x).max(0.0), (least - size.y).max(0.0)) / 2.0;
+    Some([bounds[0] - margin, bounds[1] + margin])
+}
+
+/// The selected object's whole way, faintly.
+fn draw_route(painter: &Painter, view: View, replay: &Replay) {
+    let Some(selection) = &replay.selection else { return };
+    let mut route = Vec::from_iter(selection.profile.points.iter().map(|point| view.to_screen(point.place)));
+    route.dedup_by(|next, kept| next.distance(*kept) < 3.0);
+    painter.line(route, Stroke::new(1.0, theme::BRIGHT.gamma_multiply(0.16)));
+}
+
+fn draw_effects(painter: &Painter, view: View, replay: &Replay) {
+    for (age, effect) in replay.effects.aged(replay.now) {
+        let living = replay.frame().object(effect.life).and_then(|object| object.transform);
+        let at = view.to_screen(living.map_or(effect.place, |transform| replay.projection().place(&transform)));
+        let (spread, fade) = (1.0 - (1.0 - age).powi(3), 1.0 - age);
+        let colour = effect.tone.map_or(colour_of(effect.colour.as_deref()), tone_colour);
+        let ring = |radius: f32| painter.circle_stroke(at, radius, Stroke::new(1.5, colour.gamma_multiply(fade)));
+        match effect.tone {
+            None => {
+                let faded = if effect.kind.is_unit() { colour } else { smoke(colour) }.gamma_multiply(fade);
+                Track::new(replay, view, effect.life, effect.kind, None).line(painter, 1.2, faded);
+                ring(3.0 + if effect.kind.is_unit() { 15.0 } else { 7.0 } * spread);
+            }
+            Some(Tone::Kill) => {
+                painter.circle_filled(at, 14.0 * fade, theme::FLASH.gamma_multiply(fade * fade));
+                for way in (0..10_u8).map(|spark| egui::Vec2::angled(f32::from(spark) * TAU / 10.0)) {
+                    let spark = [at + way * (4.0 + 24.0 * spread), at + way * (12.0 + 22.0 * spread)];
+                    painter.line_segment(spark, Stroke::new(1.5, theme::WARNING.gamma_multiply(fade)));
+                }
+                ring(8.0 + 32.0 * spread);
+            }
+            Some(_) => _ = ring(10.0 + 14.0 * spread),
+        }
+    }
+}

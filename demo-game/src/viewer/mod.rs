@@ -1,0 +1,149 @@
+//! The replay viewer's screen.
+
+mod camera;
+mod details;
+mod graticule;
+mod labels;
+mod lists;
+mod map;
+mod notices;
+mod stage;
+mod symbols;
+mod tracks;
+mod transport;
+mod units;
+
+use egui::{CentralPanel, Context, Frame, Key};
+use sync_core::DataTime;
+
+use crate::replay::opening::{Opening, Source};
+use crate::ui::help::Keys;
+use crate::ui::{input, theme};
+use notices::{Choice, OpenDialog};
+use stage::Stage;
+
+pub const KEYS: &[Keys] = &[
+    (
+        "Time",
+        &[
+            ("Space", "Play or pause"),
+            ("Left, Right", "5 s back or on; a minute with Shift"),
+            (",  .", "A frame back or on"),
+            ("Up, Down", "Faster, slower"),
+            ("Home, End", "The start, the end"),
+            ("L", "Go live"),
+        ],
+    ),
+    ("Objects", &[("Click", "Select"), ("N", "Select the next"), ("/", "Search"), ("O", "Open a file or a URL")]),
+    (
+        "The map",
+        &[
+            ("Drag", "Pan"),
+            ("Wheel, +, -", "Zoom"),
+            ("F", "Fit all in view"),
+            ("G", "Follow the selected object"),
+            ("T", "The length of trails"),
+            ("B", "Ribbons that show bank"),
+            ("A", "Labels"),
+        ],
+    ),
+];
+
+#[derive(Default)]
+enum State {
+    /// It has never been shown.
+    #[default]
+    Unused,
+    Opening(Opening),
+    Open(Box<Stage>),
+    Failed(String),
+    Cancelled,
+}
+
+#[derive(Default)]
+pub struct ViewerScreen {
+    state: State,
+    /// Where the file that is being opened is to be shown, paused.
+    at: Option<DataTime>,
+    dialog: OpenDialog,
+}
+
+impl ViewerScreen {
+    pub fn open(&mut self, source: Source, at: Option<DataTime>) {
+        self.at = at;
+        self.state = Opening::start(source).map_or_else(|error| State::Failed(format!("{error:#}")), State::Opening);
+    }
+
+    /// Call it in each frame, shown or not, so that a live source is kept up with.
+    pub fn update(&mut self) {
+        if let State::Opening(opening) = &mut self.state {
+            match opening.poll() {
+                Some(Ok(replay)) => self.state = State::Open(Stage::new(replay, self.at).into()),
+                Some(Err(error)) => self.state = State::Failed(format!("{error:#}")),
+                None => {}
+            }
+        }
+        if let State::Open(stage) = &mut self.state {
+            stage.replay.update();
+        }
+    }
+
+    /// A file should not play on unseen.
+    pub fn hide(&mut self) {
+        if let State::Open(stage) = &mut self.state
+            && stage.replay.player.live().is_none()
+        {
+            stage.replay.player.set_playing(false);
+        }
+    }
+
+    pub fn is_loading(&self) -> bool {
+        match &self.state {
+            State::Opening(_) => true,
+            State::Open(stage) => !stage.replay.is_settled,
+            State::Unused | State::Failed(_) | State::Cancelled => false,
+        }
+    }
+
+    /// Why nothing is shown, or why a live source has been lost.
+    pub fn failure(&self) -> Option<String> {
+        match &self.state {
+            State::Failed(error) => Some(error.clone()),
+            State::Open(stage) if stage.replay.player.timeline().frame_count() == 0 => stage.replay.player.trouble(),
+            _ => None,
+        }
+    }
+
+    /// What is open, for the bar at the top, from the right.
+    pub fn status(&mut self, ui: &mut egui::Ui) {
+        if ui.button("Open…").on_hover_text("A file or a live source (O). Or drop a file here.").clicked() {
+            self.dialog.open();
+        }
+        if let State::Open(stage) = &self.state {
+            notices::status(ui, &stage.replay);
+        }
+    }
+
+    pub fn show(&mut self, context: &Context, has_panels: bool) {
+        if let State::Unused = self.state {
+            self.open(Source::Generated, None);
+        }
+        let backdrop = CentralPanel::default().frame(Frame::NONE.fill(theme::BACKDROP));
+        let choice = match &mut self.state {
+            State::Open(stage) => {
+                stage.show(context, has_panels);
+                None
+            }
+            State::Opening(opening) => backdrop.show(context, |ui| notices::loading(ui, opening)).inner,
+            State::Failed(error) => backdrop.show(context, |ui| notices::nothing(ui, Some(error))).inner,
+            State::Unused | State::Cancelled => backdrop.show(context, |ui| notices::nothing(ui, None)).inner,
+        };
+        let asked = input::tapped(context, Key::O).then_some(Choice::Browse);
+        match self.dialog.show(context).or(choice).or(asked) {
+            Some(Choice::Open(source)) => self.open(source, None),
+            Some(Choice::Browse) => self.dialog.open(),
+            Some(Choice::Cancel) => self.state = State::Cancelled,
+            None => {}
+        }
+    }
+}
