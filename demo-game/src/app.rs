@@ -40,7 +40,9 @@ impl App {
         };
         if let Some(name) = &args.replay {
             app.screen = Screen::Viewer;
-            let source = name.as_deref().map_or(Source::Generated, |name| Source::named(name, args.password.as_deref().unwrap_or_default()));
+            let source = name.as_deref().map_or(Source::Generated, |name| {
+                Source::named(name, args.password.as_deref().unwrap_or_default())
+            });
             app.viewer.open(source, args.at.map(DataTime::from_secs));
         }
         app

@@ -21,6 +21,9 @@ pub struct Args {
     /// That relay's fingerprint, as `motionsync serve` prints it
     #[arg(long, value_name = "HEX", requires = "connect")]
     pub fingerprint: Option<Fingerprint>,
+    /// A token for that relay, if it wants one
+    #[arg(long, value_name = "TEXT", requires = "connect")]
+    pub token: Option<String>,
     /// The link to start on: fibre, wifi, mobile, awful, reroute or tcp [default: mobile, or fibre with --connect]
     #[arg(long, value_name = "NAME")]
     pub link: Option<Link>,
@@ -34,7 +37,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE_OR_URL")]
     pub replay: Option<Option<OsString>>,
     /// The live source's password
-    #[arg(long, value_name = "TEXT", requires = "replay")]
+    #[arg(long, value_name = "TEXT", env = "MOTIONSYNC_PASSWORD", hide_env_values = true)]
     pub password: Option<String>,
     /// Show the file paused at this time, in seconds as its frame lines give them
     #[arg(long, value_name = "S", requires = "replay", allow_negative_numbers = true, value_parser = time)]

@@ -67,7 +67,11 @@ async fn play(args: &Args) -> anyhow::Result<()> {
     let (mut app, mut fonts, opened) = (App::new(args), Fallbacks::default(), Instant::now());
     loop {
         let began = Instant::now();
-        get_dropped_files().into_iter().filter_map(|file| file.path).take(1).for_each(|file| app.replay(file));
+        get_dropped_files()
+            .into_iter()
+            .filter_map(|file| file.path)
+            .take(1)
+            .for_each(|file| app.replay(file));
         let (mut outcome, mut is_escaped, mut is_settled) = (Ok(()), false, false);
         egui_macroquad::ui(|context| {
             context.set_pixels_per_point(screen_dpi_scale() * zoom());

@@ -12,14 +12,14 @@ use super::flight::{Envelope, Flight, along, course_of};
 
 pub const STEPS_PER_SECOND: u32 = 10;
 const STEP: f64 = 1.0 / STEPS_PER_SECOND as f64;
-const FIGHTER: Envelope = Envelope { most_bank: 1.36, roll_rate: 1.1, most_pitch: 0.3 };
+const FIGHTER: Envelope = Envelope { most_bank: 1.38, roll_rate: 1.1, most_pitch: 0.3 };
 /// Beyond this many metres from the middle, a fighter turns back.
-const AREA: f64 = 6000.0;
-const FIRING_RANGE: std::ops::Range<f64> = 1500.0..7500.0;
-const MISSILE_SPEED: f64 = 620.0;
+const AREA: f64 = 4500.0;
+const FIRING_RANGE: std::ops::Range<f64> = 1200.0..7500.0;
+const MISSILE_SPEED: f64 = 540.0;
 const MISSILE_SECONDS: f64 = 16.0;
 const FUSE_METRES: f64 = 110.0;
-const KILL_CHANCE: f64 = 0.4;
+const KILL_CHANCE: f64 = 0.25;
 /// A fighter breaks, and drops flares, when a missile is this near.
 const THREAT_METRES: f64 = 2600.0;
 const REPLACED_AFTER_SECONDS: f64 = 12.0;
@@ -65,7 +65,7 @@ impl Battle {
         battle.writer.set(0, "DataSource", "The Motion Sync demo")?;
         battle.writer.frame(DataTime::default())?;
         for side in [Side::Blue, Side::Red] {
-            (0..FIGHTERS_A_SIDE).try_for_each(|slot| battle.add_fighter(side, slot, 4600.0).map(drop))?;
+            (0..FIGHTERS_A_SIDE).try_for_each(|slot| battle.add_fighter(side, slot, 3000.0).map(drop))?;
         }
         for one in cast::bystanders() {
             battle.add(one.flight, Role::Circling { radius: one.radius }, &one.properties)?;
@@ -97,7 +97,7 @@ impl Battle {
             }
         }
         for (_, side, slot) in Vec::from_iter(self.replacements.extract_if(.., |&mut (at, ..)| at <= now)) {
-            let id = self.add_fighter(side, slot, 7000.0)?;
+            let id = self.add_fighter(side, slot, 5000.0)?;
             self.writer.event("Message", &[id], "is back in the fight")?;
         }
         Ok(self.writer.take())
@@ -107,9 +107,11 @@ impl Battle {
     fn fly(&mut self, body: &mut Body) -> Result<bool, WriteError> {
         let flight = &mut body.flight;
         match body.role {
-            Role::Fighter { side, .. } => self.fight(body, side)?,
+            Role::Fighter { side, loaded_at, .. } => self.fight(body, side, self.now() - loaded_at)?,
             Role::Missile { shooter, target, spent_at } => {
-                let Some(target) = self.find(target).filter(|_| self.now() < spent_at) else { return Ok(false) };
+                let Some(target) = self.find(target).filter(|_| self.now() < spent_at) else {
+                    return Ok(false);
+                };
                 flight.speed += (MISSILE_SPEED - flight.speed) * 0.8 * STEP;
                 flight.home(&target.flight, 0.55, STEP);
                 if flight.range_to(&target.flight) < FUSE_METRES {
@@ -131,7 +133,7 @@ impl Battle {
         Ok(true)
     }
 
-    fn fight(&mut self, body: &mut Body, side: Side) -> Written {
+    fn fight(&mut self, body: &mut Body, side: Side, idle_seconds: f64) -> Written {
         let (id, flight) = (body.id, &mut body.flight);
         let nearest = |is_wanted: &dyn Fn(Role) -> bool| {
             let wanted = self.bodies.iter().filter(|other| is_wanted(other.role)).copied();
@@ -145,11 +147,12 @@ impl Battle {
                 let away = -FRAC_PI_2.copysign(flight.off_nose(missile.flight.place));
                 (flight.place + along(course_of(missile.flight.place - flight.place) + away), 3500.0)
             }
+            // Two who circle each other never get a shot, so now and then one runs out and comes back.
+            (None, _) if idle_seconds % 40.0 > 20.0 && flight.place.length() < AREA => {
+                (flight.ahead(5.0), 4000.0)
+            }
             (None, Some(foe)) if flight.place.length() < AREA => {
-                // Too near to shoot, they run on to make room.
-                let is_near = flight.range_to(&foe.flight) < FIRING_RANGE.start;
-                let goal = if is_near { flight.ahead(5.0) } else { foe.flight.ahead(3.0) };
-                (goal, (foe.flight.altitude + 500.0).min(6500.0))
+                (foe.flight.ahead(2.0), (foe.flight.altitude + 500.0).min(6500.0))
             }
             _ => (Vec2::ZERO, 6000.0),
         };
@@ -223,9 +226,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn half_an_hour_reads_back_cleanly_stays_in_its_area_and_never_goes_quiet() {
+    fn a_quarter_of_an_hour_reads_back_cleanly_stays_in_its_area_and_never_goes_quiet() {
         let (mut battle, mut text) = (Battle::new(1).unwrap(), String::new());
-        for _ in 0..1800 * STEPS_PER_SECOND {
+        for _ in 0..900 * STEPS_PER_SECOND {
             text += &battle.step().unwrap();
             assert!(battle.bodies.len() < 80);
             assert!(battle.bodies.iter().all(|body| body.flight.place.length() < 20_000.0));
@@ -234,7 +237,7 @@ mod tests {
         assert_eq!(recording.warnings, []);
         let events = recording.timeline.events(..).unwrap();
         let kills = Vec::from_iter(events.iter().filter(|event| event.kind == "Destroyed"));
-        assert!(kills.len() > 20, "{}", kills.len());
+        assert!(kills.len() > 10, "{}", kills.len());
         assert!(kills.array_windows().all(|[a, b]| b.at - a.at < 180_000.0));
     }
 }

@@ -34,7 +34,7 @@ impl Side {
     /// Blue comes from the west and red from the east, `distance` metres from the middle.
     pub fn fighter(self, slot: u8, distance: f64) -> (Flight, Properties) {
         let (east, name) = if self == Self::Blue { (-1.0, "F-16C") } else { (1.0, "MiG-29") };
-        let (back, aside) = [(0.0, 300.0), (1400.0, 3600.0), (2200.0, -3400.0)][usize::from(slot)];
+        let (back, aside) = [(0.0, 300.0), (1200.0, 2600.0), (2000.0, -2400.0)][usize::from(slot)];
         let place = Vec2::new(distance + back, aside) * east;
         let course = -east * FRAC_PI_2 + aside / 9000.0;
         let flight = Flight::level(place, 5200.0 + 0.25 * aside + 400.0 * east, FIGHTER_SPEED, course);
@@ -63,13 +63,20 @@ pub fn bystanders() -> Vec<Bystander> {
     let (blue, red) = (Side::Blue, Side::Red);
     let sentry = blue.object("Air+FixedWing+Heavy", "E-3", &[("CallSign", "Magic")]);
     let rescue = blue.object("Air+Rotorcraft", "MH-60", &[("CallSign", "Rescue")]);
-    let frigate = red.object("Sea+Watercraft+Warship", "Frigate", &[("EngagementRange", "2600")]);
+    let frigate = red.object("Sea+Watercraft+Warship", "Frigate", &[("EngagementRange", "1500")]);
     let bullseye = vec![("Type", "Navaid+Static+Bullseye".into()), ("Name", "Bullseye".into())];
     vec![
-        one((-9600.0, 5200.0), 8800.0, 150.0, 0.0, 1900.0, sentry),
-        one((-7200.0, -5600.0), 150.0, 55.0, 0.4, 1100.0, rescue),
-        one((-9000.0, -6600.0), 0.0, 12.0, 0.9, 900.0, blue.object("Sea+Watercraft+AircraftCarrier", "Carrier", &[])),
-        one((8000.0, -5600.0), 0.0, 11.0, -0.8, 700.0, frigate),
+        one((-6600.0, 3800.0), 8800.0, 150.0, 0.0, 1500.0, sentry),
+        one((-4400.0, -4600.0), 150.0, 55.0, 0.4, 700.0, rescue),
+        one(
+            (-6400.0, -4800.0),
+            0.0,
+            12.0,
+            0.9,
+            900.0,
+            blue.object("Sea+Watercraft+AircraftCarrier", "Carrier", &[]),
+        ),
+        one((5400.0, -4400.0), 0.0, 11.0, -0.8, 700.0, frigate),
         one((0.0, 0.0), 0.0, 0.0, 0.0, 0.0, bullseye),
     ]
 }

@@ -38,7 +38,9 @@ impl Engagement {
 
 fn play(host: &Host, stopped: &Receiver<()>) -> anyhow::Result<()> {
     let (mut battle, mut due) = (Battle::new(SEED)?, Instant::now());
-    while stopped.recv_timeout(due.saturating_duration_since(Instant::now())) == Err(RecvTimeoutError::Timeout) {
+    while stopped.recv_timeout(due.saturating_duration_since(Instant::now()))
+        == Err(RecvTimeoutError::Timeout)
+    {
         host.publish(&battle.step()?)?;
         due += Duration::from_secs(1) / STEPS_PER_SECOND;
     }

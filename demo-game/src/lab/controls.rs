@@ -153,21 +153,20 @@ fn rarer(ui: &mut Ui, sdk: &mut Tuning) {
     }
 }
 
-    pub fn overlays(ui: &mut Ui, overlays: &mut Overlays) {
-        heading(ui, "Overlays");
-        let Overlays { trails, anchors, path, state, snaps } = overlays;
-        let mut switches = [
-            (trails, "trail", "One dot a frame, so even spacing is smooth motion"),
-            (anchors, "anchors", "The points received: solid until they have been shown"),
-            (path, "path", "The path that is scheduled"),
-            (state, "state", "Idle, on a path, interpolating or extrapolating, by colour"),
-            (snaps, "snaps", "Each time that a player is moved at once, and why"),
-        ];
-        for row in switches.chunks_mut(3) {
-            let buttons = spread(ui, row.iter().map(|(is_on, text, _)| chip(text, **is_on)));
-            for (button, (is_on, _, hint)) in buttons.into_iter().zip(row) {
-                **is_on ^= button.on_hover_text(*hint).clicked();
-            }
+pub fn overlays(ui: &mut Ui, overlays: &mut Overlays) {
+    heading(ui, "Overlays");
+    let Overlays { trails, anchors, path, state, snaps } = overlays;
+    let mut switches = [
+        (trails, "trail", "One dot a frame, so even spacing is smooth motion"),
+        (anchors, "anchors", "The points received: solid until they have been shown"),
+        (path, "path", "The path that is scheduled"),
+        (state, "state", "Idle, on a path, interpolating or extrapolating, by colour"),
+        (snaps, "snaps", "Each time that a player is moved at once, and why"),
+    ];
+    for row in switches.chunks_mut(3) {
+        let buttons = spread(ui, row.iter().map(|(is_on, text, _)| chip(text, **is_on)));
+        for (button, (is_on, _, hint)) in buttons.into_iter().zip(row) {
+            **is_on ^= button.on_hover_text(*hint).clicked();
         }
     }
-
+}

@@ -113,7 +113,10 @@ impl LabScreen {
     }
 
     pub fn failure(&self) -> Option<String> {
-        if let Status::Lost(reason) = self.session.status() { Some(reason.to_string()) } else { None }
+        match self.session.status() {
+            Status::Reconnecting(reason) | Status::Lost(reason) => Some(reason.to_string()),
+            Status::Connecting | Status::Connected => None,
+        }
     }
 
     /// The connection, for the bar at the top.
@@ -122,6 +125,7 @@ impl LabScreen {
         let (colour, text) = match self.session.status() {
             Status::Connecting => (theme::WARNING, "Connecting…".into()),
             Status::Connected => (theme::ACCENT, format!("On QUIC as {id}")),
+            Status::Reconnecting(reason) => (theme::WARNING, format!("Reconnecting: {reason}")),
             Status::Lost(reason) => (theme::BAD, format!("Disconnected: {reason}")),
         };
         ui.add_space(6.0);
@@ -138,7 +142,8 @@ impl LabScreen {
             clicked = panel.show(context, |ui| self.panel(ui, &mut settings)).inner;
         }
         let frame = Frame::NONE.fill(theme::BACKDROP).inner_margin(theme::GAP);
-        self.input = CentralPanel::default().frame(frame).show(context, |ui| self.views(ui, &mut clicked)).inner;
+        self.input =
+            CentralPanel::default().frame(frame).show(context, |ui| self.views(ui, &mut clicked)).inner;
 
         let asked = |key| clicked == Some(key) || input::tapped(context, key);
         if asked(Key::V) {
@@ -152,7 +157,8 @@ impl LabScreen {
 
     /// Returns the key that stands for the button that was clicked.
     fn panel(&mut self, ui: &mut Ui, settings: &mut Settings) -> Option<Key> {
-        let keep = TopBottomPanel::bottom("keep").frame(theme::panel()).show_inside(ui, |ui| shortcuts(ui, &KEEP));
+        let keep =
+            TopBottomPanel::bottom("keep").frame(theme::panel()).show_inside(ui, |ui| shortcuts(ui, &KEEP));
         let mut trouble = None;
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             theme::panel().show(ui, |ui| {

@@ -5,10 +5,10 @@ use egui_plot::{Bar, BarChart, Line, MarkerShape, Plot, PlotBounds, PlotPoints, 
 use sync_core::LocalTime;
 
 use super::panes::colour_of;
-use crate::session::{Session, describe};
 use crate::session::comparison::{Comparison, Method, PLOTTED_MS};
 use crate::session::score::JUMP_SPEED;
 use crate::session::series::Series;
+use crate::session::{Session, describe};
 use crate::ui::{theme, widgets};
 
 const HEADER: f32 = 26.0;

@@ -45,8 +45,14 @@ impl Effects {
             let kind = Kind::of_object(object);
             let (place, colour) = (projection.place(&object.transform?), object.properties.get("Color"));
             let colour = colour.map(str::to_owned);
-            (tone.is_some() || !kind.is_clutter())
-                .then_some(Effect { tone, life: object.life, kind, colour, place, began: now })
+            (tone.is_some() || !kind.is_clutter()).then_some(Effect {
+                tone,
+                life: object.life,
+                kind,
+                colour,
+                place,
+                began: now,
+            })
         };
         let room = MOST_AT_ONCE - self.0.len();
         self.0.extend(told.chain(removed().map(|object| (None, object))).filter_map(effect).take(room));

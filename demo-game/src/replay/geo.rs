@@ -23,7 +23,8 @@ impl Projection {
 
     pub fn to_map(self, lon: f64, lat: f64) -> Vec2 {
         let lat = lat.clamp(-MOST_LATITUDE, MOST_LATITUDE).to_radians();
-        Vec2::new(wrapped(lon - self.meridian).to_radians(), -(FRAC_PI_4 + lat / 2.0).tan().ln()) * EARTH_RADIUS
+        Vec2::new(wrapped(lon - self.meridian).to_radians(), -(FRAC_PI_4 + lat / 2.0).tan().ln())
+            * EARTH_RADIUS
     }
 
     /// The longitude is not wrapped, so it rises all the way across a view.

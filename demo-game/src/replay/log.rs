@@ -83,7 +83,12 @@ pub struct Tail {
 }
 
 impl Tail {
-    pub fn update(&mut self, timeline: &Timeline, shown: Frame<'_>, log: &mut Vec<Entry>) -> Result<(), Error> {
+    pub fn update(
+        &mut self,
+        timeline: &Timeline,
+        shown: Frame<'_>,
+        log: &mut Vec<Entry>,
+    ) -> Result<(), Error> {
         if timeline.frame_count() == 0 {
             return Ok(());
         }
@@ -197,7 +202,11 @@ impl Survey {
         let movements = spawned.chain(removed.map(|(_, known)| (known, "is gone")));
         for (known, verb) in movements.take(MOST_ENTRIES - self.movements) {
             self.movements += 1;
-            self.entries.push(Entry { at: self.now, tone: Tone::Movement, text: format!("{} {verb}", known.name()) });
+            self.entries.push(Entry {
+                at: self.now,
+                tone: Tone::Movement,
+                text: format!("{} {verb}", known.name()),
+            });
         }
         self.spawned.clear();
         self.removed.clear();

@@ -99,7 +99,8 @@ impl Replay {
     pub fn select(&mut self, life: Option<u64>) {
         if life != self.selection.as_ref().map(|selection| selection.object.life) {
             let object = life.and_then(|life| self.frame().object(life));
-            self.selection = object.map(|object| Selection { profile: Profile::of(object), object: object.clone() });
+            self.selection =
+                object.map(|object| Selection { profile: Profile::of(object), object: object.clone() });
         }
     }
 
@@ -166,7 +167,10 @@ impl Replay {
         self.projection = self.projection.or_else(|| Some(Projection { meridian: first()?.lon }));
         let Some(projection) = self.projection else { return Ok(true) };
         let has_trails = self.trails.update(timeline, frame.at(), 1000.0 * self.trail_seconds, projection)?;
-        let profile = self.selection.as_mut().map(|selection| selection.profile.update(timeline, projection));
+        // The newest frame of a live source may not be whole yet.
+        let until = timeline.end() + if self.player.live().is_some() { 0.0 } else { 1.0 };
+        let profile =
+            self.selection.as_mut().map(|selection| selection.profile.update(timeline, until, projection));
         Ok(profile.transpose()?.unwrap_or(true) && has_trails)
     }
 }

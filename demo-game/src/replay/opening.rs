@@ -58,7 +58,8 @@ impl Opening {
             let name = source.name();
             let (url, password, host) = match source {
                 Source::File(path) => {
-                    return read(name, &path, &shared, &wanted).with_context(|| format!("cannot open {}", path.display()));
+                    return read(name, &path, &shared, &wanted)
+                        .with_context(|| format!("cannot open {}", path.display()));
                 }
                 Source::Url { url, password } => (url, password, None),
                 Source::Generated => {

@@ -102,7 +102,9 @@ impl Player {
         match &feed.news {
             None => Some("Connecting…".into()),
             Some(SourceEvent::Disconnected(Disconnect::Ended)) => Some("The stream has ended.".into()),
-            Some(SourceEvent::Disconnected(reason)) => Some(format!("No connection: {reason}. Trying again…")),
+            Some(SourceEvent::Disconnected(reason)) => {
+                Some(format!("No connection: {reason}. Trying again…"))
+            }
             Some(_) => None,
         }
     }

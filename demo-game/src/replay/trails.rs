@@ -104,10 +104,15 @@ impl Profile {
         Self { points: Vec::new(), life: object.life, spacing_ms: 0.0, sweep: Sweep::from(object.spawned) }
     }
 
-    /// Returns whether it is all there.
-    pub fn update(&mut self, timeline: &Timeline, projection: Projection) -> Result<bool, Error> {
+    /// Returns whether all before `until` is there.
+    pub fn update(
+        &mut self,
+        timeline: &Timeline,
+        until: DataTime,
+        projection: Projection,
+    ) -> Result<bool, Error> {
         self.sweep.reached = later(self.sweep.reached, timeline.start());
-        self.sweep.toward(timeline.end(), |span| {
+        self.sweep.toward(until, |span| {
             for TrailPoint { at, transform, .. } in timeline.trail(self.life, span)? {
                 if self.points.last().is_none_or(|last| at - last.at >= self.spacing_ms) {
                     self.points.push(Point::new(at, &transform, projection));
@@ -130,7 +135,8 @@ mod tests {
 
     /// One object that climbs a metre a second for an hour.
     fn climb() -> Timeline {
-        let frames = (0..=36_000).map(|tenth| f64::from(tenth) / 10.0).map(|at| format!("#{at}\na,T=1|2|{at}\n"));
+        let frames =
+            (0..=36_000).map(|tenth| f64::from(tenth) / 10.0).map(|at| format!("#{at}\na,T=1|2|{at}\n"));
         let text = format!("FileType=text/acmi/tacview\nFileVersion=2.2\n{}", String::from_iter(frames));
         Recording::from_text(text.as_bytes()).unwrap().timeline
     }

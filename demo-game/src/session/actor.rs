@@ -4,9 +4,9 @@ use std::f64::consts::{PI, TAU};
 
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use sync_core::{EmitterConfig, LocalTime, MessageError, Vec2, Version};
+use sync_core::{DataTime, EmitterConfig, LocalTime, MessageError, Vec2, Version};
 use sync_lab::{Bot, BotStyle, Walker};
-use sync_net::Client;
+use sync_net::{Client, GameMessage};
 
 use super::comparison::Comparison;
 use super::picture::Picture;
@@ -102,8 +102,8 @@ impl Actor {
         off.abs() < 0.2
     }
 
-    /// Moves on to `now` and tells the room. Returns the shot, if one was wanted and the gun was loaded.
-    pub fn step(&mut self, now: LocalTime, wants_to_fire: bool) -> Result<Option<Shot>, MessageError> {
+    /// Moves on to `now` and tells the room.
+    pub fn step(&mut self, now: LocalTime, wants_to_fire: bool) -> Result<(), MessageError> {
         let mut send = |movement| self.client.send(&movement);
         match &mut self.mind {
             Mind::User(walker) => walker.step(now)?.try_for_each(&mut send)?,
@@ -112,7 +112,7 @@ impl Actor {
         let pose = self.walker().pose();
         self.truth.show_pose(&pose, now);
         if !wants_to_fire || now < self.loaded_at {
-            return Ok(None);
+            return Ok(());
         }
         self.loaded_at = now + RELOAD_MS;
         if self.style().is_some() {
@@ -121,7 +121,10 @@ impl Actor {
         }
         let shot = Shot::fired_by(&pose);
         self.truth.shots.push(now, shot);
-        let _ = shot.encode();
-        Ok(Some(shot))
+        // The emitter stamps movements with the same clock. A shot that the relay will not take is lost.
+        _ = self
+            .client
+            .send_message(&GameMessage::new(shot.encode()).with_t(DataTime::from_millis(now.as_millis())));
+        Ok(())
     }
 }

@@ -66,7 +66,6 @@ impl Comparison {
     }
 
     /// A shot arrived. The SDK's lane waits for its [cue](Self::show_cue).
-    #[cfg_attr(not(test), expect(dead_code, reason = "the client has no game messages"))]
     pub fn hear_shot(&mut self, shot: Shot, at: LocalTime) {
         self.lanes[Method::Raw as usize].picture.shots.push(at, shot);
         self.lanes[Method::Fixed as usize].picture.shots.push(at + BUFFER_MS, shot);

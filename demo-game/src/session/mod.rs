@@ -87,7 +87,7 @@ impl Session {
             Some((address, fingerprint)) => Lab::around(address, fingerprint, link, 1)?,
             None => Lab::start(link, 1)?,
         };
-        let lab = lab.with_room(&args.room);
+        let lab = args.token.iter().fold(lab.with_room(&args.room), Lab::with_token);
         let mut actors = vec![Actor::user(lab.connect(&args.name)?)];
         if remote.is_none() {
             for (seed, (style, name)) in (1..).zip(BOTS) {
@@ -153,7 +153,11 @@ impl Session {
         self.lab.inject(fault);
         self.faults.push(self.now, fault);
         let (name, length) = describe(fault);
-        self.tape.note(USER_NAME, &format!("start a {} s {}", length.as_secs_f64(), name.to_lowercase()), self.now);
+        self.tape.note(
+            USER_NAME,
+            &format!("start a {} s {}", length.as_secs_f64(), name.to_lowercase()),
+            self.now,
+        );
         if let Some(crowd) = &mut self.crowd {
             crowd.inject(fault, self.now);
         }

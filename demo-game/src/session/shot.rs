@@ -35,7 +35,6 @@ impl Shot {
     }
 
     /// `None` for the messages of another game in the same room.
-    #[cfg_attr(not(test), expect(dead_code, reason = "the client has no game messages"))]
     pub fn decode(bytes: &[u8]) -> Option<Self> {
         let (&[Self::TAG, x, y, angle], []) = bytes.as_chunks() else { return None };
         let [x, y, angle] = [x, y, angle].map(|part| f64::from(f32::from_le_bytes(part)));

@@ -12,6 +12,7 @@ use super::shot::Shot;
 pub enum Status {
     Connecting,
     Connected,
+    Reconnecting(Disconnect),
     Lost(Disconnect),
 }
 
@@ -44,12 +45,18 @@ impl Watcher {
         now: LocalTime,
     ) -> anyhow::Result<()> {
         for event in events {
-            event.apply_to(&mut self.players)?;
+            event.apply_with_cues(&mut self.players, Shot::decode)?;
             match event {
                 Event::Connected { .. } => self.status = Status::Connected,
+                Event::Reconnecting { reason, .. } => self.status = Status::Reconnecting(reason),
                 Event::Disconnected { reason, .. } => self.status = Status::Lost(reason),
                 Event::Joined { id, .. } => {
                     find(compared, &id).into_iter().for_each(|actor| actor.comparison.hear_join())
+                }
+                Event::Cue { id, data, at, .. } => {
+                    if let Some((actor, shot)) = find(compared, &id).zip(Shot::decode(&data)) {
+                        actor.comparison.hear_shot(shot, at);
+                    }
                 }
                 Event::Moved { message, at, .. } => {
                     if let Some(actor) = find(compared, message.id()) {

@@ -78,7 +78,8 @@ impl Camera {
     /// It moves only when `bounds` no longer suit the view, so that the map mostly stands still.
     pub fn fit(&mut self, bounds: [Vec2; 2], seconds: f64) {
         let mut fitted = View { centre: (bounds[0] + bounds[1]) / 2.0, ..self.view };
-        fitted.units_per_point = (fitted.units_per_point * fitted.filled_by(bounds) / FILL).clamp(ZOOMS.0, ZOOMS.1);
+        fitted.units_per_point =
+            (fitted.units_per_point * fitted.filled_by(bounds) / FILL).clamp(ZOOMS.0, ZOOMS.1);
         let suits = |goal: &View| {
             goal.rect == self.view.rect
                 && goal.filled_by(bounds) < KEPT_FILL.1
@@ -99,7 +100,8 @@ impl Camera {
     /// It glides there, and is then locked to it at any speed.
     pub fn follow(&mut self, life: u64, place: Vec2, seconds: f64) {
         let slack = self.slack.filter(|&(followed, _)| followed == life);
-        let slack = slack.map_or(self.view.centre - place, |(_, slack)| slack) * (-2.0 * seconds / EASE_SECONDS).exp();
+        let slack = slack.map_or(self.view.centre - place, |(_, slack)| slack)
+            * (-2.0 * seconds / EASE_SECONDS).exp();
         (self.slack, self.view.centre) = (Some((life, slack)), place + slack);
     }
 

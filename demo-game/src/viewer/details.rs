@@ -36,7 +36,10 @@ fn pair(ui: &mut Ui, key: &str, value: &str) {
     if ui.is_rect_visible(rect) {
         let (left, right) = rect.split_left_right_at_x(rect.left() + KEY_WIDTH);
         for (rect, text) in [
-            (left.with_max_x(left.right() - 4.0), RichText::new(text::one_line(key, 60)).font(theme::SMALL).color(theme::FAINT)),
+            (
+                left.with_max_x(left.right() - 4.0),
+                RichText::new(text::one_line(key, 60)).font(theme::SMALL).color(theme::FAINT),
+            ),
             (right, RichText::new(text::one_line(value, 600))),
         ] {
             widgets::line_in(ui, rect).add(Label::new(text).truncate());
@@ -66,22 +69,42 @@ fn object(ui: &mut Ui, replay: &Replay, selection: &Selection) -> Option<DataTim
     let colour = colour_of(object.properties.get("Color"));
     ui.horizontal(|ui| {
         widgets::from_the_right(ui, |ui| {
-            widgets::note(ui, if mark.is_some() { format!("id {:x}", object.id) } else { "not there now".into() });
-            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| title(ui, name_of(object), colour));
+            widgets::note(
+                ui,
+                if mark.is_some() { format!("id {:x}", object.id) } else { "not there now".into() },
+            );
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                title(ui, name_of(object), colour)
+            });
         });
     });
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 96.0), Sense::hover());
     let seek = altitude_plot(ui, rect, replay, selection, colour);
     if let Some((transform, &Mark { heading, speed, .. })) = object.transform.zip(mark) {
-        let side = |degrees: f64, sides: [&str; 2]| format!("{:.4}° {}", degrees.abs(), sides[usize::from(degrees < 0.0)]);
+        let side = |degrees: f64, sides: [&str; 2]| {
+            format!("{:.4}° {}", degrees.abs(), sides[usize::from(degrees < 0.0)])
+        };
         let whole = |degrees: f64| format!("{}°", text::grouped(wrapped(degrees)));
-        let attitude = transform.roll.map(|roll| format!("{}, {}", whole(roll), whole(transform.pitch.unwrap_or_default())));
+        let attitude = transform
+            .roll
+            .map(|roll| format!("{}, {}", whole(roll), whole(transform.pitch.unwrap_or_default())));
         for (key, value) in [
             ("Altitude", Some(units::metres(transform.alt))),
             ("Ground speed", speed.map(units::speed)),
-            ("Heading", heading.map(|heading| format!("{:03.0}°", heading.to_degrees().round().rem_euclid(360.0).abs()))),
+            (
+                "Heading",
+                heading
+                    .map(|heading| format!("{:03.0}°", heading.to_degrees().round().rem_euclid(360.0).abs())),
+            ),
             ("Roll, pitch", attitude),
-            ("Position", Some(format!("{} {}", side(transform.lat, ["N", "S"]), side(wrapped(transform.lon), ["E", "W"])))),
+            (
+                "Position",
+                Some(format!(
+                    "{}, {}",
+                    side(transform.lat, ["N", "S"]),
+                    side(wrapped(transform.lon), ["E", "W"])
+                )),
+            ),
             ("u, v", transform.u.zip(transform.v).map(|(u, v)| format!("{u:.1}, {v:.1}"))),
         ] {
             value.inspect(|value| pair(ui, key, value));
@@ -93,19 +116,33 @@ fn object(ui: &mut Ui, replay: &Replay, selection: &Selection) -> Option<DataTim
 }
 
 /// Over the object's whole life.
-fn altitude_plot(ui: &mut Ui, rect: Rect, replay: &Replay, selection: &Selection, colour: egui::Color32) -> Option<DataTime> {
+fn altitude_plot(
+    ui: &mut Ui,
+    rect: Rect,
+    replay: &Replay,
+    selection: &Selection,
+    colour: egui::Color32,
+) -> Option<DataTime> {
     let (header, body) = rect.split_top_bottom_at_y(rect.top() + 16.0);
     let (origin, now) = (units::origin(replay.player.timeline()), replay.frame().at());
     let seconds = |at: DataTime| (at - origin) / 1000.0;
-    let mut points = Vec::from_iter(selection.profile.points.iter().map(|point| [seconds(point.at), point.altitude.into()]));
-    let here = replay.selected().and_then(|mark| mark.point).map(|point| [seconds(now), point.altitude.into()]);
+    let mut points = Vec::from_iter(
+        selection.profile.points.iter().map(|point| [seconds(point.at), point.altitude.into()]),
+    );
+    let here =
+        replay.selected().and_then(|mark| mark.point).map(|point| [seconds(now), point.altitude.into()]);
     points.extend(here.filter(|here| points.last().is_none_or(|last| last[0] < here[0])));
-    let (start, end) = points.first().zip(points.last()).map_or((0.0, 0.0), |(first, last)| (first[0], last[0]));
+    let (start, end) =
+        points.first().zip(points.last()).map_or((0.0, 0.0), |(first, last)| (first[0], last[0]));
     let mut line = widgets::line_in(ui, header.translate(vec2(0.0, -2.0)));
-    widgets::note(&mut line, format!("Altitude in m, {} to {}", units::duration(start), units::duration(end)));
+    widgets::note(
+        &mut line,
+        format!("Altitude in m, {} to {}", units::duration(start), units::duration(end)),
+    );
 
     let heights = points.iter().map(|point| point[1]);
-    let (low, high) = (heights.clone().reduce(f64::min).unwrap_or_default(), heights.reduce(f64::max).unwrap_or_default());
+    let (low, high) =
+        (heights.clone().reduce(f64::min).unwrap_or_default(), heights.reduce(f64::max).unwrap_or_default());
     let step = round_below(((high - low) / 4.0).max(10.0));
     let (low, high) = ((low / step).floor() * step, ((high / step).floor() + 1.0) * step);
     let mut ui = ui.new_child(UiBuilder::new().max_rect(body));

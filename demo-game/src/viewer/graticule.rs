@@ -38,7 +38,13 @@ pub fn lines(painter: &Painter, view: View, projection: Projection) {
         painter.vline(x, rect.y_range(), stroke);
         if (rect.left() + 180.0..rect.right() - 70.0).contains(&x) {
             let label = degrees(wrapped(lon), step, [" E", " W"]);
-            painter.text(pos2(x + 4.0, rect.bottom() - 3.0), Align2::LEFT_BOTTOM, label, font.clone(), colour);
+            painter.text(
+                pos2(x + 4.0, rect.bottom() - 3.0),
+                Align2::LEFT_BOTTOM,
+                label,
+                font.clone(),
+                colour,
+            );
         }
     }
     for (lat, step) in marks(south, north, rect.height()) {
@@ -46,7 +52,13 @@ pub fn lines(painter: &Painter, view: View, projection: Projection) {
         painter.hline(rect.x_range(), y, stroke);
         if (rect.top() + 60.0..rect.bottom() - 40.0).contains(&y) {
             let label = degrees(lat, step, [" N", " S"]);
-            painter.text(pos2(rect.right() - 5.0, y - 2.0), Align2::RIGHT_BOTTOM, label, font.clone(), colour);
+            painter.text(
+                pos2(rect.right() - 5.0, y - 2.0),
+                Align2::RIGHT_BOTTOM,
+                label,
+                font.clone(),
+                colour,
+            );
         }
     }
 }
@@ -63,6 +75,12 @@ pub fn scale_bar(painter: &Painter, view: View) -> Rect {
         1.0.. => format!("{metres:.0} m"),
         _ => format!("{:.0} cm", metres * 100.0),
     };
-    painter.text(left.lerp(right, 0.5) + vec2(0.0, -4.0), Align2::CENTER_BOTTOM, label, theme::SMALL, theme::TEXT);
+    painter.text(
+        left.lerp(right, 0.5) + vec2(0.0, -4.0),
+        Align2::CENTER_BOTTOM,
+        label,
+        theme::SMALL,
+        theme::TEXT,
+    );
     Rect::from_min_max(left + vec2(0.0, -20.0), right)
 }

@@ -44,18 +44,28 @@ impl Labels {
     }
 
     /// Give the more important first. A minor label stays next to its symbol, or goes.
-    pub fn place(&mut self, life: u64, symbol: Pos2, size: Vec2, room: Rect, is_minor: bool) -> Option<Placed> {
+    pub fn place(
+        &mut self,
+        life: u64,
+        symbol: Pos2,
+        size: Vec2,
+        room: Rect,
+        is_minor: bool,
+    ) -> Option<Placed> {
         let rect_in = |slot: usize| SLOTS[slot].0.anchor_size(symbol + SLOTS[slot].1, size);
         let is_free = |slot: usize, spare: f32| {
             let rect = rect_in(slot);
-            let blocks = |other: &Rect| other.intersects(rect.expand(if other.center() == symbol { 0.0 } else { spare }));
+            let blocks = |other: &Rect| {
+                other.intersects(rect.expand(if other.center() == symbol { 0.0 } else { spare }))
+            };
             room.contains_rect(rect) && !self.taken.iter().any(blocks)
         };
         let kept = self.before.get(&life).copied().filter(|&slot| is_free(slot, 0.0));
         let slot = match kept {
             Some(slot) if slot < NEAR_SLOTS => slot,
             Some(slot) => (0..NEAR_SLOTS).find(|&slot| is_free(slot, 2.0 * SPARE)).unwrap_or(slot),
-            None => (0..if is_minor { NEAR_SLOTS } else { SLOTS.len() }).find(|&slot| is_free(slot, SPARE / 2.0))?,
+            None => (0..if is_minor { NEAR_SLOTS } else { SLOTS.len() })
+                .find(|&slot| is_free(slot, SPARE / 2.0))?,
         };
         self.slots.insert(life, slot);
         self.taken.push(rect_in(slot));

@@ -11,6 +11,8 @@ use crate::replay::marks::Mark;
 use crate::ui::{input, text, theme, widgets};
 
 const ROW: f32 = 23.0;
+/// More units than this stay in order of age, since the list is made in each frame.
+const MOST_SORTED: usize = 1000;
 const SEARCHED: [&str; 5] = ["Type", "Color", "Coalition", "Group", "Squawk"];
 
 fn row(ui: &mut Ui, is_chosen: bool) -> (Rect, Response) {
@@ -46,7 +48,13 @@ impl ObjectList {
             let all = all.to_lowercase();
             words.iter().all(|word| all.contains(word))
         };
-        replay.marks.iter().filter(|mark| words.is_empty() || is_match(mark)).copied().collect()
+        let mut marks =
+            Vec::from_iter(replay.marks.iter().filter(|mark| words.is_empty() || is_match(mark)).copied());
+        let units = marks.partition_point(|mark| mark.kind.is_unit());
+        if units <= MOST_SORTED {
+            marks[..units].sort_by_cached_key(|mark| (mark.kind, name_of(replay.object(mark))));
+        }
+        marks
     }
 
     pub fn select_next(&self, replay: &mut Replay) {
@@ -67,36 +75,47 @@ impl ObjectList {
             replay.select(marks.first().map(|mark| mark.life));
         }
         let all = units::count(replay.marks.len(), "object");
-        widgets::note(ui, if self.search.trim().is_empty() { all } else { format!("{} of {all}", marks.len()) });
+        widgets::note(
+            ui,
+            if self.search.trim().is_empty() { all } else { format!("{} of {all}", marks.len()) },
+        );
         let selected = replay.selected().map(|mark| mark.life);
         ui.spacing_mut().item_spacing.y = 0.0;
-        ScrollArea::vertical().id_salt("objects").auto_shrink(false).show_rows(ui, ROW, marks.len(), |ui, rows| {
-            for mark in &marks[rows] {
-                let (rect, response) = row(ui, selected == Some(mark.life));
-                object_row(ui, rect, replay, mark);
-                if response.clicked() {
-                    replay.select(Some(mark.life));
+        ScrollArea::vertical().id_salt("objects").auto_shrink(false).show_rows(
+            ui,
+            ROW,
+            marks.len(),
+            |ui, rows| {
+                for mark in &marks[rows] {
+                    let (rect, response) = row(ui, selected == Some(mark.life));
+                    object_row(ui, rect, replay, mark);
+                    if response.clicked() {
+                        replay.select(Some(mark.life));
+                    }
+                    if response.double_clicked() {
+                        camera.set_mode(Mode::Follow);
+                    }
                 }
-                if response.double_clicked() {
-                    camera.set_mode(Mode::Follow);
-                }
-            }
-        });
+            },
+        );
     }
 }
 
 fn object_row(ui: &Ui, rect: Rect, replay: &Replay, mark: &Mark) {
     let object = replay.object(mark);
     let colour = colour_of(object.properties.get("Color"));
-    Symbol { kind: mark.kind, colour, heading: None, size: 0.78 }.draw(ui.painter(), rect.left_center() + vec2(7.0, 0.0));
+    Symbol { kind: mark.kind, colour, heading: None, size: 0.78 }
+        .draw(ui.painter(), rect.left_center() + vec2(7.0, 0.0));
     let altitude = match mark.point {
         None => "no position".into(),
         Some(_) if matches!(mark.kind, Kind::Ship | Kind::Bullseye | Kind::Person) => String::new(),
         Some(point) => units::metres(point.altitude.into()),
     };
-    let right = ui.painter().text(rect.right_center(), Align2::RIGHT_CENTER, altitude, theme::SMALL, theme::FAINT);
+    let right =
+        ui.painter().text(rect.right_center(), Align2::RIGHT_CENTER, altitude, theme::SMALL, theme::FAINT);
     let (name, right) = (name_of(object), right.left() - 6.0);
-    let model = object.properties.get("Name").map(|model| text::one_line(model, 32)).filter(|model| *model != name);
+    let model =
+        object.properties.get("Name").map(|model| text::one_line(model, 32)).filter(|model| *model != name);
     let colour = if mark.kind.is_unit() { theme::BRIGHT } else { theme::FAINT };
     let (end, _) = cell(ui, rect.left_center() + vec2(22.0, 0.0), right, name, theme::BODY, colour);
     if let Some(model) = model.filter(|_| right - end > 44.0) {
@@ -113,13 +132,18 @@ pub struct EventLog {
 impl EventLog {
     pub fn show(&mut self, ui: &mut Ui, replay: &mut Replay) {
         if replay.log.is_empty() {
-            widgets::note(ui, if replay.player.live().is_some() { "None yet." } else { "This recording has none." });
+            widgets::note(
+                ui,
+                if replay.player.live().is_some() { "None yet." } else { "This recording has none." },
+            );
             return;
         }
         let (now, origin) = (replay.frame().at(), units::origin(replay.player.timeline()));
         let passed = replay.log.partition_point(|entry| entry.at <= now);
         let mut area = ScrollArea::vertical().id_salt("log").auto_shrink(false).min_scrolled_height(ROW);
-        if self.passed.replace(passed) != Some(passed) && !ui.rect_contains_pointer(ui.available_rect_before_wrap()) {
+        if self.passed.replace(passed) != Some(passed)
+            && !ui.rect_contains_pointer(ui.available_rect_before_wrap())
+        {
             let top = (passed + 2).min(replay.log.len()) as f32 * ROW - ui.available_height();
             area = area.vertical_scroll_offset((top / ROW).ceil().max(0.0) * ROW);
         }
@@ -133,8 +157,18 @@ impl EventLog {
                 let colour = if index + 1 == passed { theme::BRIGHT } else { theme::TEXT };
                 let strength = if index < passed { 1.0 } else { 0.55 };
                 let at = |x: f32| rect.left_center() + vec2(x, 0.0);
-                ui.painter().text(at(indent), Align2::RIGHT_CENTER, stamp(entry.at), theme::SMALL, theme::FAINT);
-                ui.painter().circle_filled(at(indent + 9.0), 3.0, tone_colour(entry.tone).gamma_multiply(strength));
+                ui.painter().text(
+                    at(indent),
+                    Align2::RIGHT_CENTER,
+                    stamp(entry.at),
+                    theme::SMALL,
+                    theme::FAINT,
+                );
+                ui.painter().circle_filled(
+                    at(indent + 9.0),
+                    3.0,
+                    tone_colour(entry.tone).gamma_multiply(strength),
+                );
                 let (text, colour) = (entry.text.clone(), colour.gamma_multiply(strength));
                 let (_, is_cut) = cell(ui, at(indent + 18.0), rect.right(), text, theme::BODY, colour);
                 if if is_cut { response.on_hover_text(&entry.text) } else { response }.clicked() {

@@ -34,7 +34,13 @@ pub struct Map {
 
 impl Default for Map {
     fn default() -> Self {
-        Self { camera: Camera::default(), has_ribbons: true, has_labels: true, labels: Labels::default(), is_framed: false }
+        Self {
+            camera: Camera::default(),
+            has_ribbons: true,
+            has_labels: true,
+            labels: Labels::default(),
+            is_framed: false,
+        }
     }
 }
 
@@ -53,7 +59,13 @@ impl Map {
         let (view, painter) = (self.camera.view, ui.painter_at(rect));
         painter.rect_filled(rect, 0, theme::BACKDROP);
         if replay.marks.iter().all(|mark| mark.point.is_none()) {
-            painter.text(rect.center(), Align2::CENTER_CENTER, "Nothing has a position at this time", theme::BODY, theme::FAINT);
+            painter.text(
+                rect.center(),
+                Align2::CENTER_CENTER,
+                "Nothing has a position at this time",
+                theme::BODY,
+                theme::FAINT,
+            );
             return;
         }
         graticule::lines(&painter, view, replay.projection());
@@ -65,7 +77,8 @@ impl Map {
         let in_view = Vec::from_iter(placed.iter().filter(|shown| rect.expand(REACH).contains(shown.at)));
         let hovered = response.hover_pos().filter(|_| !response.dragged()).and_then(|pointer| {
             let near = in_view.iter().filter(|shown| shown.at.distance(pointer) < REACH);
-            let rank = |shown: &Shown| shown.at.distance(pointer) + REACH * f32::from(shown.mark.kind.is_clutter());
+            let rank =
+                |shown: &Shown| shown.at.distance(pointer) + REACH * f32::from(shown.mark.kind.is_clutter());
             near.min_by(|a, b| rank(a).total_cmp(&rank(b))).map(|shown| shown.mark.life)
         });
         let selected = replay.selected().map(|mark| mark.life);
@@ -81,7 +94,11 @@ impl Map {
             Symbol { kind, colour: shown.colour, heading, size: 1.1 }.draw(&painter, shown.at);
             if [selected, hovered].contains(&Some(shown.mark.life)) {
                 let strength = if selected == Some(shown.mark.life) { 0.9 } else { 0.35 };
-                painter.circle_stroke(shown.at, REACH, Stroke::new(1.2, theme::BRIGHT.gamma_multiply(strength)));
+                painter.circle_stroke(
+                    shown.at,
+                    REACH,
+                    Stroke::new(1.2, theme::BRIGHT.gamma_multiply(strength)),
+                );
             }
         }
         draw_effects(&painter, view, replay);
@@ -128,7 +145,8 @@ impl Map {
 
     fn draw_surroundings(&self, painter: &Painter, view: View, replay: &Replay, shown: &Shown) {
         let (mark, object) = (shown.mark, replay.object(shown.mark));
-        let range = number(object, "EngagementRange").filter(|_| number(object, "EngagementMode") != Some(0.0));
+        let range =
+            number(object, "EngagementRange").filter(|_| number(object, "EngagementMode") != Some(0.0));
         let radius = range.map(|metres| (metres / view.metres_per_point()) as f32);
         if let Some(radius) = radius.filter(|radius| (REACH..5000.0).contains(radius)) {
             let edge = Stroke::new(1.0, shown.colour.gamma_multiply(0.25));
@@ -136,7 +154,9 @@ impl Map {
         }
         let track = Track::new(replay, view, mark.life, mark.kind, mark.point);
         match mark.kind {
-            kind if kind.flies() && self.has_ribbons && track.has_bank() => track.ribbon(painter, shown.colour),
+            kind if kind.flies() && self.has_ribbons && track.has_bank() => {
+                track.ribbon(painter, shown.colour)
+            }
             Kind::Missile | Kind::Bomb => track.line(painter, 1.2, smoke(shown.colour)),
             Kind::Decoy => track.line(painter, 1.0, theme::FLASH.gamma_multiply(0.4)),
             _ => track.line(painter, 1.4, shown.colour.gamma_multiply(0.75)),
@@ -159,10 +179,11 @@ impl Map {
         for shown in in_view.iter().filter(|shown| is_chosen(shown)).chain(others) {
             let (mark, is_minor) = (shown.mark, !shown.mark.kind.is_unit() && !is_chosen(shown));
             let colour = shown.colour.lerp_to_gamma(theme::BRIGHT, 0.35);
-            let (font, colour) = if is_minor { (theme::SMALL, colour.gamma_multiply(0.75)) } else { (theme::BODY, colour) };
+            let (font, colour) =
+                if is_minor { (theme::SMALL, colour.gamma_multiply(0.75)) } else { (theme::BODY, colour) };
             let name = painter.layout_no_wrap(name_of(replay.object(mark)), font, colour);
             let figures = mark.point.filter(|_| mark.kind.flies() || is_chosen(shown)).map(|point| {
-                let speed = mark.speed.map(|speed| format!("  {}", units::speed(speed))).unwrap_or_default();
+                let speed = mark.speed.map(|speed| format!(" · {}", units::speed(speed))).unwrap_or_default();
                 let text = units::metres(point.altitude.into()) + &speed;
                 painter.layout_no_wrap(text, FontId::proportional(10.5), theme::FAINT)
             });
@@ -223,10 +244,12 @@ fn draw_route(painter: &Painter, view: View, replay: &Replay) {
 fn draw_effects(painter: &Painter, view: View, replay: &Replay) {
     for (age, effect) in replay.effects.aged(replay.now) {
         let living = replay.frame().object(effect.life).and_then(|object| object.transform);
-        let at = view.to_screen(living.map_or(effect.place, |transform| replay.projection().place(&transform)));
+        let at =
+            view.to_screen(living.map_or(effect.place, |transform| replay.projection().place(&transform)));
         let (spread, fade) = (1.0 - (1.0 - age).powi(3), 1.0 - age);
         let colour = effect.tone.map_or(colour_of(effect.colour.as_deref()), tone_colour);
-        let ring = |radius: f32| painter.circle_stroke(at, radius, Stroke::new(1.5, colour.gamma_multiply(fade)));
+        let ring =
+            |radius: f32| painter.circle_stroke(at, radius, Stroke::new(1.5, colour.gamma_multiply(fade)));
         match effect.tone {
             None => {
                 let faded = if effect.kind.is_unit() { colour } else { smoke(colour) }.gamma_multiply(fade);

@@ -34,7 +34,10 @@ pub const KEYS: &[Keys] = &[
             ("L", "Go live"),
         ],
     ),
-    ("Objects", &[("Click", "Select"), ("N", "Select the next"), ("/", "Search"), ("O", "Open a file or a URL")]),
+    (
+        "Objects",
+        &[("Click", "Select"), ("N", "Select the next"), ("/", "Search"), ("O", "Open a file or a URL")],
+    ),
     (
         "The map",
         &[
@@ -71,7 +74,8 @@ pub struct ViewerScreen {
 impl ViewerScreen {
     pub fn open(&mut self, source: Source, at: Option<DataTime>) {
         self.at = at;
-        self.state = Opening::start(source).map_or_else(|error| State::Failed(format!("{error:#}")), State::Opening);
+        self.state =
+            Opening::start(source).map_or_else(|error| State::Failed(format!("{error:#}")), State::Opening);
     }
 
     /// Call it in each frame, shown or not, so that a live source is kept up with.
@@ -109,7 +113,9 @@ impl ViewerScreen {
     pub fn failure(&self) -> Option<String> {
         match &self.state {
             State::Failed(error) => Some(error.clone()),
-            State::Open(stage) if stage.replay.player.timeline().frame_count() == 0 => stage.replay.player.trouble(),
+            State::Open(stage) if stage.replay.player.timeline().frame_count() == 0 => {
+                stage.replay.player.trouble()
+            }
             _ => None,
         }
     }

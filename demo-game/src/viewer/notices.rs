@@ -1,6 +1,8 @@
 //! What the viewer says in words: progress, warnings, errors, and the dialog that opens a source.
 
-use egui::{Context, Id, Key, Label, Modal, ProgressBar, Rect, RichText, ScrollArea, TextEdit, Ui, UiBuilder, vec2};
+use egui::{
+    Context, Id, Key, Label, Modal, ProgressBar, Rect, RichText, ScrollArea, TextEdit, Ui, UiBuilder, vec2,
+};
 
 use super::units;
 use crate::replay::Replay;
@@ -33,7 +35,11 @@ pub fn loading(ui: &mut Ui, opening: &Opening) -> Option<Choice> {
         let share = opening.progress();
         ui.add(ProgressBar::new(share).desired_height(6.0).fill(theme::ACCENT));
         let row = ui.horizontal(|ui| {
-            ui.label(if share < 1.0 { format!("{:.0}% read", 100.0 * share) } else { "Listing the events".into() });
+            ui.label(if share < 1.0 {
+                format!("{:.0}% read", 100.0 * share)
+            } else {
+                "Listing the events".into()
+            });
             widgets::from_the_right(ui, |ui| ui.button("Cancel").clicked().then_some(Choice::Cancel))
         });
         row.inner
@@ -79,9 +85,12 @@ pub fn warnings(ui: &mut Ui, replay: &mut Replay) {
                 replay.warnings.clear();
             }
         });
-        ScrollArea::vertical().max_height(96.0).auto_shrink([false, true]).min_scrolled_height(0.0).show(ui, |ui| {
-            replay.warnings.iter().for_each(|warning| _ = ui.label(text::one_line(warning, 400)));
-        });
+        ScrollArea::vertical().max_height(96.0).auto_shrink([false, true]).min_scrolled_height(0.0).show(
+            ui,
+            |ui| {
+                replay.warnings.iter().for_each(|warning| _ = ui.label(text::one_line(warning, 400)));
+            },
+        );
     });
 }
 
@@ -106,7 +115,8 @@ impl OpenDialog {
             let field = TextEdit::singleline(typed).hint_text("A path or a URL").margin(vec2(8.0, 5.0));
             let field = ui.add(field.desired_width(f32::INFINITY));
             if is_url(typed.trim()) {
-                let field = TextEdit::singleline(password).password(true).hint_text("The password, if it has one");
+                let field =
+                    TextEdit::singleline(password).password(true).hint_text("The password, if it has one");
                 ui.add(field.margin(vec2(8.0, 5.0)).desired_width(f32::INFINITY));
             }
             if ui.memory(|memory| memory.focused().is_none()) && !ui.input(|input| input.pointer.any_down()) {
@@ -117,7 +127,8 @@ impl OpenDialog {
             let row = ui.horizontal(|ui| {
                 let is_asked = ui.add_enabled(!name.is_empty(), widgets::chip("Open", true)).clicked()
                     || (ui.input(|input| input.key_pressed(Key::Enter)) && !name.is_empty());
-                generated_button(ui).or(is_asked.then(|| Choice::Open(Source::named(name.as_ref(), password))))
+                generated_button(ui)
+                    .or(is_asked.then(|| Choice::Open(Source::named(name.as_ref(), password))))
             });
             row.inner
         });

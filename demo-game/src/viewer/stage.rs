@@ -11,8 +11,13 @@ use crate::replay::Replay;
 use crate::ui::widgets::{self, chip};
 use crate::ui::{input, theme};
 
-const TRAILS: [(f64, &str); 5] =
-    [(0.0, "No trails"), (10.0, "Trails 10 s"), (30.0, "Trails 30 s"), (120.0, "Trails 2 min"), (600.0, "Trails 10 min")];
+const TRAILS: [(f64, &str); 5] = [
+    (0.0, "No trails"),
+    (10.0, "Trails 10 s"),
+    (30.0, "Trails 30 s"),
+    (120.0, "Trails 2 min"),
+    (600.0, "Trails 10 min"),
+];
 /// In a narrower window, the three panels are tabs of one.
 const WIDE: f32 = 1080.0;
 const ZOOM_STEP: f64 = 1.5;
@@ -39,13 +44,21 @@ impl Stage {
         match at.filter(|_| replay.player.live().is_none()) {
             Some(at) if at < start || at > end => {
                 let [at, start, end] = [at, start, end].map(DataTime::as_secs);
-                replay.warnings.push(format!("--at {at} is outside the recording, which runs from {start} to {end} s"));
+                replay
+                    .warnings
+                    .push(format!("--at {at} is outside the recording, which runs from {start} to {end} s"));
             }
             Some(_) => {}
             None => replay.player.set_playing(true),
         }
         at.into_iter().for_each(|at| replay.seek(at));
-        Self { replay, map: Map::default(), objects: ObjectList::default(), log: EventLog::default(), tab: Tab::Objects }
+        Self {
+            replay,
+            map: Map::default(),
+            objects: ObjectList::default(),
+            log: EventLog::default(),
+            tab: Tab::Objects,
+        }
     }
 
     pub fn show(&mut self, context: &Context, has_panels: bool) {
@@ -57,7 +70,8 @@ impl Stage {
         }
         CentralPanel::default().frame(Frame::NONE).show(context, |ui| {
             let rect = ui.max_rect();
-            let toolbar = Rect::from_min_size(rect.min + vec2(10.0, 10.0), vec2(rect.width().min(400.0) - 20.0, 22.0));
+            let toolbar =
+                Rect::from_min_size(rect.min + vec2(10.0, 10.0), vec2(rect.width().min(400.0) - 20.0, 22.0));
             self.map.show(ui, rect, toolbar, &mut self.replay);
             let clicked = self.toolbar(&mut widgets::line_in(ui, toolbar));
             self.act(|key| clicked == Some(key) || input::tapped(context, key));
@@ -72,9 +86,12 @@ impl Stage {
     }
 
     fn panels(&mut self, context: &Context) {
-        SidePanel::left("objects").exact_width(248.0).resizable(false).frame(theme::panel()).show(context, |ui| {
-            self.objects.show(ui, &mut self.replay, &mut self.map.camera);
-        });
+        SidePanel::left("objects").exact_width(248.0).resizable(false).frame(theme::panel()).show(
+            context,
+            |ui| {
+                self.objects.show(ui, &mut self.replay, &mut self.map.camera);
+            },
+        );
         let frame = Frame::NONE.fill(theme::PANEL);
         SidePanel::right("details").exact_width(284.0).resizable(false).frame(frame).show(context, |ui| {
             let height = (0.36 * ui.available_height()).round();
@@ -91,16 +108,19 @@ impl Stage {
         if input::typed(context, "/") {
             self.tab = Tab::Objects;
         }
-        SidePanel::left("tabs").exact_width(272.0).resizable(false).frame(theme::panel()).show(context, |ui| {
-            let tabs = [(Tab::Objects, "Objects"), (Tab::Details, "Details"), (Tab::Events, "Events")];
-            widgets::segments(ui, &mut self.tab, &tabs);
-            ui.add_space(2.0);
-            match self.tab {
-                Tab::Objects => self.objects.show(ui, &mut self.replay, &mut self.map.camera),
-                Tab::Details => details::show(ui, &mut self.replay),
-                Tab::Events => self.log.show(ui, &mut self.replay),
-            }
-        });
+        SidePanel::left("tabs").exact_width(272.0).resizable(false).frame(theme::panel()).show(
+            context,
+            |ui| {
+                let tabs = [(Tab::Objects, "Objects"), (Tab::Details, "Details"), (Tab::Events, "Events")];
+                widgets::segments(ui, &mut self.tab, &tabs);
+                ui.add_space(2.0);
+                match self.tab {
+                    Tab::Objects => self.objects.show(ui, &mut self.replay, &mut self.map.camera),
+                    Tab::Details => details::show(ui, &mut self.replay),
+                    Tab::Events => self.log.show(ui, &mut self.replay),
+                }
+            },
+        );
     }
 
     fn trail_choice(&self) -> usize {
@@ -115,11 +135,19 @@ impl Stage {
             ("Fit", mode == Mode::Fit, "Keep all in view", Key::F),
             ("Follow", mode == Mode::Follow, "Keep the selected object in the middle", Key::G),
             ("Labels", self.map.has_labels, "Names, heights and speeds, where there is room", Key::A),
-            ("Ribbons", self.map.has_ribbons, "A ribbon narrows with bank, and the high wing is bright", Key::B),
+            (
+                "Ribbons",
+                self.map.has_ribbons,
+                "A ribbon narrows with bank, and the high wing is bright",
+                Key::B,
+            ),
             (TRAILS[trails].1, trails > 0, "Click for the next length", Key::T),
         ];
         let clicked = buttons.map(|(text, is_on, hint, key)| {
-            ui.add(chip(text, is_on)).on_hover_text(format!("{hint} ({})", key.name())).clicked().then_some(key)
+            ui.add(chip(text, is_on))
+                .on_hover_text(format!("{hint} ({})", key.name()))
+                .clicked()
+                .then_some(key)
         });
         clicked.into_iter().flatten().next()
     }

@@ -27,10 +27,13 @@ const PLANE: Half = &[
     &[(0.0, 4.5), (8.5, -2.8), (8.5, -4.2), (0.0, -2.8)],
     &[(0.0, -4.5), (4.2, -8.0), (4.2, -9.2), (0.0, -8.2)],
 ];
-const HELICOPTER: Half =
-    &[&[(0.0, 6.0), (2.6, 3.5), (2.6, -2.0), (0.0, -4.5)], &[(0.0, 0.0), (0.8, 0.0), (0.8, -11.0), (0.0, -11.0)]];
+const HELICOPTER: Half = &[
+    &[(0.0, 6.0), (2.6, 3.5), (2.6, -2.0), (0.0, -4.5)],
+    &[(0.0, 0.0), (0.8, 0.0), (0.8, -11.0), (0.0, -11.0)],
+];
 const SHIP: Half = &[&[(0.0, 10.0), (3.6, 3.5), (3.6, -6.5), (2.4, -9.0), (0.0, -9.0)]];
-const MISSILE: Half = &[&[(0.0, 6.0), (1.1, 3.5), (1.1, -5.0), (0.0, -5.0)], &[(0.0, -1.5), (3.0, -6.0), (0.0, -5.0)]];
+const MISSILE: Half =
+    &[&[(0.0, 6.0), (1.1, 3.5), (1.1, -5.0), (0.0, -5.0)], &[(0.0, -1.5), (3.0, -6.0), (0.0, -5.0)]];
 const VEHICLE: Half =
     &[&[(0.0, 4.5), (3.8, 4.5), (3.8, -5.0), (0.0, -5.0)], &[(0.0, 8.5), (0.8, 8.5), (0.8, 0.0), (0.0, 0.0)]];
 const TRIANGLE: Half = &[&[(0.0, 6.5), (6.0, -4.5), (0.0, -4.5)]];
@@ -68,7 +71,9 @@ impl Symbol {
         let fill = |half: Half, ahead: Vec2| {
             for piece in half {
                 let side = |sign: f32| {
-                    piece.iter().map(move |&(right, on)| at + (ahead * on - ahead.rot90() * right * sign) * size)
+                    piece
+                        .iter()
+                        .map(move |&(right, on)| at + (ahead * on - ahead.rot90() * right * sign) * size)
                 };
                 // The halves overlap by their edge, so that no seam shows between them.
                 for points in [side(1.0).collect(), side(-1.0).rev().collect()] {
@@ -78,7 +83,8 @@ impl Symbol {
                 painter.line_segment(spine, Stroke::new(1.0, colour));
             }
         };
-        let line = |from: Vec2, to: Vec2| _ = painter.line_segment([at + from * size, at + to * size], stroke);
+        let line =
+            |from: Vec2, to: Vec2| _ = painter.line_segment([at + from * size, at + to * size], stroke);
         let ring = |radius: f32| _ = painter.circle_stroke(at, radius * size, stroke);
         let dot = |radius: f32| _ = painter.circle_filled(at, radius * size, colour);
         let pointer = || heading.into_iter().for_each(|_| line(Vec2::ZERO, ahead * 11.0));
@@ -101,7 +107,12 @@ impl Symbol {
             }
             Kind::Missile | Kind::Bomb => fill(MISSILE, ahead),
             Kind::Building => {
-                painter.rect_stroke(Rect::from_center_size(at, Vec2::splat(9.0 * size)), 1, stroke, StrokeKind::Inside);
+                painter.rect_stroke(
+                    Rect::from_center_size(at, Vec2::splat(9.0 * size)),
+                    1,
+                    stroke,
+                    StrokeKind::Inside,
+                );
             }
             Kind::Parachute => {
                 fill(CANOPY, north);
@@ -109,7 +120,10 @@ impl Symbol {
             }
             Kind::Waypoint => {
                 let corners = [(0.0, -5.5), (5.5, 0.0), (0.0, 5.5), (-5.5, 0.0)];
-                painter.add(Shape::closed_line(corners.map(|corner| at + Vec2::from(corner) * size).into(), stroke));
+                painter.add(Shape::closed_line(
+                    corners.map(|corner| at + Vec2::from(corner) * size).into(),
+                    stroke,
+                ));
             }
             Kind::Bullseye => {
                 [3.5, 7.5].into_iter().for_each(ring);

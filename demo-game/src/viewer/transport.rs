@@ -1,6 +1,8 @@
 //! The timeline, and the buttons that play it.
 
-use egui::{Align2, Button, CursorIcon, FontId, Key, Rect, Response, RichText, Sense, Shape, Stroke, Ui, pos2, vec2};
+use egui::{
+    Align2, Button, CursorIcon, FontId, Key, Rect, Response, RichText, Sense, Shape, Stroke, Ui, pos2, vec2,
+};
 use sync_core::DataTime;
 use sync_core::acmi::{LiveState, Speed};
 
@@ -64,9 +66,16 @@ fn icon_button(ui: &mut Ui, icon: Icon, hint: &str) -> bool {
     let is_main = matches!(icon, Icon::Play | Icon::Pause);
     let response = ui.add_sized([if is_main { 44.0 } else { 30.0 }, 24.0], chip("", is_main));
     let (painter, at) = (ui.painter(), response.rect.center());
-    let bar = |x: f32, width: f32| _ = painter.rect_filled(Rect::from_center_size(at + vec2(x, 0.0), vec2(width, 10.0)), 0, theme::BRIGHT);
+    let bar = |x: f32, width: f32| {
+        _ = painter.rect_filled(
+            Rect::from_center_size(at + vec2(x, 0.0), vec2(width, 10.0)),
+            0,
+            theme::BRIGHT,
+        )
+    };
     let arrow = |base: f32, tip: f32| {
-        let corners = [(base, -5.5), (tip, 0.0), (base, 5.5)].map(|(x, y)| at + vec2(x, y * (tip - base).signum()));
+        let corners =
+            [(base, -5.5), (tip, 0.0), (base, 5.5)].map(|(x, y)| at + vec2(x, y * (tip - base).signum()));
         painter.add(Shape::convex_polygon(corners.into(), theme::BRIGHT, Stroke::NONE));
     };
     match icon {
@@ -85,8 +94,11 @@ fn buttons(ui: &mut Ui, replay: &mut Replay) {
     if icon_button(ui, Icon::Back, "A frame back (,)") {
         replay.step(false);
     }
-    let (icon, hint) =
-        if replay.player.is_playing() { (Icon::Pause, "Pause (Space)") } else { (Icon::Play, "Play (Space)") };
+    let (icon, hint) = if replay.player.is_playing() {
+        (Icon::Pause, "Pause (Space)")
+    } else {
+        (Icon::Play, "Play (Space)")
+    };
     if icon_button(ui, icon, hint) {
         replay.toggle_playing();
     }
@@ -136,7 +148,11 @@ fn live_button(ui: &mut Ui, replay: &mut Replay) {
     let (rect, _) = ui.allocate_exact_size(vec2(82.0, 22.0), Sense::hover());
     ui.painter().text(rect.left_center(), Align2::LEFT_CENTER, lag, theme::BODY, theme::FAINT);
     let button = Button::new(RichText::new("LIVE").extra_letter_spacing(1.0).color(theme::BRIGHT));
-    if ui.add(if is_following { button.fill(LIVE) } else { button }).on_hover_text("Follow the source (L)").clicked() {
+    if ui
+        .add(if is_following { button.fill(LIVE) } else { button })
+        .on_hover_text("Follow the source (L)")
+        .clicked()
+    {
         replay.go_live();
     }
     ui.add_space(10.0);
@@ -160,14 +176,19 @@ impl Ruler {
 
     fn numbers(&self, ui: &Ui, origin: DataTime) {
         let least = self.millis / 1000.0 * 70.0 / f64::from(self.rail.width());
-        let step = 1000.0 * TICKS.into_iter().find(|&step| step >= least).unwrap_or((least / 3600.0).ceil() * 3600.0);
+        let step = 1000.0
+            * TICKS.into_iter().find(|&step| step >= least).unwrap_or((least / 3600.0).ceil() * 3600.0);
         let first = ((self.start - origin) / step - 0.01).ceil();
         for since in (0..200).map(|tick| (first + f64::from(tick)) * step) {
             let x = self.x(origin + since);
             if x > self.rail.right() - 36.0 {
                 break;
             }
-            ui.painter().vline(x, self.rail.bottom() + 3.0..=self.rail.bottom() + 13.0, Stroke::new(1.0, theme::HOVER));
+            ui.painter().vline(
+                x,
+                self.rail.bottom() + 3.0..=self.rail.bottom() + 13.0,
+                Stroke::new(1.0, theme::HOVER),
+            );
             let (corner, text) = (pos2(x + 4.0, self.rail.bottom() + 3.0), units::duration(since / 1000.0));
             ui.painter().text(corner, Align2::LEFT_TOP, text, FontId::proportional(10.5), theme::FAINT);
         }
@@ -181,11 +202,13 @@ impl Ruler {
 }
 
 fn scrubber(ui: &mut Ui, replay: &mut Replay) {
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 36.0), Sense::CLICK | Sense::DRAG);
+    let (rect, response) =
+        ui.allocate_exact_size(vec2(ui.available_width(), 36.0), Sense::CLICK | Sense::DRAG);
     let timeline = replay.player.timeline();
     let least = if replay.player.live().is_some() { LEAST_LIVE_MS } else { 1.0 };
     let rail = Rect::from_x_y_ranges(rect.x_range().shrink(6.0), rect.top() + 14.0..=rect.top() + 19.0);
-    let ruler = Ruler { rail, start: timeline.start(), millis: (timeline.end() - timeline.start()).max(least) };
+    let ruler =
+        Ruler { rail, start: timeline.start(), millis: (timeline.end() - timeline.start()).max(least) };
     let (painter, shown) = (ui.painter(), ruler.x(replay.frame().at()));
     painter.rect_filled(rail, 3, theme::CONTROL);
     painter.rect_filled(rail.with_max_x(ruler.x(timeline.end())), 3, theme::HOVER);
@@ -201,7 +224,8 @@ fn scrubber(ui: &mut Ui, replay: &mut Replay) {
 
     let Some(pointer) = response.interact_pointer_pos().or(response.hover_pos()) else { return };
     let off = |entry: &Entry| (ruler.x(entry.at) - pointer.x).abs();
-    let near = marks.into_iter().filter(|entry| off(entry) < 4.0 && pointer.y < rail.top() && !response.dragged());
+    let near =
+        marks.into_iter().filter(|entry| off(entry) < 4.0 && pointer.y < rail.top() && !response.dragged());
     let entry = near.min_by(|a, b| off(a).total_cmp(&off(b)));
     let time = entry.map_or(ruler.time(pointer.x), |entry| entry.at);
     hint(ui, &response, pointer.x, (time - units::origin(timeline)) / 1000.0, entry);

@@ -57,6 +57,9 @@ mod tests {
         assert_eq!([59.96, 3723.44, -1.0].map(with_tenths), ["1:00.0", "1:02:03.4", "0:00.0"]);
         let at = DataTime::from_secs(90.0);
         assert_eq!(time_of_day("1944-06-05T23:59:00.5Z", at).unwrap(), "00:00:30 UTC");
-        assert_eq!(["", "2020-03-01", "T1:2Z", "TNaN:0:0Z"].map(|text| time_of_day(text, at)), [const { None }; 4]);
+        assert_eq!(
+            ["", "2020-03-01", "T1:2Z", "TNaN:0:0Z"].map(|text| time_of_day(text, at)),
+            [const { None }; 4]
+        );
     }
 }

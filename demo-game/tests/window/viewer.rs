@@ -58,18 +58,23 @@ fn a_file_is_played_searched_and_followed() {
     demo.does(&["key slash", "type f-16"]);
     demo.sees("1 of 2 objects");
     demo.does(&["key Return"]);
-    demo.until(|screen| screen.has("4711") && screen.has("Altitude in m, 0:00 to 10:00") && screen.has("090°"));
+    demo.until(|screen| {
+        screen.has("4711") && screen.has("Altitude in m, 0:00 to 10:00") && screen.has("090°")
+    });
 
     let (before, (x, y)) = demo.find(|screen| scale(screen).zip(on_map(screen, "Viper")));
     demo.drag((500, 500), (560, 540));
-    demo.until(|screen| on_map(screen, "Viper").is_some_and(|to| (to.0 - x - 60).abs() + (to.1 - y - 40).abs() < 30));
+    demo.until(|screen| {
+        on_map(screen, "Viper").is_some_and(|to| (to.0 - x - 60).abs() + (to.1 - y - 40).abs() < 30)
+    });
     demo.does(&["click --repeat 8 --delay 20 4"]);
     demo.until(|screen| scale(screen).is_some_and(|now| now != before));
     demo.click("Follow");
     demo.click("64×");
     demo.does(&["key Right Right", "key space"]);
     demo.until(|screen| {
-        clock(screen) == 600.0 && on_map(screen, "Viper").is_some_and(|(x, y)| (x - 622).abs() + (y - 340).abs() < 80)
+        clock(screen) == 600.0
+            && on_map(screen, "Viper").is_some_and(|(x, y)| (x - 622).abs() + (y - 340).abs() < 80)
     });
 
     demo.does(&["key o", "type absent.acmi", "key Return"]);
@@ -85,7 +90,9 @@ fn the_tab_shows_a_live_exercise_and_then_the_labs_own_session() {
     demo.sees("stick-");
     demo.click("Lag spike");
     demo.click("Replay viewer");
-    let lag = |screen: &Screen| screen.0.iter().find_map(|(_, text)| text.strip_suffix(" s behind")?.parse::<f64>().ok());
+    let lag = |screen: &Screen| {
+        screen.0.iter().find_map(|(_, text)| text.strip_suffix(" s behind")?.parse::<f64>().ok())
+    };
     demo.until(|screen| screen.has("Viper 1") && screen.has("Round 1 begins") && lag(screen) < Some(1.0));
     xdotool("key space");
     demo.until(|screen| lag(screen) > Some(2.5));
@@ -96,7 +103,9 @@ fn the_tab_shows_a_live_exercise_and_then_the_labs_own_session() {
 
     demo.does(&["key Escape", "key 1"]);
     demo.click("Save and replay");
-    demo.until(|screen| screen.has("7 objects") && screen.has("lag spike") && on_map(screen, "you").is_some());
+    demo.until(|screen| {
+        screen.has("7 objects") && screen.has("lag spike") && on_map(screen, "you").is_some()
+    });
     let saved = sync_recordings::open(demo.folder().join("lab.txt.acmi")).unwrap();
     assert!(saved.warnings.is_empty() && saved.timeline.end().as_secs() > 4.0);
     assert!(demo.quit());
@@ -113,7 +122,8 @@ fn a_small_screenshot_shows_who_is_there_at_that_time() {
         let image = image::open(&picture).unwrap().into_rgb8();
         assert_eq!(image.dimensions(), (800, 500));
         let on_map = || image.enumerate_pixels().filter(|&(x, y, _)| x > 275 && y < 420);
-        [[0x62, 0xa8, 0xff], [0xff, 0x71, 0x68]].map(|side| on_map().filter(|(.., pixel)| pixel.0 == side).count() > 15)
+        [[0x62, 0xa8, 0xff], [0xff, 0x71, 0x68]]
+            .map(|side| on_map().filter(|(.., pixel)| pixel.0 == side).count() > 15)
     });
     assert_eq!(sides, [[true, true], [true, false]]);
 }

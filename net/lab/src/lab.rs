@@ -66,6 +66,11 @@ impl Lab {
         Self { config: self.config.with_room(room), ..self }
     }
 
+    /// Makes the clients and bots that come after show this token.
+    pub fn with_token(self, token: impl AsRef<str>) -> Self {
+        Self { config: self.config.with_token(token), ..self }
+    }
+
     /// Where the relay itself listens, with no simulated link on the way.
     pub fn relay_address(&self) -> SocketAddr {
         self.relay_address
