@@ -1,18 +1,19 @@
 // Builds dist/: the two WebAssembly modules, the bundles around them, and the types.
 // `--names` keeps the functions' names in the modules, for a profiler.
 
-import { execFileSync } from 'node:child_process';
+import { execFileSync, execSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-
-import { build } from 'vite';
 
 import { cargo, WASM, wasmToolchain } from './cargo.mjs';
 
 const toolchain = wasmToolchain();
 const keepNames = process.argv.includes('--names');
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+// To standard error, since `npm pack` prints the tarball's name on the other.
+if (!existsSync('node_modules/vite'))
+  execSync('npm ci --include=dev --no-audit --no-fund --loglevel error', { stdio: ['ignore', 2, 2] });
 
 async function buildModule(name) {
   const features = ['--no-default-features', '--features', name];
@@ -28,24 +29,25 @@ async function buildModule(name) {
 
   cargo('run', '-p', 'motionsync-bindgen', '--features', 'tool', '--', compiled, 'src/generated', name);
   const { deflate, shrink } = await import('./shrink.mjs');
-  const module = shrink(readFileSync(`${stem}_bg.wasm`), { keepNames });
+  const module = shrink(readFileSync(`${stem}_bg.wasm`), { keepNames, printsFloats: name === 'relay' });
   const packed = { length: module.length, base64: (await deflate(module)).toString('base64') };
   writeFileSync(`${stem}.packed.ts`, `${stamp}export default ${JSON.stringify(packed)};\n`);
 }
 
 await buildModule('motion');
-//await buildModule('relay');
+await buildModule('relay');
 
+const { build } = await import('vite');
 await build({
   configFile: false,
   logLevel: 'warn',
   build: {
     target: 'es2022',
-    lib: { entry: ['src/index.ts', 'src/phaser.ts'], formats: ['es'] },
+    lib: { entry: ['src/index.ts', 'src/phaser.ts', 'src/relay.ts'], formats: ['es'] },
     rolldownOptions: { output: { chunkFileNames: '[name].js', minify: true } },
   },
 });
-execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--emitDeclarationOnly'], {
+execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--emitDeclarationOnly', '--noCheck'], {
   stdio: 'inherit',
 });
 rmSync('dist/generated', { recursive: true, force: true });

@@ -56,7 +56,7 @@ function withShortLoops(module) {
   return changed;
 }
 
-export function shrink(bytes, { keepNames = false } = {}) {
+export function shrink(bytes, { keepNames, printsFloats }) {
   const text = bytes.toString('latin1').replace(SOURCE_PATHS, (path) => '\0'.repeat(path.length));
   let module = binaryen.readBinary(Buffer.from(text, 'latin1'));
   module.setFeatures(featureBits);
@@ -64,7 +64,7 @@ export function shrink(bytes, { keepNames = false } = {}) {
     const func = module.getFunctionByIndex(index);
     const name = binaryen.Function.getName(func);
     if (PANICKING.test(name)) binaryen.Function.setBody(func, module.unreachable());
-    if (PRINTING_FLOATS.test(name)) binaryen.Function.setBody(func, module.i32.const(0));
+    if (!printsFloats && PRINTING_FLOATS.test(name)) binaryen.Function.setBody(func, module.i32.const(0));
   }
   module = withShortLoops(module);
   binaryen.setOptimizeLevel(2);

@@ -2,30 +2,9 @@
 
 import { wrongType } from './error.js';
 import { Settings } from './generated/motion.js';
+import { givenLimits, type Limits } from './limits.js';
 import { idText, type Id } from './message.js';
 import { checkOptions, type Expected } from './options.js';
-
-/** Bounds on input. What is past one is refused with an error that names it. */
-export interface Limits {
-  /** The size of a message, as given. An object counts as MessagePack. 64 KiB by default. */
-  maxMessageBytes?: number;
-  /** The points in one message. 1,024 by default. */
-  maxPoints?: number;
-  /** How long one message's path may last. 10 minutes by default. */
-  maxDurationMs?: number;
-  /** Lists and maps within each other. 32 by default, and 100 at most. */
-  maxNesting?: number;
-  /** The size of `momoId` and of `game`. 128 bytes by default. */
-  maxIdBytes?: number;
-  /** The size of `x`, `y`, `angle` and each of `values`. 10⁹ by default. */
-  maxCoordinate?: number;
-  /** The points scheduled for one player. 4,096 by default. */
-  maxAnchors?: number;
-  /** The cues waiting for one player. 1,024 by default. */
-  maxCues?: number;
-  /** 65,536 by default. */
-  maxPlayers?: number;
-}
 
 /** How remote players are shown. "Px" stands for the game's own unit of length. */
 export interface Config {
@@ -80,18 +59,6 @@ export interface Config {
   limits?: Limits;
 }
 
-const LIMITS: Record<keyof Limits, Expected> = {
-  maxMessageBytes: 'number',
-  maxPoints: 'number',
-  maxDurationMs: 'number',
-  maxNesting: 'number',
-  maxIdBytes: 'number',
-  maxCoordinate: 'number',
-  maxAnchors: 'number',
-  maxCues: 'number',
-  maxPlayers: 'number',
-};
-
 const SETTINGS: Record<keyof Config, Expected> = {
   preset: ['responsive', 'balanced', 'smooth'],
   delay: 'any',
@@ -120,6 +87,7 @@ const SETTINGS: Record<keyof Config, Expected> = {
   limits: 'any',
 };
 
+/** @internal */
 export function toSettings(config: Config): Settings {
   const settings = new Settings();
   try {
@@ -132,14 +100,11 @@ export function toSettings(config: Config): Settings {
 }
 
 function set(settings: Settings, name: string, value: unknown): void {
-  const refuse = (expected: string, field = name): never => {
-    throw wrongType(field, expected, 'BAD_CONFIG');
+  const refuse = (expected: string): never => {
+    throw wrongType(name, expected, 'BAD_CONFIG');
   };
   if (name === 'limits') {
-    for (const [limit, most] of checkOptions(value, LIMITS, name) as [string, number][]) {
-      if (!(most >= 0)) refuse('at least 0', limit);
-      settings.set(limit, '', most, 0);
-    }
+    for (const [limit, most] of givenLimits(value)) settings.set(limit, '', most, 0);
   } else if (['sharedTimeline', 'localId', 'game'].includes(name)) {
     settings.set(name, idText(value as Id, name, 'BAD_CONFIG'), 0, 0);
   } else if (['wrapX', 'wrapY', 'directionBias'].includes(name)) {

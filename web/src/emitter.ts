@@ -40,10 +40,16 @@ export class Emitter {
   #core: Sender | undefined;
 
   constructor(config: EmitterConfig = {}) {
+    motionMemory();
+    this.#core = new Sender();
+    this.setConfig(config);
+  }
+
+  /** Replaces all the settings while running. */
+  setConfig(config: EmitterConfig): void {
     checkOptions(config, EMITTER_SETTINGS, 'config');
     const { sendHz, tolerance, angleTolerance, valueTolerance, planTolerance, version } = config;
-    motionMemory();
-    this.#core = new Sender(sendHz, tolerance, angleTolerance, valueTolerance, planTolerance, version === 1);
+    this.#sender.set_config(sendHz, tolerance, angleTolerance, valueTolerance, planTolerance, version === 1);
   }
 
   get #sender(): Sender {

@@ -18,8 +18,25 @@ export type ErrorCode =
   | 'TOO_MANY_PLAYERS'
   | 'TOO_MANY_ANCHORS'
   | 'TOO_MANY_CUES'
+  | 'TOO_MANY_ENTITIES'
+  | 'TOO_MANY_WAITING'
   | 'DISPOSED'
   | 'UNSUPPORTED'
+  // Why a connection ended.
+  | 'CLOSED'
+  | 'TIMED_OUT'
+  | 'TRANSPORT'
+  | 'PROTOCOL'
+  | 'VERSION'
+  | 'MALFORMED'
+  | 'FLOODING'
+  | 'TOO_SLOW'
+  | 'STOPPING'
+  | 'DENIED'
+  | 'FULL'
+  | 'REPLACED'
+  | 'KICKED'
+  | 'REFUSED'
   | (string & {});
 
 /** A call was refused and changed nothing, or a connection ended. */
@@ -31,7 +48,7 @@ export class MotionSyncError extends Error {
   constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
     // The core names its settings in snake case.
     const inCamelCase = (name: string) => name.replace(/_./g, (joint) => joint[1]!.toUpperCase());
-    super(code === 'BAD_CONFIG' ? message.replace(/^`.*?` is /, inCamelCase) : message, options);
+    super(code === 'BAD_CONFIG' ? message.replace(/^`.*?` (is|must) /, inCamelCase) : message, options);
     this.code = code;
   }
 }

@@ -1,8 +1,9 @@
 // `motionsync`: remote players and the emitter, for browsers and Node.
 
-export type { Config, Limits } from './config.js';
+export type { Config } from './config.js';
 export { Emitter, type EmitterConfig } from './emitter.js';
 export { MotionSyncError, type ErrorCode } from './error.js';
+export type { Limits } from './limits.js';
 export { toMsgpack, type Id, type Message, type Movement, type Point, type Pose } from './message.js';
 export type { Facing, MotionState, Player, SnapReason } from './player.js';
 export {

@@ -66,7 +66,7 @@ export function messageBytes(message: unknown, limit: number): Uint8Array {
     : bytes;
 }
 
-function asBytes(message: unknown): Uint8Array | undefined {
+export function asBytes(message: unknown): Uint8Array | undefined {
   if (message instanceof Uint8Array) return message;
   if (ArrayBuffer.isView(message))
     return new Uint8Array(message.buffer, message.byteOffset, message.byteLength);

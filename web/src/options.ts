@@ -3,7 +3,7 @@
 import { MotionSyncError, wrongType } from './error.js';
 
 /** A result of `typeof`, or the choices, or `'any'` for what is checked elsewhere. */
-export type Expected = 'number' | 'string' | 'function' | 'any' | readonly (string | number)[];
+export type Expected = 'number' | 'string' | 'boolean' | 'function' | 'any' | readonly (string | number)[];
 
 /** Gives the options that are set. Null is the same as absent. */
 export function checkOptions(

@@ -32,10 +32,7 @@ export interface Positioned {
  * Each game's emitters that are not in use. The next scene goes on with them, since others take the
  * first messages of a new emitter for old ones.
  */
-const spares = new WeakMap<
-  object,
-  { settings: string; emitter: Emitter; usual: (object: Positioned) => Pose }[]
->();
+const spares = new WeakMap<object, { emitter: Emitter; usual: (object: Positioned) => Pose }[]>();
 
 export class Reporter<Reported extends Positioned> implements LocalPlayer {
   readonly #object: Reported;
@@ -56,15 +53,12 @@ export class Reporter<Reported extends Positioned> implements LocalPlayer {
     checkOptions(options, { ...EMITTER_SETTINGS, pose: 'function' });
     if (typeof object?.x !== 'number') throw wrongType('object', 'a game object, or have `x` and `y`');
     const { pose, ...config } = options;
-    const [settings, unused] = [JSON.stringify(config), spares.get(game) ?? []];
-    const spare = unused.findIndex((spare) => spare.settings === settings);
-    const taken =
-      spare < 0
-        ? { settings, emitter: new Emitter(config), usual: usualPose() }
-        : unused.splice(spare, 1)[0]!;
+    const unused = spares.get(game) ?? [];
+    const taken = unused[0] ?? { emitter: new Emitter(), usual: usualPose() };
+    taken.emitter.setConfig(config);
+    this.#next = unused.shift() ? 'teleport' : 'record';
     spares.set(game, unused);
     this.#release = () => unused.push(taken);
-    this.#next = spare < 0 ? 'record' : 'teleport';
     this.#emitter = taken.emitter;
     this.#object = object;
     this.#isGameObject = Boolean(object.scene);

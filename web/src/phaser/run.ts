@@ -47,7 +47,8 @@ export class Run<Cue> {
   };
 
   #report(now: number): void {
-    this.#reportedAt = Math.max(this.#reportedAt, now);
+    // A pose at the time of one that was sent would replace it unheard. A coarse clock gives such times too.
+    this.#reportedAt = Math.max(this.#reportedAt + 1, now);
     for (const reporter of this.reporters) {
       reporter.report(this.#reportedAt);
       if (reporter.isStopped) this.reporters.delete(reporter);

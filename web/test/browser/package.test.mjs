@@ -57,6 +57,26 @@ test('in Node, by import and by require', () => {
   assert.match(run('npm', 'exec', '--offline', '--', 'motionsync-trace', '--help'), /^Usage/);
 });
 
+test('its types stand alone', () => {
+  const imports =
+    "import { RemotePlayers } from 'motionsync'; import { RelayClient } from 'motionsync/relay';";
+  write('typed.ts', `${imports} new RelayClient('', { room: 1 }).attach(new RemotePlayers({ delay: 150 }));`);
+  const strict = [
+    '--strict',
+    '--noEmit',
+    '--module',
+    'nodenext',
+    '--target',
+    'es2022',
+    '--lib',
+    'es2022,dom',
+  ];
+  assert.equal(
+    run(process.execPath, join(WEB, 'node_modules/typescript/bin/tsc'), ...strict, 'typed.ts'),
+    '',
+  );
+});
+
 test('from a plain script tag', async (context) => {
   const script = `import { MotionSyncPlugin } from './node_modules/motionsync/dist/phaser.js'; ${GAME}`;
   const phaser = '<script src="node_modules/phaser/dist/phaser.min.js"></script>';

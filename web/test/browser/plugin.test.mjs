@@ -125,6 +125,21 @@ for (const [version, folder] of PHASERS) {
       assert.ok(sent.length < 28, `${sent.length} messages`);
     });
 
+    test('reports a move in a frame that began before the last report', async () => {
+      const x = await page.evaluate(async () => {
+        const { scene, motion, play, game } = await stage();
+        const [hero, sent] = [scene.add.image(0, 0, '__WHITE'), []];
+        motion.report(hero, (movement) => sent.push(movement));
+        play(1000);
+        play(1000, undefined, { isHidden: true });
+        hero.x = 30;
+        game.step(performance.now() - 10, 16);
+        play(1000);
+        return sent.at(-1).moveList.at(-1).x;
+      });
+      assert.equal(x, 30);
+    });
+
     test('reports the local player, with teleports, and goes on counting in the next scene', async () => {
       const sent = await page.evaluate(async () => {
         const sent = [];

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { extname, join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
 import { chromium } from 'playwright-core';
@@ -17,12 +18,13 @@ export const PHASERS = [
 
 export function launch() {
   if (!chromiumPath) throw new Error('Chromium is not on the PATH. Install it, or set CHROMIUM to its path.');
-  return chromium.launch({ executablePath: chromiumPath, args: ['--enable-unsafe-swiftshader'] });
+  // WebGL in software draws a few frames a second on two cores, so Phaser is left its canvas.
+  return chromium.launch({ executablePath: chromiumPath, args: ['--disable-gpu', '--disable-3d-apis'] });
 }
 
 /** A page whose uncaught errors and console errors are in `errors`. */
 export async function open(browser, url, prepare = () => {}) {
-  const page = await browser.newPage({ viewport: { width: 800, height: 600 } });
+  const page = await browser.newPage({ viewport: { width: 980, height: 700 } });
   page.setDefaultTimeout(20_000);
   const errors = [];
   page.on('pageerror', (error) => errors.push(error.message));
@@ -44,4 +46,13 @@ export async function serve(folder) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const close = () => server.close().closeAllConnections();
   return { url: `http://127.0.0.1:${server.address().port}`, close };
+}
+
+/** Waits for `look` to give something, and gives that. */
+export async function until(look) {
+  for (const deadline = Date.now() + 20_000; Date.now() < deadline; await setTimeout(25)) {
+    const found = await look();
+    if (found) return found;
+  }
+  throw new Error(`never came true: ${look}`);
 }

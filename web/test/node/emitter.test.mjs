@@ -50,6 +50,9 @@ test('V1 is positions alone', () => {
   const emitter = new Emitter({ version: 1 });
   emitter.record({ x: 1, y: 2 }, 0);
   assert.deepEqual(emitter.poll(0), [{ moveList: [{ x: 1, y: 2 }] }]);
+  emitter.setConfig({});
+  emitter.record({ x: 3, y: 2 }, 100);
+  assert.equal(emitter.poll(100)[0].moveInfo.version, 2);
 });
 
 test('bad input is refused, and the emitter goes on', () => {

@@ -18,3 +18,9 @@ test('the motion part is at most 80 KB gzipped, wasm and glue together', (contex
   assert.ok(gzipped('index.js') > 40_000, 'the wasm was not counted');
   assert.ok(gzipped('index.js') <= 80_000);
 });
+
+test('the relay client is loaded only by those who import it', (context) => {
+  context.diagnostic(`relay.js: ${gzipped('relay.js')} bytes`);
+  const hasClient = (name) => [...loaded(name).values()].some((text) => text.includes('WebTransport'));
+  assert.deepEqual(['index.js', 'phaser.js', 'relay.js'].map(hasClient), [false, false, true]);
+});

@@ -6,6 +6,7 @@ use wasm_bindgen::prelude::*;
 use crate::fault::Fault;
 
 #[wasm_bindgen]
+#[derive(Default)]
 pub struct Sender {
     emitter: Emitter,
 }
@@ -13,21 +14,27 @@ pub struct Sender {
 #[wasm_bindgen]
 impl Sender {
     #[wasm_bindgen(constructor)]
-    pub fn new(
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn set_config(
+        &mut self,
         send_hz: Option<f64>,
         tolerance: Option<f64>,
         angle_tolerance: Option<f64>,
         value_tolerance: Option<f64>,
         plan_tolerance: Option<f64>,
         is_v1: bool,
-    ) -> Result<Self, Fault> {
+    ) -> Result<(), Fault> {
         let mut config = EmitterConfig::builder().version(if is_v1 { Version::V1 } else { Version::V2 });
         config = send_hz.into_iter().fold(config, |config, value| config.send_hz(value));
         config = tolerance.into_iter().fold(config, |config, value| config.tolerance(value));
         config = angle_tolerance.into_iter().fold(config, |config, value| config.angle_tolerance(value));
         config = value_tolerance.into_iter().fold(config, |config, value| config.value_tolerance(value));
         config = plan_tolerance.into_iter().fold(config, |config, value| config.plan_tolerance(value));
-        Ok(Self { emitter: Emitter::new(config.build()?) })
+        self.emitter.set_config(config.build()?);
+        Ok(())
     }
 
     pub fn record(&mut self, point: &[f64], now: f64) -> Result<(), Fault> {

@@ -4,9 +4,14 @@
 
 #[cfg(feature = "motion")]
 mod emitter;
+#[cfg(feature = "relay")]
+mod events;
 mod fault;
+mod limits;
 #[cfg(feature = "motion")]
 mod players;
+#[cfg(feature = "relay")]
+mod session;
 #[cfg(feature = "motion")]
 mod settings;
 #[cfg(feature = "motion")]

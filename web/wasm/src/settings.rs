@@ -4,6 +4,7 @@ use sync_core::{Config, ConfigBuilder, Delay, Facings, Limits, Preset, Spawn, Ti
 use wasm_bindgen::prelude::*;
 
 use crate::fault::Fault;
+use crate::limits::with_limit;
 
 /// `../src/config.ts` has checked the names and the types. The ranges are checked by `build`.
 #[wasm_bindgen]
@@ -22,7 +23,7 @@ impl Settings {
 
     /// A setting is `text`, or one number, or two.
     pub fn set(&mut self, name: &str, text: &str, number: f64, second: f64) {
-        let (builder, count) = (std::mem::take(&mut self.builder), number as usize);
+        let builder = std::mem::take(&mut self.builder);
         self.builder = match (name, text) {
             ("preset", "responsive") => builder.preset(Preset::Responsive),
             ("preset", "smooth") => builder.preset(Preset::Smooth),
@@ -55,19 +56,7 @@ impl Settings {
             // A limit, or a choice that is the default.
             _ => builder,
         };
-        let limits = self.limits.clone();
-        self.limits = match name {
-            "maxMessageBytes" => limits.with_max_message_bytes(count),
-            "maxPoints" => limits.with_max_points(count),
-            "maxDurationMs" => limits.with_max_duration_ms(number),
-            "maxNesting" => limits.with_max_nesting(count),
-            "maxIdBytes" => limits.with_max_id_bytes(count),
-            "maxCoordinate" => limits.with_max_coordinate(number),
-            "maxAnchors" => limits.with_max_anchors(count),
-            "maxCues" => limits.with_max_cues(count),
-            "maxPlayers" => limits.with_max_players(count),
-            _ => limits,
-        };
+        self.limits = with_limit(self.limits.clone(), name, number);
     }
 }
 

@@ -1,0 +1,213 @@
+// What a game sees of its connection to a relay.
+
+import { checkTime, MotionSyncError, wrongType } from '../error.js';
+import { initSync, Stay } from '../generated/relay.js';
+import packed from '../generated/relay.packed.js';
+import { asBytes, messageBytes, type Movement } from '../message.js';
+import { checkOptions } from '../options.js';
+import type { RemotePlayers } from '../players.js';
+import { start } from '../start.js';
+import { checkToken, MESSAGE_OPTIONS, routesOf, toSettings } from './config.js';
+import type { MessageOptions, RelayConfig } from './config.js';
+import { Driver } from './driver.js';
+import type { Named, RelayEvents } from './events.js';
+import { apply, Room } from './room.js';
+import type { TransportName } from './transport.js';
+
+/** Whether a client is connected. Later versions may add states. */
+export type ConnectionState = 'connecting' | 'connected' | 'reconnecting' | 'closed' | (string & {});
+
+/** The counts are since the client began, and the rest are of its present connection. */
+export interface ConnectionStats {
+  /** The median of the last eight pings. */
+  readonly roundTripMs: number | undefined;
+  /** The share, from 0 to 1, of the relay's last 128 datagrams that did not come. */
+  readonly loss: number;
+  /** How far the relay lets us see, if it has a limit. */
+  readonly viewRadius: number | undefined;
+  /** How often it has been let in again. */
+  readonly reconnects: number;
+  /** Payload, on both channels. */
+  readonly bytesSent: number;
+  readonly bytesReceived: number;
+  /** The part of `bytesReceived` that came in datagrams. */
+  readonly datagramBytesReceived: number;
+}
+
+type Listeners = { [Name in keyof RelayEvents]: Set<(event: RelayEvents[Name]) => void> };
+
+let instance: unknown;
+
+/** An error in the game's code is the game's to see, and must not stop the connection. */
+function guarded(call: () => void): void {
+  try {
+    call();
+  } catch (error) {
+    queueMicrotask(() => {
+      throw error;
+    });
+  }
+}
+
+/**
+ * A stay in one of a relay's rooms. It starts connecting at once, by WebTransport or else WebSocket, and
+ * reconnects by itself. What is sent meanwhile is kept as far as that makes sense.
+ */
+export class RelayClient {
+  readonly #stay: Stay;
+  readonly #driver: Driver;
+  readonly #room = new Room();
+  readonly #attached = new Set<RemotePlayers>();
+  readonly #mostBytes: number;
+  #ending: MotionSyncError | undefined;
+  readonly #listeners: Listeners = {
+    connected: new Set(),
+    joined: new Set(),
+    moved: new Set(),
+    left: new Set(),
+    message: new Set(),
+    cue: new Set(),
+    moveRefused: new Set(),
+    corrected: new Set(),
+    reconnecting: new Set(),
+    disconnected: new Set(),
+  };
+
+  /** `address` is `host:port` or an `https://` URL. A `ws://` or `wss://` URL means WebSocket alone. */
+  constructor(address: string, config: RelayConfig = {}) {
+    instance ??= start(packed, initSync);
+    this.#stay = new Stay(toSettings(config), performance.now());
+    this.#mostBytes = this.#stay.max_message_bytes();
+    this.#driver = new Driver(this.#stay, routesOf(address, config), config, (event) => this.#tell(event));
+    this.#driver.pump();
+  }
+
+  #tell(named: Named): void {
+    const [name, event] = named;
+    this.#room.note(named);
+    if (name === 'disconnected') {
+      this.#ending = event.reason;
+      const isUnseen = event.reason.code !== 'CLOSED' && this.#listeners.disconnected.size === 0;
+      if (isUnseen) console.error(`motionsync: ${event.reason.message}`);
+    }
+    for (const players of this.#attached) guarded(() => apply(named, players));
+    for (const listener of [...this.#listeners[name]]) guarded(() => listener(event as never));
+  }
+
+  /** Calls `listener` for each event of this name, until the function that it gives is called. */
+  on<Name extends keyof RelayEvents>(name: Name, listener: (event: RelayEvents[Name]) => void): () => void {
+    if (!Object.hasOwn(this.#listeners, name)) {
+      throw wrongType('name', `one of ${Object.keys(this.#listeners).join(', ')}`, 'BAD_ARGUMENT');
+    }
+    if (typeof listener !== 'function') throw wrongType('listener', 'a function');
+    this.#listeners[name].add(listener);
+    return () => void this.#listeners[name].delete(listener);
+  }
+
+  /** Gives our id once connected, or fails with the reason why the client ended. Nothing needs to wait for it. */
+  ready(): Promise<string> {
+    return new Promise((resolve, reject) => {
+      if (this.#ending) return reject(this.#ending);
+      if (this.state === 'connected') return resolve(this.id!);
+      const stops = [
+        this.on('connected', ({ id }) => (stop(), resolve(id))),
+        this.on('disconnected', ({ reason }) => (stop(), reject(reason))),
+      ];
+      const stop = (): void => stops.forEach((off) => off());
+    });
+  }
+
+  /**
+   * Passes joins, moves, cues and leaves on to `players`, starting with the room as it is. Advance them
+   * on the clock of `performance.now()`. The function that it gives ends that, and makes everyone leave.
+   */
+  attach<Cue>(players: RemotePlayers<Cue>): () => void {
+    if (typeof players?.ingest !== 'function') throw wrongType('players', 'a RemotePlayers');
+    if (!this.#attached.has(players)) this.#room.introduce(players);
+    this.#attached.add(players);
+    return () => {
+      if (this.#attached.delete(players)) this.#room.ids.forEach((id) => players.leave(id));
+    };
+  }
+
+  /** Tells the room how the local player moved. With no connection, the newest movement is kept for the next. */
+  send(movement: Movement): void {
+    this.#stay.send(undefined, messageBytes(movement, this.#mostBytes), performance.now());
+    this.#driver.pump();
+  }
+
+  /** The same for another entity of ours, which others know as `<our id>/<entity>`. */
+  sendAs(entity: string, movement: Movement): void {
+    this.#stay.send(checkEntity(entity), messageBytes(movement, this.#mostBytes), performance.now());
+    this.#driver.pump();
+  }
+
+  /** Takes an entity that `sendAs` made out of the room. */
+  remove(entity: string): void {
+    this.#stay.remove(checkEntity(entity));
+    this.#driver.pump();
+  }
+
+  /** Sends text or bytes of the game's own, reliably and in order. With no connection, up to 64 wait for the next. */
+  sendMessage(data: string | ArrayBufferView | ArrayBufferLike, options: MessageOptions = {}): void {
+    const bytes = typeof data === 'string' ? new TextEncoder().encode(data) : asBytes(data);
+    if (!bytes) throw wrongType('data', 'text or bytes: use JSON.stringify for an object');
+    checkOptions(options, MESSAGE_OPTIONS);
+    const { t, entity, onlyFor, onlyForServer } = options;
+    this.#stay.send_message(bytes, t, entity, onlyFor, onlyForServer === true, performance.now());
+    this.#driver.pump();
+  }
+
+  /** Replaces the token that later connections show, before the old one expires. */
+  setToken(token: string): void {
+    this.#stay.set_token(checkToken(token));
+    this.#driver.sources.token = token;
+  }
+
+  /** Leaves the room for good. What was sent is still delivered. */
+  close(): void {
+    this.#stay.close(performance.now());
+    this.#driver.pump();
+  }
+
+  get state(): ConnectionState {
+    return this.#stay.state();
+  }
+
+  /** The id that others know us by, from the first connection on. */
+  get id(): string | undefined {
+    return this.#stay.id();
+  }
+
+  /** What carries the present connection. */
+  get transport(): TransportName | undefined {
+    return this.#driver.transport?.name;
+  }
+
+  /** The round trip, loss and traffic. */
+  stats(): ConnectionStats {
+    const numbers = Array.from(this.#stay.stats(), (number) => (Number.isNaN(number) ? undefined : number));
+    const [roundTripMs, loss, viewRadius, reconnects, bytesSent, bytesReceived, datagramBytesReceived] =
+      numbers;
+    const stats = {
+      roundTripMs,
+      loss,
+      viewRadius,
+      reconnects,
+      bytesSent,
+      bytesReceived,
+      datagramBytesReceived,
+    };
+    return stats as ConnectionStats;
+  }
+
+  /** What the relay's clock reads, once a ping has come back. It is the clock of every `t` that is received. */
+  relayTime(now: number = performance.now()): number | undefined {
+    return this.#stay.relay_time(checkTime(now));
+  }
+}
+
+function checkEntity(entity: string): string {
+  if (typeof entity !== 'string') throw wrongType('entity', 'a string');
+  return entity;
+}

@@ -1,0 +1,115 @@
+// Opens transports when the session asks, and moves bytes and time between them and it.
+
+import type { Stay } from '../generated/relay.js';
+import { checkToken, digestsOf, type RelayConfig } from './config.js';
+import { dial, type Routes } from './dial.js';
+import type { Named } from './events.js';
+import { describe, type Transport } from './transport.js';
+
+/** In the order of the codes that ../../wasm/src/session.rs gives them. */
+const TRANSMITS = ['connect', 'stream', 'datagram', 'close'] as const;
+
+/** One connection, from its dialling on. */
+interface Attempt {
+  readonly cancel: AbortController;
+  transport?: Transport;
+  heard: 'nothing' | 'something';
+}
+
+export class Driver {
+  readonly #stay: Stay;
+  readonly #routes: Routes;
+  readonly #tell: (event: Named) => void;
+  /** Where the token and the fingerprints come from. */
+  sources: Pick<RelayConfig, 'token' | 'fingerprint'>;
+  #attempt: Attempt | undefined;
+  #last: Attempt | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #wakesAt: number | undefined;
+  #turn: 'ours' | 'listeners' = 'ours';
+
+  constructor(stay: Stay, routes: Routes, { token, fingerprint }: RelayConfig, tell: (event: Named) => void) {
+    this.#stay = stay;
+    this.#routes = routes;
+    this.sources = { token, fingerprint };
+    this.#tell = tell;
+  }
+
+  get transport(): Transport | undefined {
+    return this.#attempt?.transport;
+  }
+
+  /** Does what the session asks, and hands out its events. */
+  pump(): void {
+    for (let bytes; (bytes = this.#stay.poll_transmit(performance.now()));) {
+      const [kind, payload] = [TRANSMITS[bytes[0]!], bytes.subarray(1) as Uint8Array<ArrayBuffer>];
+      if (kind === 'stream') this.transport?.stream(payload);
+      else if (kind === 'datagram') this.transport?.datagram?.(payload);
+      else if (kind === 'close') this.#hangUp();
+      else if (kind === 'connect') void this.#connect();
+    }
+    this.#setTimer(this.#stay.poll_timeout());
+    // A listener that sends comes back here, and must not put later events ahead of its own.
+    if (this.#turn === 'listeners') return;
+    this.#turn = 'listeners';
+    for (let event; (event = this.#stay.poll_event() as Named | undefined);) this.#tell(event);
+    this.#turn = 'ours';
+  }
+
+  #setTimer(at: number | undefined): void {
+    if (at === this.#wakesAt) return;
+    clearTimeout(this.#timer);
+    this.#wakesAt = at;
+    if (at === undefined) return;
+    const wake = (): void => {
+      this.#wakesAt = undefined;
+      this.pump();
+    };
+    this.#timer = setTimeout(wake, Math.max(0, Math.ceil(at - performance.now())));
+  }
+
+  #hangUp(): void {
+    this.#attempt?.cancel.abort();
+    this.transport?.close();
+    [this.#last, this.#attempt] = [this.#attempt, undefined];
+  }
+
+  /** WebTransport that opened and then carried nothing would otherwise win every race. */
+  #nextRoutes(): Routes {
+    const wasMute = this.#last?.transport?.name === 'webtransport' && this.#last.heard === 'nothing';
+    return wasMute && this.#routes.webSocket ? { webSocket: this.#routes.webSocket } : this.#routes;
+  }
+
+  async #connect(): Promise<void> {
+    const attempt: Attempt = { cancel: new AbortController(), heard: 'nothing' };
+    const { signal } = attempt.cancel;
+    const report = (call: (now: number) => void): void => {
+      if (signal.aborted) return;
+      call(performance.now());
+      this.pump();
+    };
+    const lost = (detail: string): void => report((now) => this.#stay.transport_lost(detail, now));
+    this.#attempt = attempt;
+    try {
+      const { token, fingerprint } = this.sources;
+      // Not in this turn, in which the client may still be under construction.
+      await Promise.resolve();
+      if (typeof token === 'function') this.#stay.set_token(checkToken(await token()));
+      const digests = digestsOf(typeof fingerprint === 'function' ? await fingerprint() : fingerprint);
+      if (signal.aborted) return;
+      attempt.transport = await dial(this.#nextRoutes(), digests, signal);
+    } catch (error) {
+      return lost(describe(error));
+    }
+    const { transport } = attempt;
+    if (signal.aborted) return transport.close();
+    transport.listen({
+      lost,
+      receive: (bytes, isDatagram) => {
+        attempt.heard = 'something';
+        report((now) => this.#stay.receive(bytes, isDatagram, now));
+      },
+    });
+    report(() => this.#stay.transport_opened(transport.datagram !== undefined));
+  }
+}

@@ -1,0 +1,111 @@
+// What a relay client tells the game. The core calls the functions here to make the objects.
+
+import type { MotionSyncError } from '../error.js';
+import type { Message } from '../message.js';
+import { unpack } from './unpack.js';
+
+/** Why an entity is no longer to be drawn. Later versions may add reasons. */
+export type Departure = 'gone' | 'outOfView' | 'disconnected' | (string & {});
+
+interface Arrival {
+  /** When it arrived, on the clock of `performance.now()`. */
+  readonly at: number;
+}
+
+interface Payload extends Arrival {
+  readonly data: Uint8Array;
+  /** `data`, read as UTF-8. */
+  readonly text: string;
+}
+
+interface Move extends Arrival {
+  readonly id: string;
+  /** Its `t` is on the relay's clock. */
+  readonly message: Message;
+  /** The same as MessagePack, which `ingest` takes fastest. */
+  readonly bytes: Uint8Array;
+}
+
+/** A game message that is to be shown when the picture of `id` reaches `t`. */
+export interface RelayCue extends Payload {
+  readonly id: string;
+  readonly t: number;
+}
+
+/** The events by name. Later versions may add events and fields. */
+export interface RelayEvents {
+  /** The relay let us into `room`, under `id`. It comes again after each reconnection. */
+  connected: { readonly id: string; readonly room: string };
+  /** Another's entity is in the room, or has come into view. `isServers` if the server moves it. */
+  joined: Arrival & { readonly id: string; readonly isServers: boolean };
+  /** Another's entity moved. */
+  moved: Move;
+  /** Another's entity is no longer to be drawn. */
+  left: Arrival & { readonly id: string; readonly departure: Departure };
+  /** A game message with no time, or no sender. `from` is absent for the server itself. */
+  message: Payload & { readonly from: string | undefined };
+  /** A cue as it arrives. Attached players hand out the same object when its moment is shown. */
+  cue: RelayCue;
+  /** The server refused a move of our entity `id`. `position` is the last that it accepted. */
+  moveRefused: Arrival & { readonly id: string; readonly position: { x: number; y: number } | undefined };
+  /** The server publishes one of our own entities, and this is what the others are shown. */
+  corrected: Move;
+  /** The connection ended or failed, and attempt number `attempt`, from 1, follows in `delayMs`. */
+  reconnecting: { readonly reason: MotionSyncError; readonly attempt: number; readonly delayMs: number };
+  /** The client has ended for good. It is the last event. */
+  disconnected: { readonly reason: MotionSyncError };
+}
+
+export type Named = { [Name in keyof RelayEvents]: [Name, RelayEvents[Name]] }[keyof RelayEvents];
+
+const decoder = new TextDecoder();
+
+class LazyMove implements Move {
+  #message: Message | undefined;
+
+  constructor(
+    readonly id: string,
+    readonly bytes: Uint8Array,
+    readonly at: number,
+  ) {}
+
+  get message(): Message {
+    return (this.#message ??= unpack(this.bytes) as Message);
+  }
+}
+
+export function connected(id: string, room: string): Named {
+  return ['connected', { id, room }];
+}
+
+export function joined(id: string, isServers: boolean, at: number): Named {
+  return ['joined', { id, isServers, at }];
+}
+
+export function moved(name: 'moved' | 'corrected', id: string, bytes: Uint8Array, at: number): Named {
+  return [name, new LazyMove(id, bytes, at)];
+}
+
+export function left(id: string, departure: Departure, at: number): Named {
+  return ['left', { id, departure, at }];
+}
+
+export function message(from: string | undefined, data: Uint8Array, at: number): Named {
+  return ['message', { from, data, text: decoder.decode(data), at }];
+}
+
+export function cue(id: string, data: Uint8Array, t: number, at: number): Named {
+  return ['cue', { id, data, text: decoder.decode(data), t, at }];
+}
+
+export function moveRefused(id: string, x: number | undefined, y: number, at: number): Named {
+  return ['moveRefused', { id, position: x === undefined ? undefined : { x, y }, at }];
+}
+
+export function reconnecting(reason: MotionSyncError, attempt: number, delayMs: number): Named {
+  return ['reconnecting', { reason, attempt, delayMs }];
+}
+
+export function disconnected(reason: MotionSyncError): Named {
+  return ['disconnected', { reason }];
+}

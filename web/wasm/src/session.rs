@@ -1,0 +1,183 @@
+//! `wire::Session`, for `../src/relay/client.ts`.
+
+use sync_core::wire::{ConnectionState, Disconnect, Fingerprint, GameMessage, Incoming, SendError};
+use sync_core::wire::{Session, SessionConfig, Transmit};
+use sync_core::{DataTime, Limits, LocalTime, Movement};
+use wasm_bindgen::prelude::*;
+
+use crate::events::to_js;
+use crate::fault::Fault;
+use crate::limits::with_limit;
+
+/// The digest that the text stands for.
+#[wasm_bindgen]
+pub fn read_fingerprint(text: &str) -> Result<Vec<u8>, Fault> {
+    let fingerprint: Fingerprint = text.parse().map_err(|error| Fault::of("BAD_CONFIG", &error))?;
+    Ok(fingerprint.as_bytes().to_vec())
+}
+
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct StaySettings {
+    config: SessionConfig,
+    limits: Limits,
+}
+
+#[wasm_bindgen]
+impl StaySettings {
+    #[wasm_bindgen(constructor)]
+    pub fn new(secret: &[u8]) -> Result<Self, Fault> {
+        let secret = secret.try_into().map_err(|_| Fault::of("BAD_CONFIG", &"`secret` must be 16 bytes"))?;
+        Ok(Self { config: SessionConfig::default().with_secret(secret), limits: Limits::default() })
+    }
+
+    pub fn set(&mut self, name: &str, text: &str, number: f64) {
+        let config = std::mem::take(&mut self.config);
+        self.config = match name {
+            "room" => config.with_room(text),
+            "name" => config.with_name(text),
+            "token" => config.with_token(text),
+            "connectForMs" => config.with_connect_for_ms(number),
+            "reconnectForMs" => config.with_reconnect_for_ms(number),
+            _ => config,
+        };
+        self.limits = with_limit(self.limits.clone(), name, number);
+    }
+}
+
+/// A stay in a room.
+#[wasm_bindgen]
+pub struct Stay {
+    session: Session,
+    limits: Limits,
+}
+
+#[wasm_bindgen]
+impl Stay {
+    #[wasm_bindgen(constructor)]
+    pub fn new(settings: StaySettings, now: f64) -> Result<Self, Fault> {
+        let StaySettings { config, limits } = settings;
+        let session = Session::new(config.with_limits(limits.clone()), LocalTime::from_millis(now));
+        Ok(Self { session: session.map_err(|error| Fault::of("BAD_CONFIG", &error))?, limits })
+    }
+
+    pub fn state(&self) -> String {
+        let state = match self.session.state() {
+            ConnectionState::Connected => "connected",
+            ConnectionState::Reconnecting => "reconnecting",
+            ConnectionState::Closed => "closed",
+            _ => "connecting",
+        };
+        state.into()
+    }
+
+    pub fn max_message_bytes(&self) -> usize {
+        self.limits.max_message_bytes()
+    }
+
+    pub fn id(&self) -> Option<String> {
+        self.session.id().map(Into::into)
+    }
+
+    /// NaN is absent.
+    pub fn stats(&self) -> Vec<f64> {
+        let stats = self.session.stats();
+        vec![
+            stats.round_trip_ms.unwrap_or(f64::NAN),
+            stats.loss,
+            stats.view_radius.unwrap_or(f64::NAN),
+            stats.reconnects.into(),
+            stats.bytes_sent as f64,
+            stats.bytes_received as f64,
+            stats.datagram_bytes_received as f64,
+        ]
+    }
+
+    pub fn relay_time(&self, now: f64) -> Option<f64> {
+        self.session.relay_time(LocalTime::from_millis(now)).map(DataTime::as_millis)
+    }
+
+    pub fn set_token(&mut self, token: &str) -> Result<(), Fault> {
+        Ok(self.session.set_token(token)?)
+    }
+
+    pub fn send(&mut self, entity: Option<String>, movement: &[u8], now: f64) -> Result<(), Fault> {
+        let movement = Movement::from_msgpack_within(movement, &self.limits)?;
+        match entity {
+            Some(entity) => Ok(self.session.send_as(&entity, &movement, LocalTime::from_millis(now))?),
+            None => Ok(self.session.send(&movement, LocalTime::from_millis(now))?),
+        }
+    }
+
+    pub fn remove(&mut self, entity: &str) {
+        self.session.remove(entity);
+    }
+
+    pub fn send_message(
+        &mut self,
+        data: Vec<u8>,
+        t: Option<f64>,
+        entity: Option<String>,
+        only_for: Option<String>,
+        only_for_server: bool,
+        now: f64,
+    ) -> Result<(), Fault> {
+        let mut message = GameMessage::new(data);
+        message = t.map(DataTime::from_millis).into_iter().fold(message, GameMessage::with_t);
+        message = entity.into_iter().fold(message, GameMessage::with_entity);
+        message = only_for.into_iter().fold(message, GameMessage::only_for);
+        if only_for_server {
+            message = message.only_for_server();
+        }
+        Ok(self.session.send_message(&message, LocalTime::from_millis(now))?)
+    }
+
+    pub fn close(&mut self, now: f64) {
+        self.session.close(LocalTime::from_millis(now));
+    }
+
+    pub fn transport_opened(&mut self, has_datagrams: bool) {
+        self.session.transport_opened(has_datagrams);
+    }
+
+    pub fn transport_lost(&mut self, detail: String, now: f64) {
+        self.session.transport_lost(Disconnect::Transport(detail), LocalTime::from_millis(now));
+    }
+
+    pub fn receive(&mut self, bytes: &[u8], is_datagram: bool, now: f64) {
+        let incoming = if is_datagram { Incoming::Datagram(bytes) } else { Incoming::Stream(bytes) };
+        self.session.receive(incoming, LocalTime::from_millis(now));
+    }
+
+    /// A byte that is an index into `TRANSMITS` in `driver.ts`, and then what is to be sent.
+    pub fn poll_transmit(&mut self, now: f64) -> Option<Vec<u8>> {
+        let (kind, mut bytes) = match self.session.poll_transmit(LocalTime::from_millis(now))? {
+            Transmit::Connect => (0, Vec::new()),
+            Transmit::Stream(bytes) => (1, bytes),
+            Transmit::Datagram(bytes) => (2, bytes),
+            Transmit::Close => (3, Vec::new()),
+            _ => (u8::MAX, Vec::new()),
+        };
+        bytes.insert(0, kind);
+        Some(bytes)
+    }
+
+    pub fn poll_event(&mut self) -> JsValue {
+        std::iter::from_fn(|| self.session.poll_event()).find_map(to_js).unwrap_or_default()
+    }
+
+    pub fn poll_timeout(&self) -> Option<f64> {
+        self.session.poll_timeout().map(LocalTime::as_millis)
+    }
+}
+
+impl From<SendError> for Fault {
+    fn from(error: SendError) -> Self {
+        match error {
+            SendError::Message(error) => error.into(),
+            SendError::TooManyEntities { .. } => Self::of("TOO_MANY_ENTITIES", &error),
+            SendError::TooManyWaiting { .. } => Self::of("TOO_MANY_WAITING", &error),
+            _ => Self::of("BAD_ARGUMENT", &error),
+        }
+    }
+}
