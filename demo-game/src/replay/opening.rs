@@ -97,6 +97,9 @@ impl Drop for Opening {
 fn read(name: String, path: &Path, progress: &Progress, wanted: &Weak<()>) -> anyhow::Result<Replay> {
     let recording = Opener::new().progress(progress).open(path)?;
     let log = log::of_file(&recording.timeline, || wanted.strong_count() == 0)?;
-    let warnings = recording.warnings.iter().map(ToString::to_string).collect();
+    let mut warnings = Vec::from_iter(recording.warnings.iter().map(ToString::to_string));
+    if recording.timeline.frame_count() <= 1 {
+        warnings.push("no time passes in this recording, so only its last state can be shown".into());
+    }
     Ok(Replay::new(name, Player::File(Playback::new(recording.timeline).into()), log, warnings))
 }

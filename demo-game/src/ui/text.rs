@@ -43,6 +43,13 @@ pub fn one_line(text: &str, most: usize) -> String {
     line
 }
 
+/// A message of the SDK's, which begins in lower case, as a sentence.
+pub fn sentence(message: &str) -> String {
+    let mut line = one_line(message, 500);
+    line.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    line
+}
+
 /// With a comma between thousands.
 pub fn grouped(number: f64) -> String {
     let digits = format!("{:.0}", number.abs());

@@ -10,8 +10,10 @@ const ZOOMS: (f64, f64) = (0.02, 80_000.0);
 /// The camera closes most of its distance to where it should be in this long.
 const EASE_SECONDS: f64 = 0.25;
 /// A fit fills this share of the view, and is kept while it fills between the other two.
-const FILL: f64 = 0.78;
-const KEPT_FILL: (f64, f64) = (0.5, 0.92);
+const FILL: f64 = 0.88;
+const KEPT_FILL: (f64, f64) = (0.6, 1.0);
+/// In points, for the buttons and the scale bar.
+const MARGIN: f32 = 44.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mode {
@@ -47,7 +49,9 @@ impl View {
 
     /// The share of the view that reaches from its middle to the furthest corner of `bounds`.
     fn filled_by(&self, bounds: [Vec2; 2]) -> f64 {
-        let half = Vec2::from(<[f32; 2]>::from(self.rect.size().max(egui::Vec2::splat(1.0)) / 2.0));
+        let half = Vec2::from(<[f32; 2]>::from(
+            (self.rect.size() / 2.0 - egui::Vec2::splat(MARGIN)).max(egui::Vec2::splat(1.0)),
+        ));
         let reach = bounds.map(|corner| (corner - self.centre) / self.units_per_point);
         reach.iter().map(|reach| (reach.x / half.x).abs().max((reach.y / half.y).abs())).fold(0.0, f64::max)
     }

@@ -14,7 +14,7 @@ use crate::replay::marks::Mark;
 use crate::replay::{Replay, Selection};
 use crate::ui::{text, theme, widgets};
 
-const KEY_WIDTH: f32 = 96.0;
+const KEY_WIDTH: f32 = 82.0;
 const MOST_PROPERTIES: usize = 200;
 
 pub fn show(ui: &mut Ui, replay: &mut Replay) {
@@ -30,32 +30,26 @@ fn title(ui: &mut Ui, text: String, colour: egui::Color32) {
     ui.add(Label::new(RichText::new(text).font(theme::TITLE).color(colour)).truncate());
 }
 
+/// A long value wraps, and a long key pushes it aside.
 fn pair(ui: &mut Ui, key: &str, value: &str) {
-    let size = vec2(ui.available_width(), 14.0);
-    let (rect, _) = ui.allocate_exact_size(size, Sense::hover());
-    if ui.is_rect_visible(rect) {
-        let (left, right) = rect.split_left_right_at_x(rect.left() + KEY_WIDTH);
-        for (rect, text) in [
-            (
-                left.with_max_x(left.right() - 4.0),
-                RichText::new(text::one_line(key, 60)).font(theme::SMALL).color(theme::FAINT),
-            ),
-            (right, RichText::new(text::one_line(value, 600))),
-        ] {
-            widgets::line_in(ui, rect).add(Label::new(text).truncate());
-        }
-    }
+    ui.spacing_mut().interact_size.y = 14.0;
+    ui.horizontal_top(|ui| {
+        let key = ui.painter().layout_no_wrap(text::one_line(key, 24), theme::SMALL, theme::FAINT);
+        let (rect, _) = ui.allocate_exact_size(vec2(key.size().x.max(KEY_WIDTH), 14.0), Sense::hover());
+        ui.painter().galley(rect.min + vec2(0.0, 1.5), key, theme::FAINT);
+        ui.add(Label::new(text::one_line(value, 1000)).wrap());
+    });
 }
 
 fn properties(ui: &mut Ui, properties: &Properties) {
-    let given = properties.iter().filter(|(_, value)| !value.is_empty());
+    let given = properties.iter().filter(|&(key, value)| !value.is_empty() && key != "Title");
     given.take(MOST_PROPERTIES).for_each(|(key, value)| pair(ui, key, value));
 }
 
 fn recording(ui: &mut Ui, replay: &Replay) {
     let timeline = replay.player.timeline();
     let name = timeline.properties().get("Title").filter(|title| !title.is_empty()).unwrap_or(&replay.name);
-    title(ui, text::one_line(name, 200), theme::BRIGHT);
+    ui.label(RichText::new(text::one_line(name, 200)).font(theme::TITLE).color(theme::BRIGHT));
     widgets::note(ui, "Click an object to see its details.");
     ui.add_space(2.0);
     pair(ui, "Objects", &text::grouped(timeline.object_count() as f64));

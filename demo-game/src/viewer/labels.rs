@@ -21,7 +21,7 @@ const SLOTS: [(Align2, Vec2); 12] = [
 ];
 const NEAR_SLOTS: usize = 4;
 /// A label moves only to where it has this much room to spare, or it would flit to and fro.
-const SPARE: f32 = 6.0;
+const SPARE: f32 = 3.0;
 
 pub struct Placed {
     pub rect: Rect,
@@ -29,47 +29,65 @@ pub struct Placed {
     pub leader: Option<Pos2>,
 }
 
+pub struct Wanted {
+    pub life: u64,
+    pub symbol: Pos2,
+    pub size: Vec2,
+    /// Radians clockwise from north. The label keeps off the trail behind, if it can.
+    pub heading: Option<f32>,
+    /// A minor label stays next to its symbol, or goes.
+    pub is_minor: bool,
+}
+
 /// Labels keep their places from frame to frame. One that has no room is left out.
 #[derive(Default)]
 pub struct Labels {
+    room: Option<Rect>,
     before: HashMap<u64, usize>,
     slots: HashMap<u64, usize>,
-    taken: Vec<Rect>,
+    covered: Vec<Rect>,
+    labels: Vec<Rect>,
+    leaders: Vec<Rect>,
 }
 
 impl Labels {
-    pub fn begin(&mut self, obstacles: impl Iterator<Item = Rect>) {
-        self.before = std::mem::take(&mut self.slots);
-        self.taken = obstacles.collect();
+    pub fn begin(&mut self, room: Rect, covered: impl Iterator<Item = Rect>) {
+        let (before, covered) = (std::mem::take(&mut self.slots), covered.collect());
+        *self = Self { room: Some(room), before, covered, ..Self::default() };
     }
 
-    /// Give the more important first. A minor label stays next to its symbol, or goes.
-    pub fn place(
-        &mut self,
-        life: u64,
-        symbol: Pos2,
-        size: Vec2,
-        room: Rect,
-        is_minor: bool,
-    ) -> Option<Placed> {
+    /// Give the more important first.
+    pub fn place(&mut self, Wanted { life, symbol, size, heading, is_minor }: Wanted) -> Option<Placed> {
         let rect_in = |slot: usize| SLOTS[slot].0.anchor_size(symbol + SLOTS[slot].1, size);
+        let leader_of = |slot: usize| {
+            let way = SLOTS[slot].1;
+            (slot >= NEAR_SLOTS).then(|| Rect::from_two_pos(symbol + 0.4 * way, symbol + way))
+        };
         let is_free = |slot: usize, spare: f32| {
             let rect = rect_in(slot);
-            let blocks = |other: &Rect| {
-                other.intersects(rect.expand(if other.center() == symbol { 0.0 } else { spare }))
-            };
-            room.contains_rect(rect) && !self.taken.iter().any(blocks)
+            let mut others = self.covered.iter().chain(&self.labels).chain(&self.leaders);
+            self.room.is_some_and(|room| room.contains_rect(rect))
+                && !others.any(|other| {
+                    other.intersects(rect.expand(if other.center() == symbol { 0.0 } else { spare }))
+                })
+                && leader_of(slot)
+                    .is_none_or(|leader| !self.labels.iter().any(|other| other.intersects(leader)))
         };
-        let kept = self.before.get(&life).copied().filter(|&slot| is_free(slot, 0.0));
-        let slot = match kept {
-            Some(slot) if slot < NEAR_SLOTS => slot,
-            Some(slot) => (0..NEAR_SLOTS).find(|&slot| is_free(slot, 2.0 * SPARE)).unwrap_or(slot),
-            None => (0..if is_minor { NEAR_SLOTS } else { SLOTS.len() })
-                .find(|&slot| is_free(slot, SPARE / 2.0))?,
+        let is_good = |&slot: &usize| {
+            let behind = heading.map_or(Vec2::ZERO, |heading| vec2(-heading.sin(), heading.cos()));
+            slot < NEAR_SLOTS && SLOTS[slot].1.normalized().dot(behind) < 0.8
+        };
+        let best = |spare| (0..NEAR_SLOTS).filter(is_good).find(|&slot| is_free(slot, spare));
+        let any = || (0..if is_minor { NEAR_SLOTS } else { SLOTS.len() }).find(|&slot| is_free(slot, SPARE));
+        let slot = match self.before.get(&life).copied().filter(|&slot| is_free(slot, 0.0)) {
+            Some(kept) if is_good(&kept) => kept,
+            Some(kept) => best(4.0 * SPARE).unwrap_or(kept),
+            None => best(SPARE).or_else(any)?,
         };
         self.slots.insert(life, slot);
-        self.taken.push(rect_in(slot));
-        Some(Placed { rect: rect_in(slot), leader: (slot >= NEAR_SLOTS).then_some(symbol + SLOTS[slot].1) })
+        self.labels.push(rect_in(slot));
+        self.leaders.extend(leader_of(slot));
+        Some(Placed { rect: rect_in(slot), leader: leader_of(slot).map(|_| symbol + SLOTS[slot].1) })
     }
 }
 
@@ -83,14 +101,21 @@ mod tests {
     fn in_a_heap_some_are_left_out_and_the_rest_keep_apart_and_stay_put() {
         let (mut labels, room) = (Labels::default(), Rect::from_min_size(Pos2::ZERO, vec2(400.0, 300.0)));
         let mut frame = || {
-            labels.begin(std::iter::empty());
+            labels.begin(room, std::iter::empty());
             let place = |life: u8| {
-                labels.place(life.into(), pos2(200.0 + f32::from(life), 150.0), vec2(70.0, 26.0), room, false)
+                let (symbol, size) = (pos2(200.0 + f32::from(life), 150.0), vec2(70.0, 26.0));
+                labels.place(Wanted {
+                    life: life.into(),
+                    symbol,
+                    size,
+                    heading: Some(life.into()),
+                    is_minor: false,
+                })
             };
             Vec::from_iter((0..40).filter_map(place).map(|placed| placed.rect))
         };
         let first = frame();
-        assert!((6..20).contains(&first.len()), "{}", first.len());
+        assert!((4..20).contains(&first.len()), "{}", first.len());
         assert!(first.iter().all(|a| first.iter().filter(|b| a.intersects(**b)).count() == 1));
         assert_eq!(frame(), first);
     }

@@ -52,7 +52,8 @@ impl ObjectList {
             Vec::from_iter(replay.marks.iter().filter(|mark| words.is_empty() || is_match(mark)).copied());
         let units = marks.partition_point(|mark| mark.kind.is_unit());
         if units <= MOST_SORTED {
-            marks[..units].sort_by_cached_key(|mark| (mark.kind, name_of(replay.object(mark))));
+            marks[..units]
+                .sort_by_cached_key(|mark| (mark.kind, name_of(replay.object(mark)).to_lowercase()));
         }
         marks
     }
@@ -108,7 +109,9 @@ fn object_row(ui: &Ui, rect: Rect, replay: &Replay, mark: &Mark) {
         .draw(ui.painter(), rect.left_center() + vec2(7.0, 0.0));
     let altitude = match mark.point {
         None => "no position".into(),
-        Some(_) if matches!(mark.kind, Kind::Ship | Kind::Bullseye | Kind::Person) => String::new(),
+        Some(point) if point.altitude == 0.0 || matches!(mark.kind, Kind::Ship | Kind::Bullseye) => {
+            String::new()
+        }
         Some(point) => units::metres(point.altitude.into()),
     };
     let right =

@@ -6,7 +6,7 @@ use egui::{Align2, Color32, CursorIcon, FontId, Painter, Pos2, Rect, Response, S
 use sync_core::Vec2;
 
 use super::camera::{Camera, Mode, View};
-use super::labels::Labels;
+use super::labels::{Labels, Wanted};
 use super::symbols::{Symbol, colour_of, tone_colour};
 use super::tracks::{self, Track};
 use super::{graticule, units};
@@ -91,6 +91,10 @@ impl Map {
         for (rank, shown) in in_view.iter().enumerate().rev() {
             let kind = if rank < MOST_SYMBOLS { shown.mark.kind } else { Kind::Debris };
             let heading = shown.mark.heading.map(|heading| heading as f32);
+            if kind.is_unit() && rank < MOST_LABELS {
+                // A dark edge keeps apart those that overlap.
+                Symbol { kind, colour: theme::BACKDROP, heading, size: 1.4 }.draw(&painter, shown.at);
+            }
             Symbol { kind, colour: shown.colour, heading, size: 1.1 }.draw(&painter, shown.at);
             if [selected, hovered].contains(&Some(shown.mark.life)) {
                 let strength = if selected == Some(shown.mark.life) { 0.9 } else { 0.35 };
@@ -174,7 +178,7 @@ impl Map {
         let is_chosen = |shown: &Shown| chosen.contains(&Some(shown.mark.life));
         let major = || in_view.iter().filter(|shown| !shown.mark.kind.is_clutter()).take(MOST_LABELS);
         let symbols = major().map(|shown| Rect::from_center_size(shown.at, vec2(18.0, 18.0)));
-        self.labels.begin(symbols.chain(covered));
+        self.labels.begin(painter.clip_rect().shrink(4.0), symbols.chain(covered));
         let others = major().filter(|shown| self.has_labels && !is_chosen(shown));
         for shown in in_view.iter().filter(|shown| is_chosen(shown)).chain(others) {
             let (mark, is_minor) = (shown.mark, !shown.mark.kind.is_unit() && !is_chosen(shown));
@@ -182,16 +186,15 @@ impl Map {
             let (font, colour) =
                 if is_minor { (theme::SMALL, colour.gamma_multiply(0.75)) } else { (theme::BODY, colour) };
             let name = painter.layout_no_wrap(name_of(replay.object(mark)), font, colour);
-            let figures = mark.point.filter(|_| mark.kind.flies() || is_chosen(shown)).map(|point| {
-                let speed = mark.speed.map(|speed| format!(" · {}", units::speed(speed))).unwrap_or_default();
-                let text = units::metres(point.altitude.into()) + &speed;
-                painter.layout_no_wrap(text, FontId::proportional(10.5), theme::FAINT)
-            });
+            let figures = Some(mark).filter(|_| mark.kind.flies() || is_chosen(shown)).and_then(figures);
+            let figures =
+                figures.map(|text| painter.layout_no_wrap(text, FontId::proportional(10.5), theme::FAINT));
             let below = figures.as_ref().map_or(egui::Vec2::ZERO, |figures| figures.size());
             // In steps, or a label that hangs to the left would shake with its figures.
             let size = vec2(name.size().x.max((below.x / 12.0).ceil() * 12.0), name.size().y + below.y);
-            let room = painter.clip_rect().shrink(4.0);
-            let Some(placed) = self.labels.place(mark.life, shown.at, size, room, is_minor) else { continue };
+            let heading = mark.heading.filter(|_| mark.kind.flies()).map(|heading| heading as f32);
+            let wanted = Wanted { life: mark.life, symbol: shown.at, size, heading, is_minor };
+            let Some(placed) = self.labels.place(wanted) else { continue };
             if let Some(end) = placed.leader {
                 let start = shown.at + (end - shown.at).normalized() * 11.0;
                 painter.line_segment([start, end], Stroke::new(1.0, shown.colour.gamma_multiply(0.45)));
@@ -201,12 +204,20 @@ impl Map {
             for galley in [name].into_iter().chain(figures) {
                 let corner = egui::pos2(placed.rect.left() + side * (size.x - galley.size().x), top);
                 let plate = Rect::from_min_size(corner, galley.size()).expand2(vec2(2.0, 0.0));
-                painter.rect_filled(plate, 3, theme::BACKDROP.gamma_multiply(0.6));
+                painter.rect_filled(plate, 3, theme::BACKDROP.gamma_multiply(0.7));
                 top += galley.size().y;
                 painter.galley(corner, galley, colour);
             }
         }
     }
+}
+
+/// Height and speed. A recording that gives no height reads as 0.
+fn figures(mark: &Mark) -> Option<String> {
+    let altitude = mark.point.map(|point| point.altitude.into()).filter(|&altitude| altitude != 0.0);
+    let speed = mark.speed.filter(|&speed| speed > 0.2);
+    let parts = Vec::from_iter(altitude.map(units::metres).into_iter().chain(speed.map(units::speed)));
+    (!parts.is_empty()).then(|| parts.join(" · "))
 }
 
 fn smoke(colour: Color32) -> Color32 {

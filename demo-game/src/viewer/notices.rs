@@ -48,7 +48,7 @@ pub fn loading(ui: &mut Ui, opening: &Opening) -> Option<Choice> {
 
 pub fn nothing(ui: &mut Ui, error: Option<&str>) -> Option<Choice> {
     card(ui, if error.is_some() { "That cannot be shown" } else { "Nothing is open" }, |ui| {
-        error.inspect(|error| _ = ui.colored_label(theme::BAD, text::one_line(error, 500)));
+        error.inspect(|error| _ = ui.colored_label(theme::BAD, text::sentence(error)));
         widgets::note(ui, "Drop an ACMI file on this window, or:");
         let row = ui.horizontal(|ui| {
             let browse = ui.button("Open a file or a URL").clicked().then_some(Choice::Browse);
@@ -88,7 +88,7 @@ pub fn warnings(ui: &mut Ui, replay: &mut Replay) {
         ScrollArea::vertical().max_height(96.0).auto_shrink([false, true]).min_scrolled_height(0.0).show(
             ui,
             |ui| {
-                replay.warnings.iter().for_each(|warning| _ = ui.label(text::one_line(warning, 400)));
+                replay.warnings.iter().for_each(|warning| _ = ui.label(text::sentence(warning)));
             },
         );
     });

@@ -133,7 +133,7 @@ impl Symbol {
                 painter.circle_filled(at, 3.5 * size, theme::FLASH.gamma_multiply(0.16));
                 painter.circle_filled(at, 1.3 * size, theme::FLASH);
             }
-            Kind::Shell | Kind::Debris => dot(1.4),
+            Kind::Shell | Kind::Debris => _ = painter.circle_filled(at, 1.1, colour.gamma_multiply(0.5)),
         }
     }
 }

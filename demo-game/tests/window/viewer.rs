@@ -44,9 +44,9 @@ fn a_file_is_played_searched_and_followed() {
     let (_display, folder) = (display(), tempfile::tempdir().unwrap());
     let demo = Demo::start(&["--replay", sortie(folder.path()).to_str().unwrap(), "--at", "100"]);
     demo.until(|screen| clock(screen) == 100.0 && screen.has("1,100 m") && screen.has("2 objects"));
-    demo.sees("line 7 is skipped");
+    demo.sees("Line 7 is skipped");
     demo.click("Dismiss");
-    demo.misses("line 7 is skipped");
+    demo.misses("Line 7 is skipped");
 
     demo.does(&["key Right period period comma"]);
     demo.until(|screen| clock(screen) == 106.0 && screen.has("1,106 m"));
@@ -78,7 +78,7 @@ fn a_file_is_played_searched_and_followed() {
     });
 
     demo.does(&["key o", "type absent.acmi", "key Return"]);
-    demo.sees("cannot open absent.acmi");
+    demo.sees("Cannot open absent.acmi");
     assert!(!demo.quit());
 }
 
