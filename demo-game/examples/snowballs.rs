@@ -7,7 +7,7 @@ use std::error::Error;
 use std::time::Instant;
 
 use macroquad::prelude::*;
-use sync_core::{Change, Config, DataTime, Emitter, LocalTime, Pose, RemotePlayers};
+use sync_core::{Change, Config, Emitter, LocalTime, Pose, RemotePlayers};
 use sync_lab::{BotStyle, Lab, Link};
 use sync_net::{Client, ClientConfig, Event, GameMessage};
 
@@ -58,8 +58,7 @@ impl Game {
         if is_mouse_button_pressed(MouseButton::Left) {
             self.balls.push(Ball::thrown(self.position, self.aim, true));
             // With a time, others see the ball leave our hand, and not a spot ahead of us.
-            let throw =
-                GameMessage::new(self.aim.to_le_bytes()).with_t(DataTime::from_millis(now.as_millis()));
+            let throw = GameMessage::new(self.aim.to_le_bytes()).with_t(self.emitter.time_of(now));
             self.client.send_message(&throw)?;
         }
         Ok(())
@@ -77,7 +76,9 @@ impl Game {
         let frame = self.players.advance(now);
         for player in &frame {
             let position = Vec2::from_array(player.position.into());
-            draw_player(position, player.angle.map(|angle| angle as f32), player.id, ORANGE);
+            // The relay makes an id by adding a dash and digits to a name.
+            let name = player.id.rsplit_once('-').map_or(player.id, |(name, _)| name);
+            draw_player(position, player.angle.map(|angle| angle as f32), name, ORANGE);
             let hit = |ball: &mut Ball| ball.is_ours && ball.position.distance(position) < RADIUS;
             self.hits += self.balls.extract_if(.., hit).count() as u32;
         }

@@ -151,6 +151,9 @@ impl Battle {
             (None, _) if idle_seconds % 40.0 > 20.0 && flight.place.length() < AREA => {
                 (flight.ahead(5.0), 4000.0)
             }
+            (None, Some(foe)) if side == Side::Red && flight.range_to(&foe.flight) < FIRING_RANGE.start => {
+                (flight.place + (flight.place - foe.flight.place), 4500.0)
+            }
             (None, Some(foe)) if flight.place.length() < AREA => {
                 (foe.flight.ahead(2.0), (foe.flight.altitude + 500.0).min(6500.0))
             }

@@ -7,16 +7,14 @@ use sync_lab::Walker;
 use super::stage::{APRON, Overlays, STATES, Stage};
 use crate::session::comparison::Method;
 use crate::session::crowd::Crowd;
-use crate::session::{Input, Session, USER, USER_NAME, describe};
+use crate::session::{Input, Seen, Session, USER, USER_NAME, describe};
 use crate::ui::{input, text, theme, widgets};
 
 const PALETTE: [u32; 7] = [0x5ec8f2, 0xf2a65e, 0x9be07a, 0xf27e9d, 0xb79cf5, 0xe8d96a, 0x7d9bff];
 const CROWD: Color32 = theme::hex(0x5a6f9c);
 
-/// The number in an id tells players apart, and makes each the same colour in every window.
-fn colour_of(id: &str) -> Color32 {
-    let number: usize = id.rsplit('-').next().and_then(|number| number.parse().ok()).unwrap_or_default();
-    theme::hex(PALETTE[number % PALETTE.len()])
+fn colour_of(seen: &Seen) -> Color32 {
+    theme::hex(PALETTE[seen.seat % PALETTE.len()])
 }
 
 /// The arena with its apron, in px.
@@ -65,19 +63,19 @@ fn draw_crowd(stage: &Stage, crowd: &Crowd) {
 }
 
 fn draw_others(stage: &Stage, session: &Session, subject: usize) {
-    let figures = || session.others().filter_map(|(id, picture)| Some((id, picture, picture.figure()?)));
-    for (id, picture, figure) in figures() {
-        stage.trail(picture, colour_of(id));
-        stage.plan(|| session.players().inspect(id), figure.position, colour_of(id));
+    let figures = || session.others().filter_map(|(id, seen)| Some((id, seen, seen.picture.figure()?)));
+    for (id, seen, figure) in figures() {
+        stage.trail(&seen.picture, colour_of(seen));
+        stage.plan(|| session.players().inspect(id), figure.position, colour_of(seen));
     }
-    for (id, picture, figure) in figures() {
+    for (id, seen, figure) in figures() {
         let is_subject = session.actors[subject].client.id() == Some(id);
         if is_subject {
             let centre = stage.to_screen(figure.position);
             stage.painter.circle_filled(centre, 42.0 * stage.scale, theme::ACCENT.gamma_multiply(0.13));
         }
-        stage.player(picture, colour_of(id));
-        stage.name(figure.position, &text::one_line(id, 20), colour_of(id));
+        stage.player(&seen.picture, colour_of(seen));
+        stage.name(figure.position, &seen.name, colour_of(seen));
     }
 }
 

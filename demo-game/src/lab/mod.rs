@@ -20,7 +20,7 @@ use sync_lab::{BotStyle, Fault};
 use crate::args::Args;
 use crate::save;
 use crate::session::settings::Settings;
-use crate::session::{Input, Session, Status, USER};
+use crate::session::{Input, Session, Status, USER, chosen_name};
 use crate::ui::help::Keys;
 use crate::ui::widgets::{self, chip};
 use crate::ui::{input, theme, toast};
@@ -124,7 +124,7 @@ impl LabScreen {
         let id = self.session.actors[USER].client.id().unwrap_or_default();
         let (colour, text) = match self.session.status() {
             Status::Connecting => (theme::WARNING, "Connecting…".into()),
-            Status::Connected => (theme::ACCENT, format!("On QUIC as {id}")),
+            Status::Connected => (theme::ACCENT, format!("On QUIC as {}", chosen_name(id))),
             Status::Reconnecting(reason) => (theme::WARNING, format!("Reconnecting: {reason}")),
             Status::Lost(reason) => (theme::BAD, format!("Disconnected: {reason}")),
         };

@@ -9,7 +9,7 @@ use super::geo::Projection;
 use super::sweep::{Sweep, earlier, later};
 
 /// Enough for a smooth curve, and few enough to draw hundreds of.
-const TRAIL_POINTS: f64 = 150.0;
+const TRAIL_POINTS: f64 = 300.0;
 const PROFILE_POINTS: usize = 2000;
 /// Even with no trails drawn, a speed and a course are worked out from this much.
 const LEAST_KEPT_MS: f64 = 30_000.0;
@@ -149,7 +149,7 @@ mod tests {
             while !trails.update(&timeline, now, 60_000.0, Projection::default()).unwrap() {}
             let ages = Vec::from_iter(trails.before(0, now).map(|point| seconds - f64::from(point.altitude)));
             assert!(ages[0] > 0.0 && ages[0] < 0.5 && ages[ages.len() - 1] > 59.5, "at {seconds}");
-            assert!(ages.array_windows().all(|[a, b]| (0.3..0.5).contains(&(b - a))) && ages.len() < 320);
+            assert!(ages.array_windows().all(|[a, b]| (0.15..0.25).contains(&(b - a))) && ages.len() < 640);
         }
     }
 }

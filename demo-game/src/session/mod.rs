@@ -22,21 +22,21 @@ use sync_net::Client;
 use crate::args::Args;
 use actor::Actor;
 use crowd::Crowd;
-use picture::Picture;
+
 use series::Series;
 use settings::Settings;
 use shot::{Shot, bearing};
 use tape::Tape;
-pub use watcher::Status;
 use watcher::Watcher;
+pub use watcher::{Seen, Status, chosen_name};
 
 const BOTS: [(BotStyle, &str); 6] = [
     (BotStyle::Keyboard, "keys"),
     (BotStyle::Steering, "stick"),
     (BotStyle::Clicking, "clicks"),
-    (BotStyle::V1, "v1"),
-    (BotStyle::Keyboard, "keys"),
-    (BotStyle::Steering, "stick"),
+    (BotStyle::V1, "old client"),
+    (BotStyle::Keyboard, "keys 2"),
+    (BotStyle::Steering, "stick 2"),
 ];
 /// The user's place among the actors.
 pub const USER: usize = 0;
@@ -116,8 +116,8 @@ impl Session {
     }
 
     /// Everybody but the user, as the SDK shows them.
-    pub fn others(&self) -> impl Iterator<Item = (&str, &Picture)> {
-        self.others.pictures.iter().map(|(id, picture)| (id.as_str(), picture))
+    pub fn others(&self) -> impl Iterator<Item = (&str, &Seen)> {
+        self.others.seen.iter().map(|(id, seen)| (id.as_str(), seen))
     }
 
     /// Those that this actor is seen among.
@@ -189,7 +189,7 @@ impl Session {
         bots.iter_mut().for_each(|bot| bot.client.poll(now).for_each(drop));
         self.others.watch(user[USER].client.poll(now), bots, now)?;
         self.echo.watch(self.mirror.poll(now), user, now)?;
-        let pictures = self.others.pictures.iter().map(|(id, picture)| (id.as_str(), picture));
+        let pictures = self.others.seen.values().map(|seen| (seen.name.as_str(), &seen.picture));
         let pictures = [(USER_NAME, &user[USER].truth)].into_iter().chain(pictures);
         self.tape.record(pictures.filter_map(|(name, picture)| Some((name, picture.figure()?))), now);
         self.crowd.as_mut().map_or(Ok(()), |crowd| crowd.update(now))

@@ -27,7 +27,7 @@ pub fn show(context: &Context) {
     let toast = context.data(|data| data.get_temp::<Toast>(Id::NULL));
     let Some(toast) = toast.filter(|toast| now - toast.since < SECONDS) else { return };
     let area = Area::new(Id::new(("toast", &toast.text))).order(Order::Tooltip).interactable(false);
-    area.anchor(Align2::CENTER_TOP, vec2(0.0, 56.0)).show(context, |ui| {
+    area.anchor(Align2::CENTER_BOTTOM, vec2(0.0, -120.0)).show(context, |ui| {
         ui.set_max_width(0.7 * context.screen_rect().width());
         let frame = theme::dialog().fill(theme::CONTROL).inner_margin(vec2(14.0, 9.0));
         frame.show(ui, |ui| ui.label(RichText::new(toast.text).color(toast.colour)));

@@ -138,7 +138,10 @@ fn altitude_plot(
     let (low, high) =
         (heights.clone().reduce(f64::min).unwrap_or_default(), heights.reduce(f64::max).unwrap_or_default());
     let step = round_below(((high - low) / 4.0).max(10.0));
-    let (low, high) = ((low / step).floor() * step, ((high / step).floor() + 1.0) * step);
+    let (low, high) = (
+        ((low / step).ceil() - 1.0).max(if low < 0.0 { f64::MIN } else { 0.0 }) * step,
+        ((high / step).floor() + 1.0) * step,
+    );
     let mut ui = ui.new_child(UiBuilder::new().max_rect(body));
     let plot = widgets::still_plot(&ui, Plot::new("altitude"), body, low..=high).show(&mut ui, |plot| {
         let pad = ((end - start) * 0.02).max(0.01);

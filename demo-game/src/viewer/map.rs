@@ -233,7 +233,7 @@ fn bounds(replay: &Replay) -> Option<[Vec2; 2]> {
     for (rank, (mark, point)) in placed().take_while(|(mark, _)| is_wanted(mark.kind)).enumerate() {
         let length = if rank < MOST_TRAILS { 0.7 * tracks::length_ms(replay, mark.kind) } else { 0.0 };
         let trail = replay.trails.before(mark.life, now).take_while(|point| now - point.at < length);
-        for Vec2 { x, y, .. } in trail.step_by(8).chain([&point]).map(|point| point.place) {
+        for Vec2 { x, y, .. } in trail.step_by(2).chain([&point]).map(|point| point.place) {
             let [least, most] = bounds;
             bounds = [Vec2::new(least.x.min(x), least.y.min(y)), Vec2::new(most.x.max(x), most.y.max(y))];
         }

@@ -28,7 +28,7 @@ pub const KEYS: &[Keys] = &[
         &[
             ("Space", "Play or pause"),
             ("Left, Right", "5 s back or on; a minute with Shift"),
-            (",  .", "A frame back or on"),
+            ("Comma, period", "A frame back or on"),
             ("Up, Down", "Faster, slower"),
             ("Home, End", "The start, the end"),
             ("L", "Go live"),

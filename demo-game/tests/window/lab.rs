@@ -58,7 +58,7 @@ fn a_screenshot_shows_a_player_in_each_pane() {
 fn the_controls_change_what_is_measured() {
     let _display = display();
     let demo = Demo::start(&["--link", "fibre"]);
-    demo.until(|screen| ["keys-", "stick-", "clicks-", "v1-"].iter().all(|bot| screen.has(bot)));
+    demo.until(|screen| ["keys 2", "stick 2"].iter().all(|bot| screen.has(bot)));
     demo.click("stick");
     let lags = |screen: &crate::driver::Screen| <[f64; 3]>::try_from(screen.figures("ms lag")).ok();
     demo.until(|screen| lags(screen).is_some_and(|[raw, fixed, ours]| raw < ours && ours < fixed));

@@ -87,7 +87,7 @@ fn a_file_is_played_searched_and_followed() {
 fn the_tab_shows_a_live_exercise_and_then_the_labs_own_session() {
     let _display = display();
     let demo = Demo::start(&["--link", "fibre"]);
-    demo.sees("stick-");
+    demo.sees("stick 2");
     demo.click("Lag spike");
     demo.click("Replay viewer");
     let lag = |screen: &Screen| {

@@ -73,7 +73,7 @@ impl Emitter {
     /// Notes where the player is at `now`. While they move, call it at least once a message.
     pub fn record(&mut self, pose: impl Into<Pose>, now: LocalTime) -> Result<(), MessageError> {
         let pose = self.complete(pose.into())?;
-        let at = self.read_clock(now);
+        let at = self.time_of(now);
         if let Phase::Following(plan) = &mut self.phase {
             let span = plan.span(at);
             // A plan is kept to roughly, but its end is where the player rests for good.
@@ -103,7 +103,7 @@ impl Emitter {
     /// Notes that the player was put at `pose`, so that others cut there and do not slide.
     pub fn teleport(&mut self, pose: impl Into<Pose>, now: LocalTime) -> Result<(), MessageError> {
         let pose = self.complete(pose.into())?;
-        let at = self.read_clock(now);
+        let at = self.time_of(now);
         self.flush();
         self.teleports = self.teleports.wrapping_add(1);
         self.samples = vec![Anchor { at, value: pose }];
@@ -130,7 +130,7 @@ impl Emitter {
         if path.timing == Timing::Spread {
             return Err(MessageError::WrongType { field: "offsetMs", expected: "at least 0, and rising" });
         }
-        let start = self.read_clock(now);
+        let start = self.time_of(now);
         self.flush();
         let mut plan = Track::default();
         for point in &path.points {
@@ -144,7 +144,7 @@ impl Emitter {
     /// The messages that are due at `now`: usually one or none. Wrap each in a
     /// [`Message`](crate::Message) to send it down from a server.
     pub fn poll(&mut self, now: LocalTime) -> impl Iterator<Item = Movement> + '_ {
-        let (now, interval) = (self.read_clock(now), self.config.interval());
+        let (now, interval) = (self.time_of(now), self.config.interval());
         let tick = self.next_tick.unwrap_or(now);
         if now >= tick - EARLY_POLL * interval && !self.samples.is_empty() {
             self.next_tick = Some(if now - tick > interval / 2.0 { now } else { tick } + interval);
@@ -153,7 +153,8 @@ impl Emitter {
         std::iter::from_fn(|| self.unsent.pop_front())
     }
 
-    fn read_clock(&mut self, now: LocalTime) -> DataTime {
+    /// `now` on the clock of the messages' `t`, for a cue that is to be shown in step with them.
+    pub fn time_of(&mut self, now: LocalTime) -> DataTime {
         DataTime::from_millis(self.clock.tick(now).as_millis())
     }
 
