@@ -33,7 +33,10 @@ fn title(ui: &mut Ui, text: String, colour: egui::Color32) {
 /// A long value wraps, and a long key pushes it aside.
 fn pair(ui: &mut Ui, key: &str, value: &str) {
     ui.spacing_mut().interact_size.y = 14.0;
+    // Clear of the scroll bar.
+    let width = ui.available_width() - 6.0;
     ui.horizontal_top(|ui| {
+        ui.set_max_width(width);
         let key = ui.painter().layout_no_wrap(text::one_line(key, 24), theme::SMALL, theme::FAINT);
         let (rect, _) = ui.allocate_exact_size(vec2(key.size().x.max(KEY_WIDTH), 14.0), Sense::hover());
         ui.painter().galley(rect.min + vec2(0.0, 1.5), key, theme::FAINT);

@@ -1,25 +1,20 @@
 //! The map: what is drawn on it, and the pointer over it.
 
-use std::f32::consts::TAU;
-
 use egui::{Align2, Color32, CursorIcon, FontId, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, vec2};
-use sync_core::Vec2;
 
 use super::camera::{Camera, Mode, View};
 use super::labels::{Labels, Wanted};
-use super::symbols::{Symbol, colour_of, tone_colour};
-use super::tracks::{self, Track};
-use super::{graticule, units};
+use super::symbols::{Symbol, colour_of};
+use super::tracks::{self, MOST_TRAILS, Track, smoke};
+use super::{effects, extent, graticule, units};
 use crate::replay::Replay;
-use crate::replay::geo::metres_per_unit;
 use crate::replay::kind::{Kind, name_of};
-use crate::replay::log::Tone;
 use crate::replay::marks::{Mark, number};
 use crate::ui::theme;
 
-/// Of the objects in view, only the most important get each of these. The rest are dots.
-const MOST_SYMBOLS: usize = 1500;
-const MOST_TRAILS: usize = 400;
+/// With more in view, symbols would only cover each other, and all are dots.
+const MOST_SYMBOLS: usize = 1000;
+/// Only the most important objects get one.
 const MOST_LABELS: usize = 120;
 /// A click this many points from a symbol selects it.
 const REACH: f32 = 14.0;
@@ -83,19 +78,18 @@ impl Map {
         });
         let selected = replay.selected().map(|mark| mark.life);
 
-        draw_route(&painter, view, replay);
+        tracks::route(&painter, view, replay);
+        let is_crowded = in_view.partition_point(|shown| !shown.mark.kind.is_clutter()) > MOST_SYMBOLS;
         let off_view = placed.iter().filter(|shown| !rect.expand(REACH).contains(shown.at));
-        for shown in in_view.iter().copied().chain(off_view).take(MOST_TRAILS) {
+        for shown in in_view.iter().copied().chain(off_view).take(if is_crowded { 0 } else { MOST_TRAILS }) {
             self.draw_surroundings(&painter, view, replay, shown);
         }
-        for (rank, shown) in in_view.iter().enumerate().rev() {
-            let kind = if rank < MOST_SYMBOLS { shown.mark.kind } else { Kind::Debris };
-            let heading = shown.mark.heading.map(|heading| heading as f32);
-            if kind.is_unit() && rank < MOST_LABELS {
-                // A dark edge keeps apart those that overlap.
-                Symbol { kind, colour: theme::BACKDROP, heading, size: 1.4 }.draw(&painter, shown.at);
+        for shown in in_view.iter().rev() {
+            if is_crowded {
+                painter.circle_filled(shown.at, 1.6, shown.colour);
+            } else {
+                draw_symbol(&painter, shown);
             }
-            Symbol { kind, colour: shown.colour, heading, size: 1.1 }.draw(&painter, shown.at);
             if [selected, hovered].contains(&Some(shown.mark.life)) {
                 let strength = if selected == Some(shown.mark.life) { 0.9 } else { 0.35 };
                 painter.circle_stroke(
@@ -105,9 +99,13 @@ impl Map {
                 );
             }
         }
-        draw_effects(&painter, view, replay);
+        effects::draw(&painter, view, replay);
         let scale_bar = graticule::scale_bar(&painter, view);
-        self.draw_labels(&painter, replay, &in_view, [selected, hovered], [toolbar, scale_bar]);
+        let chosen = [selected, hovered];
+        let labelled = Vec::from_iter(
+            in_view.into_iter().filter(|shown| !is_crowded || chosen.contains(&Some(shown.mark.life))),
+        );
+        self.draw_labels(&painter, replay, &labelled, chosen, [toolbar, scale_bar]);
 
         if hovered.is_some() {
             ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
@@ -130,7 +128,7 @@ impl Map {
         }
         match self.camera.mode {
             Mode::Fit => {
-                bounds(replay).into_iter().for_each(|bounds| self.camera.fit(bounds, seconds));
+                extent::bounds(replay).into_iter().for_each(|bounds| self.camera.fit(bounds, seconds));
                 // The first fit is made again until the trails are in.
                 self.is_framed |= replay.is_settled && !replay.marks.is_empty();
                 if !self.is_framed {
@@ -212,70 +210,19 @@ impl Map {
     }
 }
 
+fn draw_symbol(painter: &Painter, &Shown { mark, at, colour }: &Shown) {
+    let (kind, heading) = (mark.kind, mark.heading.map(|heading| heading as f32));
+    if kind.is_unit() {
+        // A dark edge keeps apart those that overlap.
+        Symbol { kind, colour: theme::BACKDROP, heading, size: 1.4 }.draw(painter, at);
+    }
+    Symbol { kind, colour, heading, size: 1.1 }.draw(painter, at);
+}
+
 /// Height and speed. A recording that gives no height reads as 0.
 fn figures(mark: &Mark) -> Option<String> {
     let altitude = mark.point.map(|point| point.altitude.into()).filter(|&altitude| altitude != 0.0);
     let speed = mark.speed.filter(|&speed| speed > 0.2);
     let parts = Vec::from_iter(altitude.map(units::metres).into_iter().chain(speed.map(units::speed)));
     (!parts.is_empty()).then(|| parts.join(" · "))
-}
-
-fn smoke(colour: Color32) -> Color32 {
-    colour.lerp_to_gamma(theme::BRIGHT, 0.65).gamma_multiply(0.8)
-}
-
-/// What a fit shows: the units and their trails. Bullseyes can be hundreds of kilometres off.
-fn bounds(replay: &Replay) -> Option<[Vec2; 2]> {
-    let placed = || replay.marks.iter().filter_map(|mark| Some((mark, mark.point?)));
-    let (first, head) = placed().next()?;
-    let is_wanted = |kind: Kind| if first.kind.is_unit() { kind.is_unit() } else { kind == first.kind };
-    let (now, mut bounds) = (replay.frame().at(), [head.place; 2]);
-    for (rank, (mark, point)) in placed().take_while(|(mark, _)| is_wanted(mark.kind)).enumerate() {
-        let length = if rank < MOST_TRAILS { 0.7 * tracks::length_ms(replay, mark.kind) } else { 0.0 };
-        let trail = replay.trails.before(mark.life, now).take_while(|point| now - point.at < length);
-        for Vec2 { x, y, .. } in trail.step_by(2).chain([&point]).map(|point| point.place) {
-            let [least, most] = bounds;
-            bounds = [Vec2::new(least.x.min(x), least.y.min(y)), Vec2::new(most.x.max(x), most.y.max(y))];
-        }
-    }
-    let least_metres = if first.kind == Kind::Person || first.kind == Kind::Vehicle { 100.0 } else { 2000.0 };
-    let (least, size) = (least_metres / metres_per_unit(head.place), bounds[1] - bounds[0]);
-    let margin = Vec2::new((least - size.x).max(0.0), (least - size.y).max(0.0)) / 2.0;
-    Some([bounds[0] - margin, bounds[1] + margin])
-}
-
-/// The selected object's whole way, faintly.
-fn draw_route(painter: &Painter, view: View, replay: &Replay) {
-    let Some(selection) = &replay.selection else { return };
-    let mut route = Vec::from_iter(selection.profile.points.iter().map(|point| view.to_screen(point.place)));
-    route.dedup_by(|next, kept| next.distance(*kept) < 3.0);
-    painter.line(route, Stroke::new(1.0, theme::BRIGHT.gamma_multiply(0.16)));
-}
-
-fn draw_effects(painter: &Painter, view: View, replay: &Replay) {
-    for (age, effect) in replay.effects.aged(replay.now) {
-        let living = replay.frame().object(effect.life).and_then(|object| object.transform);
-        let at =
-            view.to_screen(living.map_or(effect.place, |transform| replay.projection().place(&transform)));
-        let (spread, fade) = (1.0 - (1.0 - age).powi(3), 1.0 - age);
-        let colour = effect.tone.map_or(colour_of(effect.colour.as_deref()), tone_colour);
-        let ring =
-            |radius: f32| painter.circle_stroke(at, radius, Stroke::new(1.5, colour.gamma_multiply(fade)));
-        match effect.tone {
-            None => {
-                let faded = if effect.kind.is_unit() { colour } else { smoke(colour) }.gamma_multiply(fade);
-                Track::new(replay, view, effect.life, effect.kind, None).line(painter, 1.2, faded);
-                ring(3.0 + if effect.kind.is_unit() { 15.0 } else { 7.0 } * spread);
-            }
-            Some(Tone::Kill) => {
-                painter.circle_filled(at, 14.0 * fade, theme::FLASH.gamma_multiply(fade * fade));
-                for way in (0..10_u8).map(|spark| egui::Vec2::angled(f32::from(spark) * TAU / 10.0)) {
-                    let spark = [at + way * (4.0 + 24.0 * spread), at + way * (12.0 + 22.0 * spread)];
-                    painter.line_segment(spark, Stroke::new(1.5, theme::WARNING.gamma_multiply(fade)));
-                }
-                ring(8.0 + 32.0 * spread);
-            }
-            Some(_) => _ = ring(10.0 + 14.0 * spread),
-        }
-    }
 }

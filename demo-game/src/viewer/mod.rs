@@ -2,6 +2,8 @@
 
 mod camera;
 mod details;
+mod effects;
+mod extent;
 mod graticule;
 mod labels;
 mod lists;

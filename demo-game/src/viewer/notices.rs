@@ -1,7 +1,8 @@
 //! What the viewer says in words: progress, warnings, errors, and the dialog that opens a source.
 
 use egui::{
-    Context, Id, Key, Label, Modal, ProgressBar, Rect, RichText, ScrollArea, TextEdit, Ui, UiBuilder, vec2,
+    Context, Id, Key, Label, Modal, ProgressBar, Rect, RichText, ScrollArea, TextEdit, TopBottomPanel, Ui,
+    UiBuilder, vec2,
 };
 
 use super::units;
@@ -9,6 +10,7 @@ use crate::replay::Replay;
 use crate::replay::opening::{Opening, Source, is_url};
 use crate::ui::{text, theme, widgets};
 
+const WARNING_STRIP: egui::Color32 = theme::hex(0x221e16);
 const SOURCES: &str = "An ACMI file (text, zip or 7z), or a live source at quic://, ws:// or tcp://.";
 
 pub enum Choice {
@@ -68,29 +70,30 @@ pub fn status(ui: &mut Ui, replay: &Replay) {
     widgets::status(ui, colour, &replay.name);
 }
 
-/// Over the map, until they are dismissed.
-pub fn warnings(ui: &mut Ui, replay: &mut Replay) {
-    let frame = theme::dialog().inner_margin(vec2(12.0, 8.0));
-    ui.set_max_width(ui.available_width().min(480.0));
+/// In strips above the map, where they cover nothing. Warnings stay until they are dismissed.
+pub fn warnings(context: &Context, replay: &mut Replay) {
+    let strip = |name| TopBottomPanel::top(name).frame(theme::panel().fill(WARNING_STRIP));
     if let Some(trouble) = replay.player.trouble() {
-        frame.show(ui, |ui| ui.colored_label(theme::WARNING, text::one_line(&trouble, 400)));
+        strip("trouble").show(context, |ui| ui.colored_label(theme::WARNING, text::sentence(&trouble)));
     }
     if replay.warnings.is_empty() {
         return;
     }
-    frame.show(ui, |ui| {
-        ui.horizontal(|ui| {
+    strip("warnings").show(context, |ui| {
+        ui.horizontal_top(|ui| {
             ui.colored_label(theme::WARNING, units::count(replay.warnings.len(), "warning"));
-            if widgets::from_the_right(ui, |ui| ui.button("Dismiss").clicked()) {
+            let list =
+                ScrollArea::vertical().max_width(ui.available_width() - 76.0).auto_shrink([false, true]);
+            let height = 20.0 * replay.warnings.len().clamp(2, 4) as f32;
+            list.max_height(height).min_scrolled_height(height).show(ui, |ui| {
+                ui.vertical(|ui| {
+                    replay.warnings.iter().for_each(|warning| _ = ui.label(text::sentence(warning)))
+                });
+            });
+            if ui.button("Dismiss").clicked() {
                 replay.warnings.clear();
             }
         });
-        ScrollArea::vertical().max_height(96.0).auto_shrink([false, true]).min_scrolled_height(0.0).show(
-            ui,
-            |ui| {
-                replay.warnings.iter().for_each(|warning| _ = ui.label(text::sentence(warning)));
-            },
-        );
     });
 }
 

@@ -1,6 +1,6 @@
 //! An open replay: the map, and the panels around it.
 
-use egui::{CentralPanel, Context, Frame, Key, Rect, SidePanel, TopBottomPanel, Ui, UiBuilder, vec2};
+use egui::{CentralPanel, Context, Frame, Key, Rect, SidePanel, TopBottomPanel, Ui, vec2};
 use sync_core::DataTime;
 
 use super::camera::Mode;
@@ -64,10 +64,11 @@ impl Stage {
     pub fn show(&mut self, context: &Context, has_panels: bool) {
         transport::keys(context, &mut self.replay);
         if has_panels {
-            let bottom = TopBottomPanel::bottom("transport").frame(theme::panel());
+            let bottom = TopBottomPanel::bottom("transport").exact_height(81.0).frame(theme::panel());
             bottom.show(context, |ui| transport::show(ui, &mut self.replay));
             if context.screen_rect().width() < WIDE { self.tabs(context) } else { self.panels(context) }
         }
+        notices::warnings(context, &mut self.replay);
         CentralPanel::default().frame(Frame::NONE).show(context, |ui| {
             let rect = ui.max_rect();
             let toolbar =
@@ -75,8 +76,6 @@ impl Stage {
             self.map.show(ui, rect, toolbar, &mut self.replay);
             let clicked = self.toolbar(&mut widgets::line_in(ui, toolbar));
             self.act(|key| clicked == Some(key) || input::tapped(context, key));
-            let room = rect.shrink(10.0).with_min_y(toolbar.bottom() + theme::GAP);
-            notices::warnings(&mut ui.new_child(UiBuilder::new().max_rect(room)), &mut self.replay);
         });
         for (sign, factor) in [("+", ZOOM_STEP), ("=", ZOOM_STEP), ("-", 1.0 / ZOOM_STEP)] {
             if input::typed(context, sign) {

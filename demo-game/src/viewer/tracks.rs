@@ -6,7 +6,10 @@ use super::camera::View;
 use crate::replay::Replay;
 use crate::replay::kind::Kind;
 use crate::replay::trails::Point;
+use crate::ui::theme;
 
+/// Only the most important objects get one.
+pub const MOST_TRAILS: usize = 400;
 /// Half of a level ribbon, in points.
 const WING: f32 = 7.0;
 /// Points nearer to each other than this on the screen add nothing.
@@ -70,11 +73,12 @@ impl Track {
         for (index, knot) in knots.iter().enumerate() {
             let ahead = knots[index.saturating_sub(1)].at - knots[(index + 1).min(knots.len() - 1)].at;
             let (sine, cosine) = knot.roll.unwrap_or_default().to_radians().sin_cos();
+            let strength = knot.strength.powf(1.5);
             let left = ahead.normalized().rot90() * WING * (0.25 + 0.75 * cosine.abs());
             for (edge, side) in edges.iter_mut().zip([1.0, -1.0]) {
                 let (tip, height) = (knot.at + left * side, sine * side);
-                mesh.colored_vertex(tip, colour.gamma_multiply(knot.strength * (0.26 + 0.24 * height)));
-                edge.push((tip, knot.strength * (0.55 + 0.45 * height)));
+                mesh.colored_vertex(tip, colour.gamma_multiply(strength * (0.3 + 0.24 * height)));
+                edge.push((tip, strength * (0.55 + 0.45 * height)));
             }
             if let Some(first) = (2 * index as u32).checked_sub(2) {
                 mesh.add_triangle(first, first + 1, first + 2);
@@ -98,4 +102,16 @@ fn stroke(painter: &Painter, points: impl Iterator<Item = (Pos2, f32)>, width: f
             strength_of_run = Some(strength);
         }
     }
+}
+
+pub fn smoke(colour: Color32) -> Color32 {
+    colour.lerp_to_gamma(theme::BRIGHT, 0.65).gamma_multiply(0.8)
+}
+
+/// The selected object's whole way, faintly.
+pub fn route(painter: &Painter, view: View, replay: &Replay) {
+    let Some(selection) = &replay.selection else { return };
+    let mut route = Vec::from_iter(selection.profile.points.iter().map(|point| view.to_screen(point.place)));
+    route.dedup_by(|next, kept| next.distance(*kept) < 3.0);
+    painter.line(route, Stroke::new(1.0, theme::BRIGHT.gamma_multiply(0.16)));
 }
