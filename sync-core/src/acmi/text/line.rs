@@ -1,5 +1,6 @@
 //! One line into records.
 
+use super::decimal::leading_number;
 use super::escape::{is_blank, parts, unescape};
 use crate::DataTime;
 use crate::acmi::cells::{Reference, is_usable, places};
@@ -17,7 +18,7 @@ pub(super) fn read_plain(text: &[u8], out: &mut Vec<u8>, last_frame: &mut DataTi
         _ => None,
     };
     if let [b'#', time @ ..] = text {
-        let (seconds, used) = fast_float2::parse_partial(time).ok()?;
+        let (seconds, used) = leading_number(time)?;
         let length = after_line_end(&time[used..])?;
         *last_frame = frame_time(seconds)?;
         Record::Frame(*last_frame).write(out);
@@ -28,7 +29,7 @@ pub(super) fn read_plain(text: &[u8], out: &mut Vec<u8>, last_frame: &mut DataTi
     let mut cells = Gathered::default();
     loop {
         if !matches!(rest.first()?, b'|' | b'\n' | b'\r') {
-            let (number, used) = fast_float2::parse_partial(rest).ok()?;
+            let (number, used) = leading_number(rest)?;
             cells.give(number).ok()?;
             rest = &rest[used..];
         }

@@ -1,5 +1,6 @@
 //! ACMI as text: bytes into records, and records into lines.
 
+mod decimal;
 mod encoding;
 mod escape;
 mod line;
