@@ -2,6 +2,7 @@
 
 mod acmi;
 mod bots;
+mod keys;
 mod serve;
 mod simulate;
 mod system;

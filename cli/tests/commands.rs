@@ -100,13 +100,14 @@ fn a_config_file_is_toml_or_json_and_its_faults_are_named() {
     let args = ["trace", "--config", path.to_str().unwrap()];
     for text in [
         "\u{feff}# slow\r\nspeed_px_per_second = 50\r\n[limits]\r\nmax_points = 2",
-        r#"{"speed_px_per_second": 50}"#,
+        r#"{"speedPxPerSecond": 50, "wrap_x": null, "delay": {"Fixed": 0}}"#,
+        "Speed-Px-Per-Second = 50\nPRESET = 'Smooth'\n[Limits]\nMax_Points = 2",
     ] {
         std::fs::write(&path, text).unwrap();
         assert_eq!(drawn_x(&args, &format!("{MESSAGE}\n{FRAME}")), 50.0);
     }
     for (text, named) in [
-        ("\nsped = 1", "line 2: unknown field `sped`"),
+        ("\nsped = 1", "unknown key `sped`; the nearest known one is `speed_px_per_second`"),
         ("hard_snap_distance = -1", "`hard_snap_distance` is -1"),
     ] {
         std::fs::write(&path, text).unwrap();

@@ -99,7 +99,7 @@ fn start(args: &Args) -> anyhow::Result<Host> {
         host = address.into_iter().fold(host, |host, address| host.listen(transport, address));
     }
     if let Some(chain) = &args.cert {
-        host = host.pem_files(chain, args.key.as_ref().unwrap_or(chain));
+        host = host.certificate_files(chain, args.key.as_ref().unwrap_or(chain));
     }
     Ok(host.password(args.password.clone().unwrap_or_default()).start()?)
 }

@@ -3,9 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use serde_json::{Map, Value};
 use sync_core::{Config, Delay, Preset};
 
-use crate::text;
+use crate::{keys, text};
+
+const CHOICES: [&str; 6] = ["preset", "delay", "timestamps", "v1_reading", "facings", "spawn"];
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -53,9 +56,14 @@ impl Args {
 
 fn load(path: &Path) -> anyhow::Result<Config> {
     let text = text::read_settings(path)?;
-    if text.trim_start().starts_with(['{', '/']) {
-        Ok(serde_json::from_str(&text)?)
+    let table = if text.trim_start().starts_with(['{', '/']) {
+        let mut object: Map<String, Value> = serde_json::from_str(&text)?;
+        // TOML has no null. It stands for the default.
+        object.retain(|_, value| !value.is_null());
+        serde_json::from_value(object.into())?
     } else {
-        text::from_toml(&text)
-    }
+        text::from_toml(&text)?
+    };
+    let defaults: Map<String, Value> = serde_json::from_value(serde_json::to_value(Config::default())?)?;
+    keys::settings_from(table, &Vec::from_iter(defaults.keys().map(String::as_str)), &CHOICES)
 }

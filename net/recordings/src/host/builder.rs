@@ -49,7 +49,7 @@ impl HostBuilder {
     }
 
     /// Shows this certificate chain, and not a self-signed one.
-    pub fn pem_files(self, chain: impl Into<PathBuf>, key: impl Into<PathBuf>) -> Self {
+    pub fn certificate_files(self, chain: impl Into<PathBuf>, key: impl Into<PathBuf>) -> Self {
         Self { pem_files: Some((chain.into(), key.into())), ..self }
     }
 

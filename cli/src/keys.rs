@@ -1,0 +1,49 @@
+//! The keys of a settings file, however people spell them.
+
+use anyhow::{anyhow, bail};
+use serde::de::DeserializeOwned;
+use sync_core::Limits;
+use toml::{Table, Value};
+
+pub(crate) const LIMITS: &str = "limits";
+
+/// The values of `choices` are words of ours, and so may be in any letter case too.
+pub(crate) fn settings_from<T: DeserializeOwned>(
+    table: Table,
+    keys: &[&str],
+    choices: &[&str],
+) -> anyhow::Result<T> {
+    let mut table = with_known_keys(table, keys)?;
+    if let Some(Value::Table(limits)) = table.get_mut(LIMITS) {
+        let defaults = Table::try_from(Limits::default())?;
+        *limits =
+            with_known_keys(std::mem::take(limits), &Vec::from_iter(defaults.keys().map(String::as_str)))?;
+    }
+    for (_, value) in table.iter_mut().filter(|(key, _)| choices.contains(&key.as_str())) {
+        match value {
+            Value::String(word) => word.make_ascii_lowercase(),
+            Value::Table(one) => {
+                *one = one.iter().map(|(word, it)| (word.to_ascii_lowercase(), it.clone())).collect()
+            }
+            _ => {}
+        }
+    }
+    table.try_into().map_err(|error| anyhow!("{}", error.to_string().trim().replace('\n', " ")))
+}
+
+/// Spells each key as we do, whatever its letter case and dashes. That takes camelCase too.
+fn with_known_keys(table: Table, known: &[&str]) -> anyhow::Result<Table> {
+    let letters = |key: &str| key[..key.floor_char_boundary(64)].to_ascii_lowercase().replace(['-', '_'], "");
+    let mut spelled = Table::new();
+    for (written, value) in table {
+        let likeness = |known: &str| strsim::jaro_winkler(&letters(&written), &letters(known));
+        let nearest = *known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or(&"");
+        if letters(nearest) != letters(&written) {
+            bail!("unknown key `{written}`; the nearest known one is `{nearest}`");
+        }
+        if spelled.insert(nearest.to_owned(), value).is_some() {
+            bail!("`{nearest}` is given twice");
+        }
+    }
+    Ok(spelled)
+}
