@@ -21,15 +21,19 @@ const BOTS: usize = 40;
 const STYLES: [BotStyle; 4] = [BotStyle::Keyboard, BotStyle::Steering, BotStyle::Clicking, BotStyle::V1];
 /// Half of all rooms are emptied and never used again.
 const ROOM_LIFE_MS: f64 = 120_000.0;
-const FRAME: Duration = Duration::from_millis(33);
+const FRAME: Duration = Duration::from_millis(30);
 /// The relay takes up to 7 s to find a connection dead, and this link may need several tries to say so.
 const GRACE_MS: f64 = 15_000.0;
-/// Nobody is drawn further than this from where they truly were within that time. It is over a bridged loss.
-const ASTRAY: f64 = 80.0;
+/// One who is drawn over this far from all that they did in the last 5 s is astray. That happens while an
+/// order that was called off is still followed, since the next is being sent again.
+const ASTRAY: (f64, f64) = (10.0, 5000.0);
+/// One who stays astray for this many seconds is stuck.
+const STUCK_SECONDS: u64 = 10;
 /// The second half may hold this much more than the second quarter.
 const MOST_GROWTH: f64 = 1.1;
 
 struct Player {
+    number: u64,
     bot: Bot,
     client: Client,
     link: Proxy,
@@ -49,6 +53,7 @@ struct Counts {
     gave_up: u64,
     sightings: u64,
     ghosts: u64,
+    longest_astray: u64,
     stuck: u64,
     missing: u64,
 }
@@ -58,6 +63,8 @@ struct Soak {
     random: Pcg64Mcg,
     players: Vec<Player>,
     gone_at: HashMap<String, LocalTime>,
+    /// By watcher and watched.
+    astray_seconds: HashMap<[u64; 2], u64>,
     counts: Counts,
 }
 
@@ -65,6 +72,7 @@ impl Soak {
     fn join(&mut self, now: LocalTime) {
         self.counts.joined += 1;
         let seed = self.counts.joined;
+        let style = STYLES[seed as usize % STYLES.len()];
         let room = match self.random.random_range(0..4) {
             lasting @ 0..2 => format!("lasting-{lasting}"),
             brief => format!("brief-{brief}-{}", (now.as_millis() / ROOM_LIFE_MS).floor()),
@@ -72,7 +80,8 @@ impl Soak {
         let link = Proxy::start(self.served.address.parse().unwrap(), Link::AWFUL, seed).unwrap();
         let config = ClientConfig::pinned(self.served.fingerprint.parse().unwrap()).with_room(&room);
         self.players.push(Player {
-            bot: Bot::new(STYLES[seed as usize % STYLES.len()], seed),
+            number: seed,
+            bot: Bot::new(style, seed),
             client: Client::connect(link.address(), config).unwrap(),
             link,
             room,
@@ -120,11 +129,12 @@ impl Soak {
             bot.step(now).unwrap().for_each(|movement| client.send(&movement).unwrap());
             sees.advance(now);
             trail.push_back((now, bot.position()));
-            while trail.pop_front_if(|(at, _)| now - *at > GRACE_MS).is_some() {}
+            while trail.pop_front_if(|(at, _)| now - *at > ASTRAY.1).is_some() {}
         }
     }
 
     fn judge(&mut self, now: LocalTime) {
+        let was_astray = std::mem::take(&mut self.astray_seconds);
         let is_settled = |player: &Player| player.connected_at.is_some_and(|at| now - at > GRACE_MS);
         let drawn = Vec::from_iter(self.players.iter_mut().map(|watcher| {
             HashMap::<_, _>::from_iter(
@@ -143,8 +153,13 @@ impl Soak {
                     continue;
                 };
                 self.counts.sightings += 1;
-                self.counts.stuck +=
-                    u64::from(other.trail.iter().all(|(_, was)| was.distance(*place) > ASTRAY));
+                if other.trail.iter().all(|(_, was)| was.distance(*place) > ASTRAY.0) {
+                    let pair = [watcher.number, other.number];
+                    let seconds = was_astray.get(&pair).map_or(1, |seconds| seconds + 1);
+                    self.astray_seconds.insert(pair, seconds);
+                    self.counts.longest_astray = self.counts.longest_astray.max(seconds);
+                    self.counts.stuck += u64::from(seconds == STUCK_SECONDS);
+                }
             }
         }
     }
@@ -153,8 +168,14 @@ impl Soak {
 fn main() {
     let minutes: f64 = std::env::args().find_map(|arg| arg.parse().ok()).unwrap_or(20.0);
     let (served, random) = (Served::start(&["--log-level", "off"]), Pcg64Mcg::seed_from_u64(1));
-    let mut soak =
-        Soak { served, random, players: Vec::new(), gone_at: HashMap::new(), counts: Counts::default() };
+    let mut soak = Soak {
+        served,
+        random,
+        players: Vec::new(),
+        gone_at: HashMap::new(),
+        astray_seconds: HashMap::new(),
+        counts: Counts::default(),
+    };
     let (started, mut kib) = (Instant::now(), Vec::new());
     while (kib.len() as f64) < minutes * 60.0 {
         sleep(FRAME);

@@ -17,10 +17,14 @@ use tally::{Report, Tally};
 use crate::system::{self, Interrupt};
 use crate::{simulate, text, token};
 
-const FRAME_MS: f64 = 1000.0 / 60.0;
+/// Half of a game's rate, since the bots often share a machine with the relay. They send as much.
+const FRAME_MS: f64 = 1000.0 / 30.0;
+/// A bot tries for this long to connect, and longer in a crowd, whose handshakes one thread makes.
+const PATIENCE_MS: (f64, f64) = (10_000.0, 20.0);
 /// Bots begin at even distances over this long, as real players would not move in step.
 const SPREAD_MS: f64 = 100.0;
 const NAP: Duration = Duration::from_millis(2);
+const CONNECTING_NAP: Duration = Duration::from_millis(20);
 /// Before counting begins, for everyone to hear of everyone. And after it ends, for stragglers.
 const SETTLING: Duration = Duration::from_secs(1);
 
@@ -73,12 +77,14 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     system::allow_many_sockets();
     let mut swarm = Swarm::connect(args)?;
     while swarm.count(ConnectionState::Connecting) > 0 && !swarm.interrupt.has_come() {
-        swarm.play(Duration::from_millis(20))?;
+        sleep(CONNECTING_NAP);
+        (0..swarm.bots.len()).for_each(|index| swarm.listen(index));
     }
     let connect_ms = swarm.now().as_millis();
     if let (0, Some(reason)) = (swarm.count(ConnectionState::Connected), &swarm.last_failure) {
         bail!("no bot could connect to {}: {reason}", args.connect);
     }
+    swarm.stagger();
     swarm.play(SETTLING)?;
     swarm.tally.begin(swarm.bots.iter().map(|bot| bot.client.stats()));
     swarm.play(args.seconds)?;
@@ -114,6 +120,7 @@ impl Swarm {
         let (interrupt, started) = (Interrupt::listen()?, Instant::now());
         let tokens = token::join_tokens(args.token_secret_file.as_deref())?;
         let trust = args.fingerprint.map_or_else(ClientConfig::system_roots, ClientConfig::pinned);
+        let trust = trust.with_connect_for_ms(PATIENCE_MS.0 + PATIENCE_MS.1 * f64::from(args.count));
         let expires = SystemTime::now() + args.seconds + Duration::from_mins(5);
         ensure!(!args.room.is_empty(), "the room needs a name");
         let mut bots = Vec::new();
@@ -137,11 +144,6 @@ impl Swarm {
                 runner: Runner::new(args.world.into(), number.into()),
                 next_frame: LocalTime::default(),
             });
-        }
-        let first_frame = LocalTime::from(started.elapsed());
-        for (number, bot) in (0..).zip(&mut bots) {
-            // Steps of the golden ratio spread any run of numbers evenly, so each room's too.
-            bot.next_frame = first_frame + SPREAD_MS * (f64::from(number) * 0.618_034).fract();
         }
         let tally = Tally::new(args.count.into(), args.room_size.into());
         Ok(Self { bots, tally, started, interrupt, last_failure: None })
@@ -169,17 +171,30 @@ impl Swarm {
         Ok(())
     }
 
-    fn frame(&mut self, index: usize) -> anyhow::Result<()> {
+    fn stagger(&mut self) {
         let now = self.now();
-        let Bot { client, runner, next_frame } = &mut self.bots[index];
-        // Frames that a busy machine missed are skipped, and each bot keeps its place among the others.
-        *next_frame = *next_frame + FRAME_MS * (((now - *next_frame) / FRAME_MS).floor() + 1.0);
-        for event in client.poll(now) {
+        for (number, bot) in (0..).zip(&mut self.bots) {
+            // Steps of the golden ratio spread any run of numbers evenly, so each room's too.
+            bot.next_frame = now + SPREAD_MS * (f64::from(number) * 0.618_034).fract();
+        }
+    }
+
+    fn listen(&mut self, index: usize) {
+        let now = self.now();
+        for event in self.bots[index].client.poll(now) {
             self.tally.heard(index, &event);
             if let Event::Disconnected { reason, .. } | Event::Reconnecting { reason, .. } = event {
                 self.last_failure = Some(reason);
             }
         }
+    }
+
+    fn frame(&mut self, index: usize) -> anyhow::Result<()> {
+        self.listen(index);
+        let now = self.now();
+        let Bot { client, runner, next_frame } = &mut self.bots[index];
+        // Frames that a busy machine missed are skipped, and each bot keeps its place among the others.
+        *next_frame = *next_frame + FRAME_MS * (((now - *next_frame) / FRAME_MS).floor() + 1.0);
         for movement in runner.step(now)? {
             client.send(&movement)?;
             self.tally.sent(index, &movement, now);

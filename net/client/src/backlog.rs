@@ -7,6 +7,7 @@ use sync_core::wire::Event;
 
 /// Several seconds of a crowded room.
 const ROOMY: usize = 16_384;
+const USUAL: usize = 256;
 /// Beyond this much of unread game messages, the oldest are dropped.
 const MOST_MESSAGE_BYTES: usize = 16 << 20;
 
@@ -26,7 +27,12 @@ impl Backlog {
     }
 
     pub fn take(&mut self) -> Vec<Event> {
-        std::mem::take(self).events
+        if self.events.is_empty() {
+            return Vec::new();
+        }
+        // The next tick brings about as many, and growing to that step by step is much of their cost.
+        let next = Self { events: Vec::with_capacity(self.events.len().min(USUAL)), essential: 0 };
+        std::mem::replace(self, next).events
     }
 
     /// Keeps each entity's last move, the stays in view that are not over, and the newest game messages.

@@ -157,13 +157,14 @@ async fn exchange((connection, send, receive): (Connection, SendStream, RecvStre
 async fn read(connection: &Connection, mut receive: RecvStream, shared: &Shared) -> Disconnect {
     let deliver = |incoming: Incoming| shared.change(|session, now| session.receive(incoming, now));
     loop {
+        // After a stall, a last word on the stream would make the datagrams before it stale.
         tokio::select! {
             biased;
+            Ok(datagram) = connection.read_datagram() => deliver(Incoming::Datagram(&datagram)),
             chunk = receive.read_chunk(usize::MAX, true) => match chunk {
                 Ok(Some(chunk)) => deliver(Incoming::Stream(&chunk.bytes)),
                 Ok(None) | Err(_) => break,
             },
-            Ok(datagram) = connection.read_datagram() => deliver(Incoming::Datagram(&datagram)),
         }
     }
     connection.close_reason().map_or(Disconnect::Transport("the relay ended its stream".into()), explain)

@@ -87,11 +87,11 @@ async fn write(session: &Session, mut send: SendStream, mut outgoing: Outgoing) 
 /// Until the client ends its stream, which is how it leaves, or the connection dies.
 async fn read(session: &Session, mut receive: RecvStream, port: &Port<'_>) -> Option<()> {
     loop {
-        // The stream first, since a datagram may be about what it declares.
+        // After a stall, a last word on the stream would make the datagrams before it stale.
         tokio::select! {
             biased;
+            Ok(datagram) = session.read_datagram() => port.receive(Incoming::Datagram(&datagram)),
             chunk = receive.read_chunk(usize::MAX, true) => port.receive(Incoming::Stream(&chunk.ok()??.bytes)),
-            datagram = session.read_datagram() => port.receive(Incoming::Datagram(&datagram.ok()?)),
         }
         tokio::task::coop::consume_budget().await;
     }
