@@ -8,4 +8,5 @@ pub mod truth;
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/using.md")]
+#[doc = include_str!("../../docs/relay.md")]
 struct Manual;
