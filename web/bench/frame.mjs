@@ -1,5 +1,6 @@
 // What 1,000 moving players cost, beside @geckos.io/snapshot-interpolation in the same run.
-// It prints a table, and fails if a ratio is under its limit.
+// It prints a table of CPU time, and fails if a ratio is under its limit, unless given --no-limits.
+// A geckos snapshot has one point a player, so that row is the like for like of decoding.
 
 import { SnapshotInterpolation } from '@geckos.io/snapshot-interpolation';
 
@@ -74,6 +75,11 @@ function geckos() {
   };
 }
 
+function cpuMillis() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
 /** Microseconds for one frame, and for one tick's messages. */
 function play(contender, ticks) {
   let [drawing, receiving] = [0, 0];
@@ -81,14 +87,14 @@ function play(contender, ticks) {
   for (const sent of Array.from({ length: ticks }, (_, ahead) => contender.send(contender.tick + ahead))) {
     const tick = contender.tick++;
     const arrival = (tick + 1) * TICK_MS;
-    const started = performance.now();
+    const started = cpuMillis();
     contender.receive(sent, arrival);
-    const received = performance.now();
+    const received = cpuMillis();
     for (let frame = 0; frame < FRAMES_PER_TICK; frame++) {
       const drawn = contender.frame(arrival + (frame * TICK_MS) / FRAMES_PER_TICK);
       if (drawn !== PLAYERS && tick > 10) throw new Error(`${contender.name} drew ${drawn} players`);
     }
-    drawing += performance.now() - received;
+    drawing += cpuMillis() - received;
     receiving += received - started;
   }
   return { frame: (1000 * drawing) / ticks / FRAMES_PER_TICK, messages: (1000 * receiving) / ticks };
@@ -99,8 +105,8 @@ const FIVE = [0, 25, 50, 75, 100];
 const contenders = [
   { name: 'geckos, 1 point, JSON', ...geckos() },
   { name: 'ours, 1 point, MessagePack', limits: [25, 5], ...ours(toMsgpack, [0]) },
-  { name: 'ours, 2 points, MessagePack', limits: [25, 5], ...ours(toMsgpack, [0, 100]) },
-  { name: 'ours, 5 points, MessagePack', limits: [25, 5], ...ours(toMsgpack, FIVE) },
+  { name: 'ours, 2 points, MessagePack', limits: [25], ...ours(toMsgpack, [0, 100]) },
+  { name: 'ours, 5 points, MessagePack', limits: [25], ...ours(toMsgpack, FIVE) },
   { name: 'ours, 1 point, JSON', ...ours(JSON.stringify, [0]) },
   { name: 'ours, 5 points, JSON', ...ours(JSON.stringify, FIVE) },
 ].map((contender) => ({ ...contender, tick: 0, rounds: [] }));
@@ -118,10 +124,10 @@ const results = contenders.map(({ name, limits, rounds }) => {
 const row = (name, ...cells) =>
   console.log(name.padEnd(28) + cells.map((cell) => cell.padStart(14)).join(''));
 row('', 'frame, µs', 'messages, µs', 'frame, times', 'all, times');
-for (const { name, limits = [0, 0], frame, messages, all } of results) {
+for (const { name, limits = [], frame, messages, all } of results) {
   const ratios = [results[0].frame / frame, results[0].all / all];
-  const isUnder = ratios.some((ratio, index) => !(ratio >= limits[index]));
+  const isUnder = limits.some((limit, index) => !(ratios[index] >= limit));
   const verdict = isUnder ? [`UNDER ${limits.join(' or ')}`] : [];
   row(name, frame.toFixed(0), messages.toFixed(0), ...ratios.map((ratio) => ratio.toFixed(1)), ...verdict);
-  if (isUnder) process.exitCode = 1;
+  if (isUnder && !process.argv.includes('--no-limits')) process.exitCode = 1;
 }

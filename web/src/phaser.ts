@@ -3,4 +3,5 @@
 
 export type { Placeable, ShowOptions } from './phaser/crowd.js';
 export type { LocalPlayer, ReportOptions } from './phaser/local.js';
-export { MotionSyncPlugin, type Connection } from './phaser/plugin.js';
+export type { Connection, Destination } from './phaser/outlet.js';
+export { MotionSyncPlugin } from './phaser/plugin.js';

@@ -2,8 +2,9 @@
 
 import { Emitter, EMITTER_SETTINGS, type EmitterConfig } from '../emitter.js';
 import { wrongType } from '../error.js';
-import type { Movement, Pose } from '../message.js';
+import type { Pose } from '../message.js';
 import { checkOptions } from '../options.js';
+import type { Outlet } from './outlet.js';
 
 /** The emitter's settings, and what to report. */
 export interface ReportOptions<Reported> extends EmitterConfig {
@@ -36,7 +37,7 @@ const spares = new WeakMap<object, { emitter: Emitter; usual: (object: Positione
 
 export class Reporter<Reported extends Positioned> implements LocalPlayer {
   readonly #object: Reported;
-  readonly #send: (movement: Movement) => void;
+  readonly #outlet: Outlet;
   readonly #pose: (object: Reported) => Pose;
   readonly #emitter: Emitter;
   readonly #release: () => void;
@@ -44,12 +45,7 @@ export class Reporter<Reported extends Positioned> implements LocalPlayer {
   #next: 'record' | 'teleport' | 'stopped';
   #lastAt = performance.now();
 
-  constructor(
-    game: object,
-    object: Reported,
-    send: (movement: Movement) => void,
-    options: ReportOptions<Reported>,
-  ) {
+  constructor(game: object, object: Reported, outlet: Outlet, options: ReportOptions<Reported>) {
     checkOptions(options, { ...EMITTER_SETTINGS, pose: 'function' });
     if (typeof object?.x !== 'number') throw wrongType('object', 'a game object, or have `x` and `y`');
     const { pose, ...config } = options;
@@ -62,7 +58,7 @@ export class Reporter<Reported extends Positioned> implements LocalPlayer {
     this.#emitter = taken.emitter;
     this.#object = object;
     this.#isGameObject = Boolean(object.scene);
-    this.#send = send;
+    this.#outlet = outlet;
     this.#pose = pose ?? taken.usual;
   }
 
@@ -74,9 +70,10 @@ export class Reporter<Reported extends Positioned> implements LocalPlayer {
     if (this.#isGameObject && !this.#object.scene) this.stop();
     if (this.#next === 'stopped') return;
     this.#lastAt = now;
+    if (!this.#outlet.isOpen()) return;
     this.#emitter[this.#next](this.#pose(this.#object), now);
     this.#next = 'record';
-    for (const movement of this.#emitter.poll(now)) this.#send(movement);
+    for (const movement of this.#emitter.poll(now)) this.#outlet.send(movement);
   }
 
   teleport(): void {

@@ -3,21 +3,15 @@
 import type Phaser from 'phaser';
 
 import { MotionSyncError, wrongType } from '../error.js';
-import { idText, type Id, type Movement } from '../message.js';
+import { idText, type Id } from '../message.js';
 import type { Outcome, RemotePlayers } from '../players.js';
 import { Crowd, type Placeable, type ShowOptions } from './crowd.js';
 import { Reporter, type LocalPlayer, type Positioned, type ReportOptions } from './local.js';
+import { outletTo, type Connection, type Destination } from './outlet.js';
 import { Run } from './run.js';
 
 /** `Phaser.Scenes.SHUTDOWN`, after which comes only `DESTROYED`. */
 const SHUTDOWN = 8;
-
-/** What the plugin needs of a relay client. */
-export interface Connection<Cue = unknown> {
-  send(movement: Movement): void;
-  /** Feeds `players` until the function that it gives is called. */
-  attach(players: RemotePlayers<Cue>): () => void;
-}
 
 /**
  * Shows remote players in a scene, and reports the local one.
@@ -80,18 +74,14 @@ export class MotionSyncPlugin<Cue = unknown> {
     return this.#run?.crowd?.get(idText(id)) as Shown | undefined;
   }
 
-  /** Watches `object` after each frame, and hands `send` the movements that describe it. */
+  /** Watches `object` after each frame, and sends the movements that describe it. */
   report<Reported extends Positioned>(
     object: Reported,
-    send: ((movement: Movement) => void) | Connection<Cue>,
+    to: Destination<Cue>,
     options: ReportOptions<Reported> = {},
   ): LocalPlayer {
-    if (typeof send !== 'function' && typeof send?.attach !== 'function') {
-      throw wrongType('send', 'a relay client, or a function such as (m) => socket.send(JSON.stringify(m))');
-    }
     const run = this.#required;
-    const deliver = typeof send === 'function' ? send : (movement: Movement) => send.send(movement);
-    const reporter = new Reporter(this.#scene.sys.game, object, deliver, options);
+    const reporter = new Reporter(this.#scene.sys.game, object, outletTo(to), options);
     run.reporters.add(reporter as unknown as Reporter<Positioned>);
     return reporter;
   }

@@ -140,6 +140,25 @@ for (const [version, folder] of PHASERS) {
       assert.equal(x, 30);
     });
 
+    test('waits for a WebSocket to open, and then says where the player is', async () => {
+      const sent = await page.evaluate(async () => {
+        const { scene, motion, play } = await stage();
+        const [hero, sent] = [scene.add.image(0, 0, '__WHITE'), []];
+        const socket = { readyState: WebSocket.CONNECTING, send: (text) => sent.push(text) };
+        motion.report(hero, socket);
+        play(1000);
+        hero.x = 30;
+        play(1000);
+        socket.readyState = WebSocket.OPEN;
+        play(20);
+        return sent;
+      });
+      assert.deepEqual(
+        sent.map((text) => JSON.parse(text).moveList),
+        [[{ x: 30, y: 0, offsetMs: 0 }]],
+      );
+    });
+
     test('reports the local player, with teleports, and goes on counting in the next scene', async () => {
       const sent = await page.evaluate(async () => {
         const sent = [];
@@ -225,8 +244,8 @@ for (const [version, folder] of PHASERS) {
           }
         });
       });
-      [/nearest is `animation`/, /socket\.send/, /must return a game object/].forEach((pattern, index) =>
-        assert.match(messages[index], pattern),
+      [/nearest is `animation`/, /a WebSocket, a relay client/, /must return a game object/].forEach(
+        (pattern, index) => assert.match(messages[index], pattern),
       );
     });
   });
