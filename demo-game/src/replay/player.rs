@@ -100,11 +100,9 @@ impl Player {
     pub fn trouble(&self) -> Option<String> {
         let Self::Live(feed) = self else { return None };
         match &feed.news {
-            None => Some("Connecting…".into()),
-            Some(SourceEvent::Disconnected(Disconnect::Ended)) => Some("The stream has ended.".into()),
-            Some(SourceEvent::Disconnected(reason)) => {
-                Some(format!("No connection: {reason}. Trying again…"))
-            }
+            None => Some("waiting for the host to answer".into()),
+            Some(SourceEvent::Disconnected(Disconnect::Ended)) => Some("the stream has ended".into()),
+            Some(SourceEvent::Disconnected(reason)) => Some(format!("no connection: {reason}")),
             Some(_) => None,
         }
     }

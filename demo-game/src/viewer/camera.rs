@@ -6,7 +6,7 @@ use sync_core::Vec2;
 use crate::replay::geo::metres_per_unit;
 
 /// In units of the map to a point of the screen: from a few centimetres to the whole earth.
-const ZOOMS: (f64, f64) = (0.02, 80_000.0);
+const ZOOMS: (f64, f64) = (0.02, 200_000.0);
 /// The camera closes most of its distance to where it should be in this long.
 const EASE_SECONDS: f64 = 0.25;
 /// A fit fills this share of the view, and is kept while it fills between the other two.
@@ -33,7 +33,7 @@ pub struct View {
 
 impl View {
     /// Far-off places are drawn in, along their own bearing, to where `f32` still holds them.
-    pub fn to_screen(&self, place: Vec2) -> Pos2 {
+    pub fn to_screen(self, place: Vec2) -> Pos2 {
         let offset = (place - self.centre) / self.units_per_point;
         let offset = offset * (1e6 / offset.length()).min(1.0);
         self.rect.center() + <[f32; 2]>::from(offset).into()

@@ -22,7 +22,9 @@ pub fn bounds(replay: &Replay) -> Option<[Vec2; 2]> {
         }
     }
     let least_metres = if first.kind == Kind::Person || first.kind == Kind::Vehicle { 100.0 } else { 2000.0 };
-    let (least, size) = (least_metres / metres_per_unit(head.place), bounds[1] - bounds[0]);
+    // Where points are far apart, the trail reaches further than any of those within it.
+    let flown = first.speed.unwrap_or_default() * 0.5 * tracks::length_ms(replay, first.kind) / 1000.0;
+    let (least, size) = (flown.max(least_metres) / metres_per_unit(head.place), bounds[1] - bounds[0]);
     let margin = Vec2::new((least - size.x).max(0.0), (least - size.y).max(0.0)) / 2.0;
     Some([bounds[0] - margin, bounds[1] + margin])
 }
