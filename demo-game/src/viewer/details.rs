@@ -15,6 +15,8 @@ use crate::replay::{Replay, Selection};
 use crate::ui::{text, theme, widgets};
 
 const KEY_WIDTH: f32 = 82.0;
+/// In characters.
+const LONG_VALUE: usize = 22;
 const MOST_PROPERTIES: usize = 200;
 
 pub fn show(ui: &mut Ui, replay: &mut Replay) {
@@ -40,7 +42,9 @@ fn pair(ui: &mut Ui, key: &str, value: &str) {
         let key = ui.painter().layout_no_wrap(text::one_line(key, 24), theme::SMALL, theme::FAINT);
         let (rect, _) = ui.allocate_exact_size(vec2(key.size().x.max(KEY_WIDTH), 14.0), Sense::hover());
         ui.painter().galley(rect.min + vec2(0.0, 1.5), key, theme::FAINT);
-        ui.add(Label::new(text::one_line(value, 1000)).wrap());
+        // Smaller, so that a date and time stays on one line.
+        let font = if value.chars().nth(LONG_VALUE).is_some() { theme::SMALL } else { theme::BODY };
+        ui.add(Label::new(RichText::new(text::one_line(value, 1000)).font(font)).wrap());
     });
 }
 

@@ -42,7 +42,7 @@ impl Watcher {
 fn a_screenshot_shows_a_player_in_each_pane() {
     let (_display, folder) = (display(), tempfile::tempdir().unwrap());
     let path = folder.path().join("shot.png");
-    let args = ["--screenshot", path.to_str().unwrap(), "--seconds", "2", "--link", "fibre"];
+    let args = ["--screenshot", path.to_str().unwrap(), "--seconds", "3", "--link", "fibre"];
     assert!(command(&args).status().unwrap().success());
     let image = image::open(path).unwrap().into_rgb8();
     assert_eq!(image.dimensions(), (1280, 720));
