@@ -187,7 +187,7 @@ fn main() {
         soak.play(now);
         if started.elapsed().as_secs() > kib.len() as u64 {
             soak.judge(now);
-            kib.push(soak.served.process.kib("VmRSS"));
+            kib.push(soak.served.process.kib("RssAnon"));
             if kib.len() % 60 == 0 {
                 println!("minute {:2}: {} KiB, {:?}", kib.len() / 60, kib[kib.len() - 1], soak.counts);
             }

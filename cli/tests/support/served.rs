@@ -36,7 +36,7 @@ impl Process {
         ticks.map(|ticks| ticks.parse::<f64>().unwrap() / 100.0).sum()
     }
 
-    /// `VmRSS` is what it holds, and `VmHWM` the most that it has held.
+    /// `RssAnon` is what it holds apart from its code, and `VmHWM` the most that it has held in all.
     pub fn kib(&self, field: &str) -> f64 {
         let status = self.read("status");
         status.split_whitespace().skip_while(|word| !word.starts_with(field)).nth(1).unwrap().parse().unwrap()

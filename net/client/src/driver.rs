@@ -3,6 +3,7 @@
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use bytes::Bytes;
 use quinn::{Connection, RecvStream, SendStream};
 use sync_core::LocalTime;
 use sync_core::wire::{ConnectionState, Disconnect, Event, Incoming, Session, Transmit};
@@ -18,6 +19,8 @@ const FAREWELL: Duration = Duration::from_millis(900);
 const STUCK: Duration = Duration::from_secs(10);
 /// Long enough for the runtime to send the packet that closes the connection.
 const LAST_PACKET: Duration = Duration::from_millis(5);
+/// A game that leaves this many datagrams waiting is not polling, and the network's thread unpacks them.
+const MOST_WAITING_DATAGRAMS: usize = 16;
 
 #[derive(Debug, PartialEq)]
 enum Driver {
@@ -28,8 +31,23 @@ enum Driver {
 #[derive(Debug)]
 struct State {
     session: Session,
+    /// Datagrams and when each came. They are best unpacked on the game's thread: memory that one thread
+    /// takes and another frees costs several times as much.
+    datagrams: Vec<(Bytes, LocalTime)>,
     backlog: Backlog,
     driver: Driver,
+}
+
+impl State {
+    fn unpack(&mut self) {
+        for (datagram, at) in self.datagrams.drain(..) {
+            self.session.receive(Incoming::Datagram(&datagram), at);
+        }
+    }
+
+    fn collect_events(&mut self) {
+        std::iter::from_fn(|| self.session.poll_event()).for_each(|event| self.backlog.push(event));
+    }
 }
 
 /// What the game's thread and the network's share.
@@ -43,7 +61,12 @@ pub(crate) struct Shared {
 
 impl Shared {
     pub fn new(session: Session) -> Self {
-        let state = Mutex::new(State { session, backlog: Backlog::default(), driver: Driver::Running });
+        let state = Mutex::new(State {
+            session,
+            datagrams: Vec::new(),
+            backlog: Backlog::default(),
+            driver: Driver::Running,
+        });
         Self { state, started: Instant::now(), changed: Notify::new(), driver_ended: Condvar::new() }
     }
 
@@ -57,7 +80,7 @@ impl Shared {
 
     /// And the state that they lead to.
     pub fn take_events(&self) -> (Vec<Event>, ConnectionState) {
-        let mut state = self.lock();
+        let mut state = self.caught_up();
         (state.backlog.take(), state.session.state())
     }
 
@@ -69,10 +92,31 @@ impl Shared {
     }
 
     pub fn with_session<T>(&self, call: impl FnOnce(&mut Session, LocalTime) -> T) -> T {
-        let State { session, backlog, .. } = &mut *self.lock();
-        let result = call(session, self.now());
-        std::iter::from_fn(|| session.poll_event()).for_each(|event| backlog.push(event));
+        let mut state = self.caught_up();
+        let result = call(&mut state.session, self.now());
+        state.collect_events();
         result
+    }
+
+    fn caught_up(&self) -> MutexGuard<'_, State> {
+        let mut state = self.lock();
+        let before = state.session.state();
+        state.unpack();
+        state.collect_events();
+        // A datagram that breaks the protocol ends the connection.
+        if state.session.state() != before {
+            self.changed.notify_one();
+        }
+        state
+    }
+
+    fn keep_datagram(&self, datagram: Bytes) {
+        let mut state = self.lock();
+        state.datagrams.push((datagram, self.now()));
+        if state.datagrams.len() > MOST_WAITING_DATAGRAMS {
+            drop(state);
+            drop(self.caught_up());
+        }
     }
 
     pub fn wait_for_driver(&self) {
@@ -83,11 +127,14 @@ impl Shared {
     /// `None` once the session has ended and has nothing more to ask.
     async fn next_transmit(&self) -> Option<Transmit> {
         loop {
-            let wake = match self
-                .with_session(|session, now| session.poll_transmit(now).ok_or_else(|| session.poll_timeout()))
-            {
-                Ok(transmit) => return Some(transmit),
-                Err(wake) => self.started + Duration::from_secs_f64(wake?.as_millis() / 1000.0),
+            let wake = {
+                let mut state = self.lock();
+                let transmit = state.session.poll_transmit(self.now());
+                state.collect_events();
+                if transmit.is_some() {
+                    return transmit;
+                }
+                self.started + Duration::from_secs_f64(state.session.poll_timeout()?.as_millis() / 1000.0)
             };
             tokio::select! {
                 () = self.changed.notified() => {}
@@ -155,14 +202,13 @@ async fn exchange((connection, send, receive): (Connection, SendStream, RecvStre
 
 /// Until the relay ends its stream, which it does in answer to ours too, or the connection dies.
 async fn read(connection: &Connection, mut receive: RecvStream, shared: &Shared) -> Disconnect {
-    let deliver = |incoming: Incoming| shared.change(|session, now| session.receive(incoming, now));
     loop {
         // After a stall, a last word on the stream would make the datagrams before it stale.
         tokio::select! {
             biased;
-            Ok(datagram) = connection.read_datagram() => deliver(Incoming::Datagram(&datagram)),
+            Ok(datagram) = connection.read_datagram() => shared.keep_datagram(datagram),
             chunk = receive.read_chunk(usize::MAX, true) => match chunk {
-                Ok(Some(chunk)) => deliver(Incoming::Stream(&chunk.bytes)),
+                Ok(Some(chunk)) => shared.change(|session, now| session.receive(Incoming::Stream(&chunk.bytes), now)),
                 Ok(None) | Err(_) => break,
             },
         }
