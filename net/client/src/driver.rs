@@ -19,8 +19,14 @@ const FAREWELL: Duration = Duration::from_millis(900);
 const STUCK: Duration = Duration::from_secs(10);
 /// Long enough for the runtime to send the packet that closes the connection.
 const LAST_PACKET: Duration = Duration::from_millis(5);
-/// A game that leaves this many datagrams waiting is not polling, and the network's thread unpacks them.
-const MOST_WAITING_DATAGRAMS: usize = 16;
+/// A game that leaves this many arrivals waiting is not polling, and the network's thread unpacks them.
+const MOST_ARRIVALS: usize = 64;
+
+#[derive(Debug)]
+enum Arrival {
+    Stream(Bytes),
+    Datagram(Bytes),
+}
 
 #[derive(Debug, PartialEq)]
 enum Driver {
@@ -31,17 +37,21 @@ enum Driver {
 #[derive(Debug)]
 struct State {
     session: Session,
-    /// Datagrams and when each came. They are best unpacked on the game's thread: memory that one thread
+    /// What came, and when. It is best unpacked on the game's thread: memory that one thread
     /// takes and another frees costs several times as much.
-    datagrams: Vec<(Bytes, LocalTime)>,
+    arrivals: Vec<(Arrival, LocalTime)>,
     backlog: Backlog,
     driver: Driver,
 }
 
 impl State {
     fn unpack(&mut self) {
-        for (datagram, at) in self.datagrams.drain(..) {
-            self.session.receive(Incoming::Datagram(&datagram), at);
+        for (arrival, at) in self.arrivals.drain(..) {
+            let incoming = match &arrival {
+                Arrival::Stream(bytes) => Incoming::Stream(bytes),
+                Arrival::Datagram(bytes) => Incoming::Datagram(bytes),
+            };
+            self.session.receive(incoming, at);
         }
     }
 
@@ -63,7 +73,7 @@ impl Shared {
     pub fn new(session: Session) -> Self {
         let state = Mutex::new(State {
             session,
-            datagrams: Vec::new(),
+            arrivals: Vec::new(),
             backlog: Backlog::default(),
             driver: Driver::Running,
         });
@@ -103,17 +113,17 @@ impl Shared {
         let before = state.session.state();
         state.unpack();
         state.collect_events();
-        // A datagram that breaks the protocol ends the connection.
+        // A welcome or an end gives the session something to send.
         if state.session.state() != before {
             self.changed.notify_one();
         }
         state
     }
 
-    fn keep_datagram(&self, datagram: Bytes) {
+    fn keep(&self, arrival: Arrival) {
         let mut state = self.lock();
-        state.datagrams.push((datagram, self.now()));
-        if state.datagrams.len() > MOST_WAITING_DATAGRAMS {
+        state.arrivals.push((arrival, self.now()));
+        if state.arrivals.len() > MOST_ARRIVALS || state.session.state() != ConnectionState::Connected {
             drop(state);
             drop(self.caught_up());
         }
@@ -128,8 +138,12 @@ impl Shared {
     async fn next_transmit(&self) -> Option<Transmit> {
         loop {
             let wake = {
-                let mut state = self.lock();
-                let transmit = state.session.poll_transmit(self.now());
+                let (mut state, now) = (self.lock(), self.now());
+                // Otherwise a relay whose answer is waiting here could be taken for dead.
+                if state.session.poll_timeout().is_some_and(|timeout| timeout <= now) {
+                    state.unpack();
+                }
+                let transmit = state.session.poll_transmit(now);
                 state.collect_events();
                 if transmit.is_some() {
                     return transmit;
@@ -206,9 +220,9 @@ async fn read(connection: &Connection, mut receive: RecvStream, shared: &Shared)
         // After a stall, a last word on the stream would make the datagrams before it stale.
         tokio::select! {
             biased;
-            Ok(datagram) = connection.read_datagram() => shared.keep_datagram(datagram),
+            Ok(datagram) = connection.read_datagram() => shared.keep(Arrival::Datagram(datagram)),
             chunk = receive.read_chunk(usize::MAX, true) => match chunk {
-                Ok(Some(chunk)) => shared.change(|session, now| session.receive(Incoming::Stream(&chunk.bytes), now)),
+                Ok(Some(chunk)) => shared.keep(Arrival::Stream(chunk.bytes)),
                 Ok(None) | Err(_) => break,
             },
         }
