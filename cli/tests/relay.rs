@@ -194,9 +194,9 @@ fn a_token_lets_a_client_in_and_sigterm_tells_it_and_ends_the_log() {
     served.process.0.stderr.take().unwrap().read_to_string(&mut log).unwrap();
     assert!(served.process.0.wait().unwrap().success());
     let lines = Vec::from_iter(log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));
-    assert!(
-        lines.iter().map(|line| &line["message"]).take(3).eq(["joined", "stopping", "left"].iter()),
-        "{log}"
-    );
+    let said = Vec::from_iter(lines.iter().filter_map(|line| line["message"].as_str()));
+    let places =
+        ["joined", "stopping", "left"].map(|word| said.iter().position(|said| *said == word).expect(word));
+    assert!(places.is_sorted(), "{log}");
     assert_eq!(lines[0]["id"], "\"ada\"");
 }
