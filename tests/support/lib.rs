@@ -9,4 +9,6 @@ pub mod truth;
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/using.md")]
 #[doc = include_str!("../../docs/relay.md")]
+#[doc = include_str!("../../docs/acmi.md")]
+#[doc = include_str!("../../docs/acmi-live.md")]
 struct Manual;
