@@ -19,6 +19,8 @@ const LONGEST_HITCH: Millis = 5000.0;
 const TREMOR: f64 = 0.01;
 /// An emitter that is never polled keeps this many messages.
 const MOST_UNSENT: usize = 64;
+/// The finest time that the relay carries.
+const LEAST_STEP: Millis = 1.0 / 16.0;
 
 #[derive(Clone, Debug)]
 enum Phase {
@@ -89,7 +91,7 @@ impl Emitter {
             }
         }
         self.skip_standstill(at);
-        self.samples.pop_if(|last| last.at == at);
+        let Some(at) = self.make_room(at, &pose) else { return Ok(()) };
         let limits = Limits::default();
         if self.samples.len() >= limits.max_points
             || self.samples.first().is_some_and(|first| at - first.at > limits.max_duration_ms)
@@ -164,6 +166,19 @@ impl Emitter {
             pose.channels = pose.channels.or(&last.value.channels);
         }
         Ok(pose)
+    }
+
+    /// When to put a pose whose time may be taken, if it is news. It replaces an earlier one of that
+    /// time, but not the one that others know of: the move from there would never be sent.
+    fn make_room(&mut self, at: DataTime, pose: &Pose) -> Option<DataTime> {
+        let known = usize::from(!matches!(self.phase, Phase::Appearing));
+        if self.samples.len() > known {
+            self.samples.pop_if(|last| last.at >= at);
+        }
+        match self.samples.last() {
+            Some(last) if last.at >= at => (last.value != *pose).then_some(last.at + LEAST_STEP),
+            _ => Some(at),
+        }
     }
 
     /// A player who stood unrecorded set out a moment ago, and did not creep all that time.

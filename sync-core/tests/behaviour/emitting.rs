@@ -137,3 +137,21 @@ fn bad_input_is_refused_and_an_unpolled_emitter_keeps_little() {
     let sent = Vec::from_iter(emitter.poll(at(1e8)));
     assert!(sent.len() <= 64 && sent.iter().all(|sent| Movement::from_msgpack(&sent.to_msgpack()).is_ok()));
 }
+
+#[test]
+fn a_move_within_one_tick_of_a_coarse_clock_is_not_lost() {
+    for goes_on_recording in [false, true] {
+        let (mut emitter, mut sent) = (Emitter::default(), Vec::new());
+        for tick in 0..30 {
+            let now = LocalTime::from_millis(f64::from(tick) * 100.0);
+            if tick <= 10 || goes_on_recording {
+                emitter.record((if tick <= 10 { 0.0 } else { 30.0 }, 0.0), now).unwrap();
+            }
+            sent.extend(emitter.poll(now));
+            if tick == 10 {
+                emitter.record((30.0, 0.0), now).unwrap();
+            }
+        }
+        assert_eq!(sent.last().unwrap().points().last().unwrap().pose().position().x, 30.0);
+    }
+}
