@@ -102,7 +102,8 @@ fn a_long_pause_during_which_data_stopped_resumes_straight_to_following() {
 #[test]
 fn every_call_leads_from_every_state_to_the_right_one() {
     use LiveState::*;
-    let calls: [(&str, fn(&mut Watcher), [LiveState; 3]); 7] = [
+    type Call = fn(&mut Watcher);
+    let calls: [(&str, Call, [LiveState; 3]); 7] = [
         ("pause", |it| it.live.pause(), [Paused; 3]),
         ("step forward", |it| _ = it.live.step_forward(), [Paused; 3]),
         ("step back", |it| _ = it.live.step_back(), [Paused; 3]),

@@ -35,7 +35,8 @@ impl Report {
 }
 
 fn main() -> ExitCode {
-    let parts: [(&str, fn(&Path, &mut Report)); 3] = [("file", file), ("live", live), ("crowd", crowd)];
+    type Part = fn(&Path, &mut Report);
+    let parts: [(&str, Part); 3] = [("file", file), ("live", live), ("crowd", crowd)];
     let named: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let (folder, mut report) = (tempfile::tempdir().unwrap(), Report { misses: 0 });
     for (name, part) in parts {
