@@ -7,6 +7,8 @@ use sync_core::{DataTime, LocalTime};
 const FRAME_MS: f64 = 1000.0 / 60.0;
 /// After this many frames in which nothing happens, they grow longer: a gap may be years long.
 const PATIENCE: u32 = 60;
+/// They also grow with the objects beyond this many, or the cost would be the square of the file's size.
+const CROWD: f64 = 256.0;
 
 pub(super) fn play_until(
     playback: &mut Playback,
@@ -21,7 +23,8 @@ pub(super) fn play_until(
         let frame = playback.advance(|| now);
         idle_frames = if std::mem::replace(&mut index, frame.index()) == index { idle_frames + 1 } else { 0 };
         visit(whole(frame)?)?;
-        now = now + FRAME_MS * 2_f64.powi(idle_frames.saturating_sub(PATIENCE).min(30) as i32);
+        let crowding = (frame.objects().len() as f64 / CROWD).max(1.0);
+        now = now + FRAME_MS * crowding * 2_f64.powi(idle_frames.saturating_sub(PATIENCE).min(30) as i32);
         if now.as_secs() > 1e9 {
             // Begins the clock again before it grows too coarse.
             playback.pause();

@@ -31,7 +31,8 @@ pub(super) struct Scene<T = ()> {
     pub now: DataTime,
     /// How many objects there have been, which is the life of the next.
     pub lives: u64,
-    pub bodies: Map<u64, Body<T>>,
+    /// Boxed, since a map that grows holds up to three times its entries.
+    pub bodies: Map<u64, Box<Body<T>>>,
 }
 
 impl<T: Default> Scene<T> {
@@ -74,7 +75,7 @@ impl<T: Default> Scene<T> {
             Entry::Vacant(place) => {
                 let object = Object::new(id, self.lives, self.now);
                 self.lives += 1;
-                let body = place.insert(Body { anchor: None, note: T::default(), object });
+                let body = place.insert(Box::new(Body { anchor: None, note: T::default(), object }));
                 report(Effect::Spawned(body));
                 body
             }
@@ -83,7 +84,7 @@ impl<T: Default> Scene<T> {
 
     /// Oldest first.
     pub fn in_order(&self) -> Vec<&Body<T>> {
-        let mut bodies: Vec<_> = self.bodies.values().collect();
+        let mut bodies: Vec<_> = self.bodies.values().map(Box::as_ref).collect();
         bodies.sort_unstable_by_key(|body| body.object.life);
         bodies
     }
@@ -94,7 +95,7 @@ impl<T: Default> Scene<T> {
             numbers.iter().for_each(|number| bytes.extend(number.to_le_bytes()));
         };
         numbers(bytes, &[self.now.as_millis().to_bits(), self.lives, self.bodies.len() as u64]);
-        for Body { anchor, object, .. } in self.bodies.values() {
+        for Body { anchor, object, .. } in self.bodies.values().map(Box::as_ref) {
             let properties = object.properties.iter();
             numbers(
                 bytes,
@@ -115,7 +116,7 @@ impl<T: Default> Scene<T> {
                 object.properties.set(reader.text()?, reader.text()?);
             }
             let anchor = if reader.array()? == [0] { None } else { Some(read_anchor(reader)?) };
-            bodies.insert(object.id, Body { anchor, note: T::default(), object });
+            bodies.insert(object.id, Box::new(Body { anchor, note: T::default(), object }));
         }
         Some(Self { now, lives, bodies })
     }

@@ -103,6 +103,12 @@ fn frames_out_of_order_are_sorted_before_empty_fields_are_filled() {
 }
 
 #[test]
+fn a_file_written_backwards_is_one_run() {
+    let recording = open(&(0..50).rev().map(climbing).collect::<String>());
+    assert_eq!((recording.warnings, recording.timeline.object_count()), (vec![], 1));
+}
+
+#[test]
 fn runs_whose_clock_restarts_are_laid_end_to_end() {
     let run = |base: u32| format!("#0\na,T=0|0|{base}\n#10\na,T=||{}\n", base + 10);
     let recording = open(&[run(0), run(100), HEADER.to_owned(), run(200)].concat());

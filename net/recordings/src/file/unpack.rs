@@ -27,7 +27,7 @@ pub(super) fn unpack(
     opener.progress.begin(size);
     let (mut input, mut head) = (Counted(input, &opener.progress), Vec::new());
     (&mut input).take(SEVEN_ZIP.len() as u64).read_to_end(&mut head)?;
-    let mut unpacker = Unpacker { opener, outlet, unpacked: 0 };
+    let mut unpacker = Unpacker { opener, outlet, unpacked: 0, declared: 0 };
     if head.starts_with(ZIP) && size.is_some() {
         unpacker.zip(BufReader::with_capacity(BUFFER_BYTES, input))
     } else if head.starts_with(ZIP) {
@@ -38,7 +38,7 @@ pub(super) fn unpack(
         input.rewind().map_err(|_| OpenError::archive("7z cannot be read from a pipe"))?;
         unpacker.seven_zip(BufReader::with_capacity(BUFFER_BYTES, input))
     } else {
-        unpacker.check_size(size.unwrap_or(0))?;
+        unpacker.declare(size.unwrap_or(0))?;
         Ok(unpacker.pass_all(&mut head.chain(input))??)
     }
 }
@@ -47,6 +47,8 @@ struct Unpacker<'a> {
     opener: &'a Opener,
     outlet: &'a mut Outlet,
     unpacked: u64,
+    /// The size that a header gives, and that was found to be within the limits.
+    declared: u64,
 }
 
 impl Unpacker<'_> {
@@ -54,13 +56,14 @@ impl Unpacker<'_> {
         // A zip's directory is at its end, so one that is cut off has none.
         let Ok(mut archive) = ZipArchive::new(&mut input) else {
             input.rewind()?;
+            self.opener.progress.begin(self.opener.progress.bytes_total());
             self.warn("the zip has no directory, so it was cut off or is damaged".to_owned());
             return self.first_of_zip(input);
         };
         let names = archive.file_names_raw().map(|name| String::from_utf8_lossy(name).into_owned());
         let index = self.choose(names.enumerate())?;
         let mut entry = archive.by_index(index).map_err(OpenError::archive)?;
-        self.check_size(entry.size())?;
+        self.declare(entry.size())?;
         self.pass_entry(&mut entry)
     }
 
@@ -95,7 +98,7 @@ impl Unpacker<'_> {
         let names = files.iter().enumerate().filter(|(_, file)| !file.is_directory());
         let index = self.choose(names.map(|(index, file)| (index, file.name().to_owned())))?;
         // The files before it may be packed in one run with it, and then must be unpacked too.
-        self.check_size(files[..=index].iter().fold(0, |sum, file| file.size().saturating_add(sum)))?;
+        self.declare(files[..=index].iter().fold(0, |sum, file| file.size().saturating_add(sum)))?;
         let (name, mut outcome) = (files[index].name().to_owned(), Ok(()));
         archive
             .for_each_entries(|file, content| {
@@ -152,9 +155,16 @@ impl Unpacker<'_> {
         }
     }
 
+    fn declare(&mut self, size: u64) -> Result<(), OpenError> {
+        self.declared = size;
+        self.check_size(size)
+    }
+
     fn check_size(&self, unpacked: u64) -> Result<(), OpenError> {
         let Opener { max_unpacked_bytes, max_expansion, progress, .. } = self.opener;
-        let packed = progress.bytes_total().unwrap_or(progress.bytes_read());
+        // With no size to go by, or a false one, what has been read must account for it: a bomb ends early.
+        let packed =
+            progress.bytes_total().filter(|_| unpacked <= self.declared).unwrap_or(progress.bytes_read());
         if unpacked > *max_unpacked_bytes {
             Err(OpenError::TooLarge { limit: *max_unpacked_bytes })
         } else if unpacked > packed.saturating_mul(*max_expansion.max(&1)) {

@@ -68,8 +68,10 @@ impl Runs {
     }
 
     pub fn enter(&mut self, at: DataTime) {
+        // An earlier frame is the start only if time goes on from it. In a file written backwards, none is.
+        self.start =
+            Some(self.start.map_or(at, |start| if at > self.now { start.min(self.now) } else { start }));
         self.now = at;
-        self.start = Some(self.start.map_or(at, |start| start.min(at)));
     }
 
     #[inline]

@@ -10,13 +10,16 @@ use crate::acmi::{Fields, LineFault, Record};
 pub(super) const MOST_SECONDS: f64 = 1e12;
 
 /// Reads the two kinds of line that make up nearly all of a recording, a frame and a bare `T=`,
-/// straight from the stream. Returns the length of the line with its end, if it is one of those.
+/// and empty ones, straight from the stream. Returns the length of the line with its end, if it is one of those.
 #[inline]
 pub(super) fn read_plain(text: &[u8], out: &mut Vec<u8>, last_frame: &mut DataTime) -> Option<usize> {
     let after_line_end = |rest: &[u8]| match rest {
         [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] => Some(text.len() - rest.len()),
         _ => None,
     };
+    if let [b'\n', ..] = text {
+        return Some(1);
+    }
     if let [b'#', time @ ..] = text {
         let (seconds, used) = leading_number(time)?;
         let length = after_line_end(&time[used..])?;
