@@ -96,6 +96,20 @@ impl Demo {
         }
     }
 
+    /// What has stayed the same for a second and for five frames: the camera glides.
+    #[track_caller]
+    pub fn settled<T: PartialEq + Clone>(&self, found: impl Fn(&Screen) -> Option<T>) -> T {
+        let (mut last, mut since, mut frames) = (None, Instant::now(), 0);
+        self.find(|screen| {
+            let now = found(screen);
+            if now != last {
+                (last, since, frames) = (now, Instant::now(), 0);
+            }
+            frames += 1;
+            last.clone().filter(|_| frames > 5 && since.elapsed() > Duration::from_secs(1))
+        })
+    }
+
     #[track_caller]
     pub fn until(&self, is_so: impl Fn(&Screen) -> bool) {
         self.find(|screen| is_so(screen).then_some(()));

@@ -62,7 +62,7 @@ fn a_file_is_played_searched_and_followed() {
         screen.has("4711") && screen.has("Altitude in m, 0:00 to 10:00") && screen.has("090°")
     });
 
-    let (before, (x, y)) = demo.find(|screen| scale(screen).zip(on_map(screen, "Viper")));
+    let (before, (x, y)) = demo.settled(|screen| scale(screen).zip(on_map(screen, "Viper")));
     demo.drag((500, 500), (560, 540));
     demo.until(|screen| {
         on_map(screen, "Viper").is_some_and(|to| (to.0 - x - 60).abs() + (to.1 - y - 40).abs() < 30)
