@@ -1,5 +1,5 @@
 // What 1,000 moving players cost, beside @geckos.io/snapshot-interpolation in the same run.
-// It prints a table of CPU time, and fails if a ratio is under its limit, unless given --no-limits.
+// It prints a table of CPU time, and fails if a ratio is under its limit.
 // A geckos snapshot has one point a player, so that row is the like for like of decoding.
 
 import { SnapshotInterpolation } from '@geckos.io/snapshot-interpolation';
@@ -129,5 +129,5 @@ for (const { name, limits = [], frame, messages, all } of results) {
   const isUnder = limits.some((limit, index) => !(ratios[index] >= limit));
   const verdict = isUnder ? [`UNDER ${limits.join(' or ')}`] : [];
   row(name, frame.toFixed(0), messages.toFixed(0), ...ratios.map((ratio) => ratio.toFixed(1)), ...verdict);
-  if (isUnder && !process.argv.includes('--no-limits')) process.exitCode = 1;
+  if (isUnder) process.exitCode = 1;
 }
