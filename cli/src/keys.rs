@@ -33,7 +33,6 @@ pub(crate) fn settings_from<T: DeserializeOwned>(
 
 /// Spells each key as we do, whatever its letter case and dashes. That takes camelCase too.
 fn with_known_keys(table: Table, known: &[&str]) -> anyhow::Result<Table> {
-    let letters = |key: &str| key[..key.floor_char_boundary(64)].to_ascii_lowercase().replace(['-', '_'], "");
     let mut spelled = Table::new();
     for (written, value) in table {
         let likeness = |known: &str| strsim::jaro_winkler(&letters(&written), &letters(known));
@@ -46,4 +45,9 @@ fn with_known_keys(table: Table, known: &[&str]) -> anyhow::Result<Table> {
         }
     }
     Ok(spelled)
+}
+
+/// What two spellings of one key have in common.
+pub(crate) fn letters(key: &str) -> String {
+    key[..key.floor_char_boundary(64)].to_ascii_lowercase().replace(['-', '_'], "")
 }

@@ -108,6 +108,7 @@ fn a_config_file_is_toml_or_json_and_its_faults_are_named() {
     }
     for (text, named) in [
         ("\nsped = 1", "unknown key `sped`; the nearest known one is `speed_px_per_second`"),
+        (r#"{"max_delay_ms": null}"#, "`max_delay_ms` is not a setting that may be null"),
         ("hard_snap_distance = -1", "`hard_snap_distance` is -1"),
     ] {
         std::fs::write(&path, text).unwrap();

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use serde_json::{Map, Value};
 use sync_core::{Config, Delay, Preset};
 
@@ -56,14 +56,20 @@ impl Args {
 
 fn load(path: &Path) -> anyhow::Result<Config> {
     let text = text::read_settings(path)?;
+    let defaults: Map<String, Value> = serde_json::from_value(serde_json::to_value(Config::default())?)?;
     let table = if text.trim_start().starts_with(['{', '/']) {
         let mut object: Map<String, Value> = serde_json::from_str(&text)?;
-        // TOML has no null. It stands for the default.
-        object.retain(|_, value| !value.is_null());
+        // TOML has no null, so a setting that may be none is left out.
+        let may_be_none = |key: &str| {
+            defaults.iter().any(|(known, it)| it.is_null() && keys::letters(known) == keys::letters(key))
+        };
+        object.retain(|key, value| !(value.is_null() && may_be_none(key)));
+        if let Some((key, _)) = object.iter().find(|(_, value)| value.is_null()) {
+            bail!("`{key}` is not a setting that may be null");
+        }
         serde_json::from_value(object.into())?
     } else {
         text::from_toml(&text)?
     };
-    let defaults: Map<String, Value> = serde_json::from_value(serde_json::to_value(Config::default())?)?;
     keys::settings_from(table, &Vec::from_iter(defaults.keys().map(String::as_str)), &CHOICES)
 }
