@@ -20,46 +20,21 @@ pub fn link(ui: &mut Ui, link: &mut Link) {
             }
         }
     }
-    let mut value = link.latency_ms();
-    if slider(
-        ui,
-        "Latency",
-        "The least time that a packet takes.",
-        &mut value,
-        Scale(0.0..=500.0, 5.0, " ms"),
-    ) {
-        *link = link.with_latency_ms(value);
-    }
-    let mut value = link.jitter_ms();
-    if slider(
-        ui,
-        "Jitter",
-        "The mean of a random delay on top, which also reorders.",
-        &mut value,
-        Scale(0.0..=150.0, 1.0, " ms"),
-    ) {
-        *link = link.with_jitter_ms(value);
-    }
-    let mut value = link.loss() * 100.0;
-    if slider(
-        ui,
-        "Loss",
-        "The share of packets lost, in short bursts.",
-        &mut value,
-        Scale(0.0..=30.0, 0.5, "%"),
-    ) {
-        *link = link.with_loss(value / 100.0);
-    }
-    let mut value = link.stalls_per_min();
-    if slider(
-        ui,
-        "Stalls",
-        "How often the link holds everything for a moment.",
-        &mut value,
-        Scale(0.0..=30.0, 1.0, "/min"),
-    ) {
-        *link = link.with_stalls_per_min(value);
-    }
+    let mut tune = |label, hint, scale, get: fn(&Link) -> f64, set: fn(Link, f64) -> Link| {
+        let mut value = get(link);
+        if slider(ui, label, hint, &mut value, scale) {
+            *link = set(*link, value);
+        }
+    };
+    let hint = "The least time that a packet takes.";
+    tune("Latency", hint, Scale(0.0..=500.0, 5.0, " ms"), Link::latency_ms, Link::with_latency_ms);
+    let hint = "The mean of a random delay on top, which also reorders.";
+    tune("Jitter", hint, Scale(0.0..=150.0, 1.0, " ms"), Link::jitter_ms, Link::with_jitter_ms);
+    let hint = "The share of packets lost, in short bursts.";
+    let with_percent = |link: Link, percent: f64| link.with_loss(percent / 100.0);
+    tune("Loss", hint, Scale(0.0..=30.0, 0.5, "%"), |link| link.loss() * 100.0, with_percent);
+    let hint = "How often the link holds everything for a moment.";
+    tune("Stalls", hint, Scale(0.0..=30.0, 1.0, "/min"), Link::stalls_per_min, Link::with_stalls_per_min);
 }
 
 pub fn senders(ui: &mut Ui, settings: &mut Settings) {
