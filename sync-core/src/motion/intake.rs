@@ -11,7 +11,7 @@ use super::timeline::{Timeline, UNWATCHED};
 use super::walk;
 use crate::anchor::Vec2;
 use crate::config::Settings;
-use crate::protocol::{Limits, Movement, Order};
+use crate::protocol::{Limits, Movement, SeqOrder};
 use crate::time::{DataTime, LocalTime, Millis};
 
 /// Going back in time is worth it where the square of the offset, in milliseconds of travel, falls
@@ -88,7 +88,7 @@ impl Player {
 
         self.heard_at = now;
         self.stats.messages += 1;
-        if let Order::Follows(rise) = order {
+        if let SeqOrder::Follows(rise) = order {
             self.stats.lost_messages += u64::from(rise - 1);
         }
         Ok(Outcome::Accepted)
@@ -118,7 +118,7 @@ impl Player {
         let points = &movement.points[..];
         let teleports = movement.seq.is_some()
             && self.teleports.replace(movement.teleports).is_some_and(|count| count != movement.teleports)
-            && order != Order::Restarted;
+            && order != SeqOrder::Restarted;
         let treatment =
             if intake.options.allow_hard_snap { self.sender.classify(arrival) } else { Treatment::CutScene };
         if let Treatment::Walk | Treatment::CutScene = treatment {

@@ -1,26 +1,28 @@
-//! From JSON, MessagePack or any serde format to a normalized message.
+//! Decodes JSON, MessagePack or any other serde format into a normalized message.
 
 use std::cell::Cell;
 use std::fmt::Display;
 
+use rmp_serde::decode::Error::{InvalidDataRead, InvalidMarkerRead};
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer};
 
 use super::fields::{Envelope, EnvelopeReader};
-use super::loose::Context;
-use super::{Limits, Message, MessageError, Movement, msgpack};
+use super::reader::Context;
+use super::{Limits, Message, MessageError, Movement};
 
 fn syntax(format: &'static str, detail: impl Display) -> MessageError {
     MessageError::Syntax { format, detail: detail.to_string() }
 }
 
-fn read<'de>(
-    from: impl Deserializer<'de>,
-    format: &'static str,
+/// `describe` converts the errors that come from the format itself.
+fn read<'de, D: Deserializer<'de>>(
+    from: D,
     limits: &Limits,
+    describe: impl FnOnce(D::Error) -> MessageError,
 ) -> Result<Envelope, MessageError> {
     let cause = Cell::new(None);
-    let envelope = Context::new(limits, &cause).read(EnvelopeReader).deserialize(from);
-    envelope.map_err(|error| cause.take().unwrap_or_else(|| syntax(format, error)))
+    let envelope = Context::new(limits, &cause).seed(EnvelopeReader).deserialize(from);
+    envelope.map_err(|error| cause.take().unwrap_or_else(|| describe(error)))
 }
 
 fn check_size(bytes: &[u8], limits: &Limits) -> Result<(), MessageError> {
@@ -33,17 +35,25 @@ fn read_json(bytes: &[u8], limits: &Limits) -> Result<Envelope, MessageError> {
     check_size(bytes, limits)?;
     let mut json =
         serde_json::Deserializer::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
-    let envelope = read(&mut json, "JSON", limits)?;
+    let envelope = read(&mut json, limits, |error| syntax("JSON", error))?;
     json.end().map(|()| envelope).map_err(|error| syntax("JSON", error))
 }
 
 fn read_msgpack(bytes: &[u8], limits: &Limits) -> Result<Envelope, MessageError> {
     check_size(bytes, limits)?;
-    let mut input = msgpack::Input(bytes);
-    let envelope = read(&mut input, "MessagePack", limits)?;
-    match input.0.len() {
-        0 => Ok(envelope),
-        left => Err(syntax("MessagePack", format_args!("{left} bytes follow the message"))),
+    let mut msgpack = rmp_serde::Deserializer::from_read_ref(bytes);
+    // rmp-serde fails on reaching this depth, and counts an extension as a level of its own.
+    msgpack.set_max_depth(limits.nesting() + 2);
+    let envelope = read(&mut msgpack, limits, |error| match error {
+        InvalidMarkerRead(_) | InvalidDataRead(_) => {
+            syntax("MessagePack", "it ends in the middle of a value")
+        }
+        other => syntax("MessagePack", other),
+    })?;
+    // rmp-serde does not say how much is left, so try to read one more value.
+    match bool::deserialize(&mut msgpack) {
+        Err(InvalidMarkerRead(_)) => Ok(envelope),
+        _ => Err(syntax("MessagePack", "more bytes follow the message")),
     }
 }
 
@@ -73,13 +83,13 @@ macro_rules! decodable {
             }
         }
 
-        /// For a message inside an envelope of the game's own. The format must describe itself,
-        /// and the default [`Limits`] apply, but for the one on bytes.
+        /// Decodes a message that is part of the game's own type. The format must be self-describing.
+        /// The default [`Limits`] apply, except the limit on bytes.
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 let limits = Limits::default();
                 let envelope =
-                    Context::new(&limits, &Cell::new(None)).read(EnvelopeReader).deserialize(deserializer)?;
+                    Context::new(&limits, &Cell::new(None)).seed(EnvelopeReader).deserialize(deserializer)?;
                 envelope.$finish(&limits).map_err(de::Error::custom)
             }
         }

@@ -1,10 +1,10 @@
-//! From a message to JSON, MessagePack or any serde format.
+//! Encodes a message as JSON, MessagePack or any other serde format.
 
 use serde::{Serialize, Serializer};
 
 use super::{Message, Movement, Timing};
 
-/// Written in the shortest form that reads back as the same number.
+/// A number that is written in the shortest form that reads back as the same number.
 struct Number(f64);
 
 impl Serialize for Number {
@@ -23,21 +23,21 @@ impl Serialize for Number {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Written<'a> {
+struct EncodedMessage<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     momo_id: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     game: Option<&'a str>,
-    move_list: Vec<WrittenPoint>,
+    move_list: Vec<EncodedPoint>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    move_info: Option<WrittenInfo>,
+    move_info: Option<EncodedInfo>,
     #[serde(skip_serializing_if = "Option::is_none")]
     t: Option<Number>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct WrittenPoint {
+struct EncodedPoint {
     x: Number,
     y: Number,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -52,7 +52,7 @@ struct WrittenPoint {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct WrittenInfo {
+struct EncodedInfo {
     version: u8,
     seq: u32,
     duration_ms: Number,
@@ -62,18 +62,18 @@ struct WrittenInfo {
     teleports: Option<u32>,
 }
 
-impl<'a> From<&'a Movement> for Written<'a> {
+impl<'a> From<&'a Movement> for EncodedMessage<'a> {
     fn from(movement: &Movement) -> Self {
-        let move_list = movement.points.iter().map(|point| WrittenPoint {
+        let move_list = movement.points.iter().map(|point| EncodedPoint {
             x: Number(point.pose.position.x),
             y: Number(point.pose.position.y),
-            // Offsets that we made up would read back as the sender's own timetable.
+            // Offsets that we computed are left out, or a receiver would take them for the sender's.
             offset_ms: (movement.timing == Timing::Given).then_some(Number(point.offset)),
             angle: point.pose.angle().map(Number),
             values: point.pose.values().iter().copied().map(Number).collect(),
             state: point.pose.state(),
         });
-        let move_info = movement.seq.map(|seq| WrittenInfo {
+        let move_info = movement.seq.map(|seq| EncodedInfo {
             version: 2,
             seq,
             duration_ms: Number(movement.duration),
@@ -85,7 +85,7 @@ impl<'a> From<&'a Movement> for Written<'a> {
     }
 }
 
-impl<'a> From<&'a Message> for Written<'a> {
+impl<'a> From<&'a Message> for EncodedMessage<'a> {
     fn from(message: &'a Message) -> Self {
         Self { momo_id: Some(message.id()), game: message.game(), ..message.movement().into() }
     }
@@ -109,7 +109,7 @@ macro_rules! encodable {
         /// The format must write the names of fields: with rmp-serde, use `to_vec_named`.
         impl Serialize for $name {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                Written::from(self).serialize(serializer)
+                EncodedMessage::from(self).serialize(serializer)
             }
         }
     };

@@ -1,11 +1,11 @@
-//! Why a message was refused.
+//! The reasons why a message is rejected.
 
-/// A message is malformed, or past one of the [`Limits`](crate::Limits).
+/// A message is malformed, or exceeds one of the [`Limits`](crate::Limits).
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the text of each error says what its fields are")]
 pub enum MessageError {
-    /// The bytes are not JSON or MessagePack.
+    /// The bytes are not JSON or MessagePack, or use a MessagePack extension that is not supported.
     #[error("not valid {format}: {detail}")]
     Syntax { format: &'static str, detail: String },
     /// A required key is absent.
@@ -26,7 +26,7 @@ pub enum MessageError {
     /// A point has too many `values`.
     #[error("a point has {got} `values`, over the limit of {limit}")]
     TooManyValues { got: usize, limit: usize },
-    /// The path lasts too long, or less than no time.
+    /// The path's duration is too long, or negative.
     #[error("the path lasts {got_ms} ms, but must last from 0 to {limit_ms} ms")]
     BadDuration { got_ms: f64, limit_ms: f64 },
     /// Lists and maps are nested too deeply.

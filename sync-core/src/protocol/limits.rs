@@ -1,10 +1,10 @@
-//! How much input is accepted.
+//! Limits on the size of input.
 
 use serde::{Deserialize, Serialize};
 
 use super::MessageError;
 
-/// Bounds on input. What is past one is refused with an error that names it, and changes nothing.
+/// Limits on input. Input that exceeds one changes nothing, and gives an error that names the limit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
@@ -36,8 +36,8 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// Decoding recurses once per level, so the stack sets a bound that no setting lifts.
-    const MOST_NESTING: usize = 100;
+    /// Decoding recurses once per level, so a higher limit could overflow the stack.
+    const MAX_NESTING: usize = 100;
 
     /// The size of an encoded message. 64 KiB by default.
     pub fn with_max_message_bytes(self, max_message_bytes: usize) -> Self {
@@ -54,7 +54,7 @@ impl Limits {
         Self { max_duration_ms, ..self }
     }
 
-    /// Lists and maps within each other, unknown keys included. 32 by default, and 100 at most.
+    /// How deeply lists and maps may be nested, in unknown keys too. 32 by default, and 100 at most.
     pub fn with_max_nesting(self, max_nesting: usize) -> Self {
         Self { max_nesting, ..self }
     }
@@ -64,7 +64,7 @@ impl Limits {
         Self { max_id_bytes, ..self }
     }
 
-    /// The size of `x`, `y`, `angle` and each of `values`. 10⁹ by default.
+    /// The magnitude of `x`, `y`, `angle` and each of `values`. 10⁹ by default.
     pub fn with_max_coordinate(self, max_coordinate: f64) -> Self {
         Self { max_coordinate, ..self }
     }
@@ -84,13 +84,13 @@ impl Limits {
         Self { max_players, ..self }
     }
 
-    /// The size of an encoded message, for a transport to refuse a longer one before it is stored.
+    /// The size of an encoded message, so that a transport can reject a longer one before storing it.
     pub fn max_message_bytes(&self) -> usize {
         self.max_message_bytes
     }
 
     pub(crate) fn nesting(&self) -> usize {
-        self.max_nesting.min(Self::MOST_NESTING)
+        self.max_nesting.min(Self::MAX_NESTING)
     }
 
     pub(crate) fn check_id(&self, field: &'static str, id: &str) -> Result<(), MessageError> {

@@ -1,8 +1,8 @@
-//! A movement with the name of who made it.
+//! A movement together with the id of its player.
 
 use super::{Limits, MessageError, Movement};
 
-/// What a server sends down: one player's [`Movement`].
+/// What a server sends to its clients: one player's [`Movement`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Message {
     id: String,
@@ -21,7 +21,7 @@ impl Message {
         Self { game: Some(game.into()), ..self }
     }
 
-    /// The player. An integer `momoId` is given in decimal.
+    /// The player's id. An integer `momoId` is given in decimal.
     pub fn id(&self) -> &str {
         &self.id
     }

@@ -5,11 +5,10 @@ mod encode;
 mod error;
 mod fields;
 mod limits;
-mod loose;
 mod message;
 mod movement;
-mod msgpack;
 mod pose;
+mod reader;
 mod seq;
 
 pub use error::MessageError;
@@ -19,4 +18,4 @@ pub(crate) use movement::Timing;
 pub use movement::{Movement, Point, Version};
 pub(crate) use pose::Channels;
 pub use pose::Pose;
-pub(crate) use seq::{Order, SeqGate};
+pub(crate) use seq::{SeqGate, SeqOrder};

@@ -5,16 +5,16 @@ use std::borrow::Cow;
 use super::{Limits, MessageError, Pose};
 use crate::time::{DataTime, Millis};
 
-/// V1 says nothing of time, so its points are spread over this long.
-const V1_DURATION: Millis = 1000.0;
-/// A path this long that does not say what it is counts as an order, unless such paths keep coming.
-const PLAN_LENGTH: Millis = 250.0;
+/// V1 has no timing, so its points are spread over this long.
+const V1_DURATION_MS: Millis = 1000.0;
+/// Without `planned`, a path this long counts as a planned path, unless such paths keep coming.
+const MIN_PLANNED_PATH_MS: Millis = 250.0;
 
-/// Which generation of the protocol a message speaks.
+/// The version of the protocol that a message uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Version {
-    /// Positions alone.
+    /// Positions without times.
     V1,
     /// Timed points, with a `seq`.
     V2,
@@ -47,15 +47,17 @@ impl Point {
 /// Where a movement's offsets came from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Timing {
+    /// The sender gave them.
     Given,
+    /// They were missing or invalid, so the points were spread evenly over the duration.
     Spread,
 }
 
-/// How one player moved, or is about to: what a client sends up, and the body of a
+/// How one player moved, or is about to: what a client sends to the server, and the body of a
 /// [`Message`](crate::Message).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Movement {
-    /// V2 has one, and V1 has none.
+    /// This is `None` for V1.
     pub(crate) seq: Option<u32>,
     pub(crate) t: Option<DataTime>,
     pub(crate) duration: Millis,
@@ -66,12 +68,16 @@ pub struct Movement {
 }
 
 impl Movement {
-    /// A V1 movement: one position, or several to be walked.
+    /// A V1 movement: one position, or several waypoints.
     pub fn v1<P: Into<Pose>>(poses: impl IntoIterator<Item = P>) -> Self {
-        Self::normalize(None, V1_DURATION, poses.into_iter().map(|pose| Point::new(f64::NAN, pose)).collect())
+        Self::normalize(
+            None,
+            V1_DURATION_MS,
+            poses.into_iter().map(|pose| Point::new(f64::NAN, pose)).collect(),
+        )
     }
 
-    /// A V2 movement. If the offsets go back in time, or the player moves in no time, the points
+    /// A V2 movement. If the offsets go back in time, or two positions share one offset, the points
     /// are spread evenly over the duration instead.
     pub fn v2(seq: u32, duration_ms: f64, points: impl IntoIterator<Item = Point>) -> Self {
         Self::normalize(Some(seq), duration_ms, points.into_iter().collect())
@@ -79,10 +85,10 @@ impl Movement {
 
     /// A missing offset is NaN.
     pub(crate) fn normalize(seq: Option<u32>, duration: Millis, mut points: Vec<Point>) -> Self {
-        let mut duration = if seq.is_some() { duration } else { V1_DURATION };
+        let mut duration = if seq.is_some() { duration } else { V1_DURATION_MS };
         let timing = if seq.is_some() && offsets_are_valid(&points) { Timing::Given } else { Timing::Spread };
         match (timing, points.last()) {
-            // A negative or NaN duration is left for `check` to refuse.
+            // A negative or NaN duration is left for `check` to reject.
             (Timing::Given, Some(last)) if duration >= 0.0 => duration = duration.max(last.offset),
             (Timing::Given, _) => {}
             (Timing::Spread, _) => spread_evenly(&mut points, duration),
@@ -95,13 +101,13 @@ impl Movement {
         Self { t: Some(t), ..self }
     }
 
-    /// Says whether this is an order sent ahead (true) or the latest stretch of a stream (false).
-    /// V1 cannot say, and is left as it is.
+    /// Says whether this is a planned path that is sent in advance (true), or the latest part of a
+    /// stream (false). It has no effect on V1.
     pub fn with_planned(self, planned: bool) -> Self {
         Self { planned: self.seq.map(|_| planned), ..self }
     }
 
-    /// Sets how often the player has teleported so far. V1 cannot say, and is left as it is.
+    /// Sets how many times the player has teleported so far. It has no effect on V1.
     pub fn with_teleports(self, teleports: u32) -> Self {
         Self { teleports: self.seq.map_or(0, |_| teleports), ..self }
     }
@@ -126,12 +132,12 @@ impl Movement {
         self.duration
     }
 
-    /// Whether this is an order sent ahead, if the sender said.
+    /// Whether this is a planned path, if the sender said.
     pub fn planned(&self) -> Option<bool> {
         self.planned
     }
 
-    /// How often the player has teleported so far.
+    /// How many times the player has teleported so far.
     pub fn teleports(&self) -> u32 {
         self.teleports
     }
@@ -151,10 +157,10 @@ impl Movement {
         Cow::Owned(spread)
     }
 
-    /// Whether it is an order, as far as the message alone tells.
+    /// Whether this is a planned path, judging by this message alone.
     pub(crate) fn may_be_planned(&self) -> bool {
-        let is_lone_point = self.points.last().is_none_or(|last| last.offset == 0.0);
-        self.planned.unwrap_or(!is_lone_point && self.duration >= PLAN_LENGTH)
+        let is_single_point = self.points.last().is_none_or(|last| last.offset == 0.0);
+        self.planned.unwrap_or(!is_single_point && self.duration >= MIN_PLANNED_PATH_MS)
     }
 
     pub(crate) fn check(&self, limits: &Limits) -> Result<(), MessageError> {

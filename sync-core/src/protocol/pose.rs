@@ -20,13 +20,13 @@ impl Pose {
         Vec2::new(x, y).into()
     }
 
-    /// Adds an aim in radians, which is blended the short way round.
+    /// Adds an aim in radians, which is interpolated along the shortest arc.
     pub fn with_angle(mut self, radians: f64) -> Self {
         self.channels.angle = Some(radians);
         self
     }
 
-    /// Adds up to 8 numbers, which are blended: a height, a charge, a scale.
+    /// Adds up to 8 numbers, such as a height or a scale, which are interpolated.
     pub fn with_values(mut self, values: &[f64]) -> Result<Self, MessageError> {
         self.channels.set_values(values)?;
         Ok(self)
@@ -48,12 +48,12 @@ impl Pose {
         self.channels.angle
     }
 
-    /// The blended numbers.
+    /// The interpolated numbers.
     pub fn values(&self) -> &[f64] {
         self.channels.values()
     }
 
-    /// The held integer.
+    /// The integer that is held until it changes.
     pub fn state(&self) -> Option<i64> {
         self.channels.state
     }
@@ -82,18 +82,18 @@ impl Blend for Pose {
     }
 }
 
+/// Everything in a pose except its position.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Channels {
     pub angle: Option<f64>,
     pub state: Option<i64>,
-    values: [f64; Self::MOST_VALUES],
+    values: [f64; Self::MAX_VALUES],
     value_count: usize,
 }
 
 impl Channels {
-    pub const MOST_VALUES: usize = 8;
-    pub const NONE: Self =
-        Self { angle: None, state: None, values: [0.0; Self::MOST_VALUES], value_count: 0 };
+    pub const MAX_VALUES: usize = 8;
+    pub const NONE: Self = Self { angle: None, state: None, values: [0.0; Self::MAX_VALUES], value_count: 0 };
 
     pub fn is_empty(&self) -> bool {
         self.angle.is_none() && self.state.is_none() && self.value_count == 0
@@ -104,7 +104,7 @@ impl Channels {
     }
 
     pub fn check_value_count(got: usize) -> Result<(), MessageError> {
-        let limit = Self::MOST_VALUES;
+        let limit = Self::MAX_VALUES;
         if got > limit { Err(MessageError::TooManyValues { got, limit }) } else { Ok(()) }
     }
 
@@ -116,7 +116,7 @@ impl Channels {
         Ok(())
     }
 
-    /// These channels, with those that are absent taken from `earlier`.
+    /// Returns these channels, and fills in the absent ones from `earlier`.
     pub fn or(&self, earlier: &Self) -> Self {
         let values = if self.value_count > 0 { self } else { earlier };
         Self { angle: self.angle.or(earlier.angle), state: self.state.or(earlier.state), ..*values }

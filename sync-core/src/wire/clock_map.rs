@@ -1,6 +1,6 @@
 //! A client's movements, put in order and on the relay's clock.
 
-use crate::protocol::{Movement, Order, SeqGate};
+use crate::protocol::{Movement, SeqGate, SeqOrder};
 use crate::time::{DataTime, Lateness, LocalTime, Millis};
 
 /// An offset this close to the best estimate is left alone, so that jitter never moves it.
@@ -62,7 +62,7 @@ impl Source {
         }
         let Some(order) = self.gate.admit(movement, now) else { return false };
         if let (Some(t), Some(clock)) = (movement.t, clock) {
-            if self.last_t.replace(t).is_some_and(|last| t < last - STEP || order == Order::Restarted) {
+            if self.last_t.replace(t).is_some_and(|last| t < last - STEP || order == SeqOrder::Restarted) {
                 *clock = ClockMap::default();
             }
             clock.observe(if movement.may_be_planned() { t } else { t + movement.duration }, now);

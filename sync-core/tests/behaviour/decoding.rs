@@ -93,6 +93,51 @@ fn broken_bytes_are_a_syntax_error() {
     assert_eq!(Message::from_json(format!("\u{feff} {json}\r\n")), Ok(message));
 }
 
+/// Encodes a message in which `key` holds the given MessagePack bytes.
+fn with_raw(key: &str, raw: &[u8]) -> Vec<u8> {
+    let mut bytes = Message::new("p", Movement::v1([(1, 2)])).to_msgpack();
+    bytes[0] += 1;
+    [&bytes, &rmp_serde::to_vec(key).unwrap(), raw].concat()
+}
+
+#[test]
+fn undefined_and_dates_count_as_null() {
+    let (undefined, date) = (&[0xd4, 0, 0][..], &[0xd6, 0xff, 1, 2, 3, 4][..]);
+    for key in ["game", "moveInfo", "t", "extra"] {
+        for raw in [undefined, date] {
+            assert_eq!(Message::from_msgpack(&with_raw(key, raw)), decode(&with(key, Value::Null)));
+        }
+    }
+    let at_the_nesting_limit = [&[0x91; 31], undefined].concat();
+    assert!(Message::from_msgpack(&with_raw("extra", &at_the_nesting_limit)).is_ok());
+}
+
+#[test]
+fn an_unknown_extension_is_an_error_unless_it_can_be_skipped() {
+    let error = |bytes: &[u8]| match Message::from_msgpack(bytes) {
+        Err(MessageError::Syntax { detail, .. }) => detail,
+        other => panic!("{other:?}"),
+    };
+    for key in ["game", "moveInfo", "t"] {
+        assert_eq!(error(&with_raw(key, &[0xd4, 5, 0])), "extension type 5 is not supported");
+    }
+    assert!(Message::from_msgpack(&with_raw("extra", &[0x91, 0xd4, 5, 0])).is_ok());
+
+    // This is how msgpackr writes `{ x: 1 }` with records.
+    let record = [0xd4, 0x72, 0x40, 0x91, 0xa1, b'x', 1];
+    for bytes in [&record[..], &with_raw("moveInfo", &record), &with_raw("extra", &record)] {
+        assert!(error(bytes).contains("`useRecords: false`"));
+    }
+}
+
+#[test]
+fn keys_may_repeat_be_binary_or_not_be_text() {
+    let mut bytes = with_raw("momoId", &[0xc4, 1, b'q']);
+    bytes[0] += 2;
+    bytes.extend([0, 0, 0xc4, 4, b'g', b'a', b'm', b'e', 7]);
+    assert_eq!(Message::from_msgpack(&bytes), Ok(Message::new("q", Movement::v1([(1, 2)])).with_game("7")));
+}
+
 #[test]
 fn nan_in_messagepack_is_refused() {
     let bytes = Message::new("p", Movement::v1([(f64::NAN, 0.0)])).to_msgpack();

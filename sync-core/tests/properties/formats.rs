@@ -72,7 +72,7 @@ proptest! {
     }
 
     #[test]
-    fn our_messagepack_decoder_agrees_with_rmp_serde(movement in any::movement(), other in junk(), damage in vec(any::<(Index, u8)>(), 0..3)) {
+    fn from_msgpack_agrees_with_the_deserialize_impl(movement in any::movement(), other in junk(), damage in vec(any::<(Index, u8)>(), 0..3)) {
         let mut value = json!(Message::new("p", movement));
         value["other"] = other;
         let mut bytes = rmp_serde::to_vec(&value).unwrap();

@@ -3,7 +3,7 @@
 use super::Treatment;
 use crate::anchor::Vec2;
 use crate::config::Settings;
-use crate::protocol::{Movement, Order, Point};
+use crate::protocol::{Movement, Point, SeqOrder};
 use crate::time::{DataTime, LocalTime, Millis};
 
 /// A message that passed the `seq` gate, with what is needed to judge it.
@@ -11,7 +11,7 @@ pub(in crate::motion) struct Arrival<'a> {
     /// Has at least one point.
     pub movement: &'a Movement,
     pub now: LocalTime,
-    pub order: Order,
+    pub order: SeqOrder,
     pub settings: &'a Settings,
 }
 
@@ -30,7 +30,7 @@ impl Arrival<'_> {
 
     /// How many messages on from the last one this is, as far as `seq` tells.
     pub fn rise(&self) -> u32 {
-        if let Order::Follows(rise) = self.order { rise } else { 1 }
+        if let SeqOrder::Follows(rise) = self.order { rise } else { 1 }
     }
 
     /// The time that it covers by its own account. Snapshots give none.

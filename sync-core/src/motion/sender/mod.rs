@@ -19,7 +19,7 @@ use super::route::Route;
 use super::timeline::{Epoch, Timeline};
 use super::walk;
 use crate::anchor::Vec2;
-use crate::protocol::{Order, Point, Timing};
+use crate::protocol::{Point, SeqOrder, Timing};
 use crate::time::{DataTime, LocalTime, Millis, Window};
 
 /// Assumed until a sender has shown its own.
@@ -134,7 +134,7 @@ impl Sender {
     ) -> Option<Placement> {
         let t = self.stamps.usable_t(arrival, treatment, self.last.as_ref());
         let stream_before =
-            self.last.filter(|last| last.treatment.is_stream() && arrival.order != Order::Restarted);
+            self.last.filter(|last| last.treatment.is_stream() && arrival.order != SeqOrder::Restarted);
         if self.intervals.len() == 0 && treatment.is_stream() {
             self.interval = arrival.stated_span().or(self.interval);
         }

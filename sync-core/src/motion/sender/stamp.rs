@@ -3,7 +3,7 @@
 use super::{Arrival, Basis, Heard, Treatment};
 use crate::anchor::Vec2;
 use crate::config::Timestamps;
-use crate::protocol::Order;
+use crate::protocol::SeqOrder;
 use crate::time::{DataTime, Millis};
 
 /// `t` is often whole milliseconds, and a relay may slew it by a fraction of one.
@@ -71,10 +71,10 @@ impl StampJudge {
         let is_excused = last.stated_span.is_none() && arrival.stated_span().is_some() && advance == 0.0;
         let vote = match arrival.order {
             _ if is_excused => None,
-            Order::Follows(_) if stands_still => Some(Verdict::OutOfStep),
-            Order::Follows(_) if in_stream => self.compare(arrival, last, advance),
-            Order::Follows(_) => Some(Verdict::KeepsStep),
-            Order::Unknown | Order::Restarted => None,
+            SeqOrder::Follows(_) if stands_still => Some(Verdict::OutOfStep),
+            SeqOrder::Follows(_) if in_stream => self.compare(arrival, last, advance),
+            SeqOrder::Follows(_) => Some(Verdict::KeepsStep),
+            SeqOrder::Unknown | SeqOrder::Restarted => None,
         };
         if let Some(vote) = vote {
             self.learn(vote);
