@@ -1,4 +1,4 @@
-//! The keys of a settings file, however people spell them.
+//! Normalizes the spelling of the keys in a settings file.
 
 use anyhow::{anyhow, bail};
 use serde::de::DeserializeOwned;
@@ -7,7 +7,7 @@ use toml::{Table, Value};
 
 pub(crate) const LIMITS: &str = "limits";
 
-/// The values of `choices` are words of ours, and so may be in any letter case too.
+/// `choices` lists the keys whose values are enum names. Those values may be in any letter case too.
 pub(crate) fn settings_from<T: DeserializeOwned>(
     table: Table,
     keys: &[&str],
@@ -31,23 +31,23 @@ pub(crate) fn settings_from<T: DeserializeOwned>(
     table.try_into().map_err(|error| anyhow!("{}", error.to_string().trim().replace('\n', " ")))
 }
 
-/// Spells each key as we do, whatever its letter case and dashes. That takes camelCase too.
+/// Renames each key to its known spelling, ignoring letter case, dashes and underscores.
 fn with_known_keys(table: Table, known: &[&str]) -> anyhow::Result<Table> {
-    let mut spelled = Table::new();
+    let mut normalized = Table::new();
     for (written, value) in table {
-        let likeness = |known: &str| strsim::jaro_winkler(&letters(&written), &letters(known));
-        let nearest = *known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or(&"");
+        let similarity = |known: &str| strsim::jaro_winkler(&letters(&written), &letters(known));
+        let nearest = *known.iter().max_by(|a, b| similarity(a).total_cmp(&similarity(b))).unwrap_or(&"");
         if letters(nearest) != letters(&written) {
             bail!("unknown key `{written}`; the nearest known one is `{nearest}`");
         }
-        if spelled.insert(nearest.to_owned(), value).is_some() {
+        if normalized.insert(nearest.to_owned(), value).is_some() {
             bail!("`{nearest}` is given twice");
         }
     }
-    Ok(spelled)
+    Ok(normalized)
 }
 
-/// What two spellings of one key have in common.
+/// Reduces a key to what all of its spellings have in common.
 pub(crate) fn letters(key: &str) -> String {
     key[..key.floor_char_boundary(64)].to_ascii_lowercase().replace(['-', '_'], "")
 }

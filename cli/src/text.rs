@@ -1,4 +1,4 @@
-//! Text as people save it, and as a terminal may safely show it.
+//! Reads text files, and prints untrusted text safely.
 
 use std::fmt::Display;
 use std::fs::File;
@@ -11,25 +11,25 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// A real configuration is under a kilobyte.
-const MOST_SETTINGS_BYTES: u64 = 1 << 20;
+const MAX_SETTINGS_BYTES: u64 = 1 << 20;
 
 /// Gives UTF-8 without a byte order mark, from UTF-8 or from the UTF-16 that PowerShell writes.
 pub(crate) fn decoded(bytes: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
 }
 
-/// The text of a small file.
+/// Reads a settings file.
 pub(crate) fn read_settings(path: &Path) -> anyhow::Result<String> {
     let mut bytes = Vec::new();
-    decoded(File::open(path)?).take(MOST_SETTINGS_BYTES + 1).read_to_end(&mut bytes)?;
+    decoded(File::open(path)?).take(MAX_SETTINGS_BYTES + 1).read_to_end(&mut bytes)?;
     ensure!(
-        bytes.len() as u64 <= MOST_SETTINGS_BYTES,
-        "it is larger than the limit of {MOST_SETTINGS_BYTES} bytes"
+        bytes.len() as u64 <= MAX_SETTINGS_BYTES,
+        "it is larger than the limit of {MAX_SETTINGS_BYTES} bytes"
     );
     String::from_utf8(bytes).context("it is neither UTF-8 nor UTF-16 with a byte order mark")
 }
 
-/// With an error of one line.
+/// Parses TOML. An error fits on one line.
 pub(crate) fn from_toml<T: DeserializeOwned>(text: &str) -> anyhow::Result<T> {
     toml::from_str(text).map_err(|error| {
         match error.span().filter(|span| !span.is_empty() || span.start > 0) {
@@ -41,7 +41,7 @@ pub(crate) fn from_toml<T: DeserializeOwned>(text: &str) -> anyhow::Result<T> {
     })
 }
 
-/// With its control characters escaped.
+/// Escapes control characters, so that the text cannot send commands to a terminal.
 pub(crate) fn printable(text: impl Display) -> String {
     let mut safe = String::new();
     for character in text.to_string().chars() {
@@ -52,11 +52,11 @@ pub(crate) fn printable(text: impl Display) -> String {
 
 /// Writes one line to standard error. It may quote input.
 pub(crate) fn warn(line: impl Display) {
-    // With standard error closed there is nobody left to tell.
+    // If standard error is closed, there is nowhere to report that.
     _ = writeln!(io::stderr(), "{}", printable(line));
 }
 
-/// Writes one line of JSON, with even the control characters escaped that JSON lets pass.
+/// Writes one line of JSON. It also escapes the control characters that JSON allows.
 pub(crate) fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     let line = serde_json::to_string(value)?;
     let mut from = 0;

@@ -22,12 +22,12 @@ pub(crate) struct Args {
 struct Line<'a> {
     at: f64,
     #[serde(flatten)]
-    met: Met<'a>,
+    kind: Kind<'a>,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-enum Met<'a> {
+enum Kind<'a> {
     Spawn { id: String, life: u64 },
     Remove { id: String, life: u64 },
     Event { event: &'a str, ids: Vec<String>, text: &'a str },
@@ -38,18 +38,18 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let (end, hex) = (playback.timeline().end(), |id: &u64| format!("{id:x}"));
     virtual_time::play_until(&mut playback, end, args.speed, |frame| {
         for change in frame.changes() {
-            let (at, met) = match change {
-                Change::Spawned { at, id, life, .. } => (at, Met::Spawn { id: hex(id), life: *life }),
+            let (at, kind) = match change {
+                Change::Spawned { at, id, life, .. } => (at, Kind::Spawn { id: hex(id), life: *life }),
                 Change::Removed { at, object, .. } => {
-                    (at, Met::Remove { id: hex(&object.id), life: object.life })
+                    (at, Kind::Remove { id: hex(&object.id), life: object.life })
                 }
                 Change::Event(event) => {
                     let ids = event.objects.iter().map(hex).collect();
-                    (&event.at, Met::Event { event: &event.kind, ids, text: &event.text })
+                    (&event.at, Kind::Event { event: &event.kind, ids, text: &event.text })
                 }
                 _ => continue,
             };
-            text::write_json(&mut out, &Line { at: at.as_secs(), met })?;
+            text::write_json(&mut out, &Line { at: at.as_secs(), kind })?;
         }
         Ok(())
     })?;

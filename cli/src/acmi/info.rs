@@ -8,7 +8,7 @@ use serde_json::json;
 use super::file::FileArgs;
 use crate::text;
 
-const MOST_SHOWN_CHARS: usize = 100;
+const MAX_SHOWN_CHARS: usize = 100;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -38,7 +38,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     }
     for (key, value) in timeline.properties().iter().filter(|(_, value)| !value.is_empty()) {
         let value = value.split_whitespace().collect::<Vec<_>>().join(" ");
-        let mut shown: String = value.chars().take(MOST_SHOWN_CHARS).collect();
+        let mut shown: String = value.chars().take(MAX_SHOWN_CHARS).collect();
         shown.extend((shown.len() < value.len()).then_some('…'));
         writeln!(out, "{:<19} {}", text::printable(key), text::printable(shown))?;
     }

@@ -14,7 +14,7 @@ use clap::Subcommand;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Sum up a recording
+    /// Summarize a recording
     Info(info::Args),
     /// Print every object at given times, as JSON Lines
     Sample(sample::Args),

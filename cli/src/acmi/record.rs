@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, bail};
 use sync_recordings::{Disconnect, Fingerprint, OutputFile, Recorder, Source, SourceEvent};
 
-use super::file::LimitArgs;
+use super::file::ReadArgs;
 use super::values;
 use crate::system::Interrupt;
 use crate::text;
 
-/// A host that was never reached is given up on after this long.
-const PATIENCE: Duration = Duration::from_secs(10);
-const POLL: Duration = Duration::from_millis(50);
+/// The command gives up after this long if it has never reached the host.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 #[derive(clap::Args)]
 #[command(
@@ -42,7 +42,7 @@ pub(crate) struct Args {
     #[arg(long)]
     wait: bool,
     #[command(flatten)]
-    limits: LimitArgs,
+    read: ReadArgs,
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
@@ -52,9 +52,9 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let file = file.map_err(|error| text::cannot_create(&args.out, &error))?;
     let source = Source::builder(&args.url).password(args.password.clone().unwrap_or_default());
     let source = args.fingerprint.into_iter().fold(source, |source, pin| source.fingerprint(pin)).connect();
-    let outcome = source.map_err(anyhow::Error::from).and_then(|source| {
-        record(&mut Recorder::new(source, file, &args.limits.options()), args, &interrupt)
-    });
+    let outcome = source
+        .map_err(anyhow::Error::from)
+        .and_then(|source| record(&mut Recorder::new(source, file, &args.read.options()), args, &interrupt));
     if is_new && args.out.metadata().is_ok_and(|file| file.len() == 0) {
         _ = std::fs::remove_file(&args.out);
     }
@@ -63,14 +63,14 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
 
 fn record(recorder: &mut Recorder, args: &Args, interrupt: &Interrupt) -> anyhow::Result<()> {
     let (began, length) = (Instant::now(), args.seconds.map_or(Duration::MAX, Duration::from_secs_f64));
-    // Why there has never been a connection.
-    let mut unreached = Some(Disconnect::Transport("the host does not answer".to_owned()));
+    // This holds the last error until the first connection succeeds.
+    let mut connect_error = Some(Disconnect::Transport("the host does not answer".to_owned()));
     while let Some(left) = length.checked_sub(began.elapsed()).filter(|_| !interrupt.has_come()) {
-        let event = recorder.run_for(left.min(POLL));
+        let event = recorder.run_for(left.min(POLL_INTERVAL));
         recorder.take_warnings().iter().for_each(|warning| text::warn(format_args!("warning: {warning}")));
-        match (event?, &unreached) {
+        match (event?, &connect_error) {
             (Some(SourceEvent::Connected), _) => {
-                unreached = None;
+                connect_error = None;
                 text::warn("connected");
             }
             (Some(SourceEvent::Disconnected(Disconnect::Ended)), _) => break,
@@ -82,13 +82,13 @@ fn record(recorder: &mut Recorder, args: &Args, interrupt: &Interrupt) -> anyhow
             }
             (Some(SourceEvent::Disconnected(cause)), _) => {
                 text::warn(format_args!("warning: {cause}; trying again"));
-                unreached = unreached.map(|_| cause);
+                connect_error = connect_error.map(|_| cause);
             }
-            (_, Some(_)) if !args.wait && began.elapsed() > PATIENCE => break,
+            (_, Some(_)) if !args.wait && began.elapsed() > CONNECT_TIMEOUT => break,
             _ => {}
         }
     }
-    match (unreached, recorder.bytes_written()) {
+    match (connect_error, recorder.bytes_written()) {
         (Some(cause), _) => bail!(cause),
         (None, 0) => bail!("the host sent no frame"),
         (None, bytes) => text::warn(format_args!("wrote {bytes} bytes to {}", args.out.display())),

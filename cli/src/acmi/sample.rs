@@ -83,7 +83,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
             ));
         }
         if args.speed.is_none() || at < playback.frame().at() {
-            virtual_time::whole(playback.seek(if args.speed.is_none() { at } else { start }))?;
+            virtual_time::fail_on_warning(playback.seek(if args.speed.is_none() { at } else { start }))?;
         }
         if let Some(speed) = args.speed {
             virtual_time::play_until(&mut playback, at, speed, |_| Ok(()))?;

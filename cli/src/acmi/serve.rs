@@ -13,7 +13,7 @@ use crate::system::{Interrupt, address};
 use crate::text;
 
 const TACVIEW_PORT: u16 = 42674;
-const POLL: Duration = Duration::from_millis(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 #[derive(clap::Args)]
 #[command(
@@ -68,15 +68,15 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
         writeln!(out, "fingerprint {}", host.fingerprint())?;
     }
 
-    let go_on_after = |wait: Duration| {
+    let is_running_after = |wait: Duration| {
         std::iter::from_fn(|| host.poll_event()).for_each(text::warn);
         std::thread::sleep(wait);
         !interrupt.has_come()
     };
-    while !args.now && host.client_count() == 0 && go_on_after(POLL) {}
-    while go_on_after(Duration::ZERO) {
-        host.replay(&timeline, args.speed, || go_on_after(Duration::ZERO))?;
-        if !go_on_after(POLL) {
+    while !args.now && host.client_count() == 0 && is_running_after(POLL_INTERVAL) {}
+    while is_running_after(Duration::ZERO) {
+        host.replay(&timeline, args.speed, || is_running_after(Duration::ZERO))?;
+        if !is_running_after(POLL_INTERVAL) {
             break;
         } else if !args.repeat {
             host.finish();
@@ -87,9 +87,9 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
 }
 
 fn start(args: &Args) -> anyhow::Result<Host> {
-    let usual = SocketAddr::from((Ipv4Addr::LOCALHOST, TACVIEW_PORT));
-    let tcp = args.tcp.or(args.quic.or(args.ws).or(args.wss).is_none().then_some(usual));
-    let mut host = Host::builder().options(args.file.limits.options());
+    let default = SocketAddr::from((Ipv4Addr::LOCALHOST, TACVIEW_PORT));
+    let tcp = args.tcp.or(args.quic.or(args.ws).or(args.wss).is_none().then_some(default));
+    let mut host = Host::builder().options(args.file.read.options());
     for (transport, address) in [
         (Transport::Tcp, tcp),
         (Transport::Ws, args.ws),

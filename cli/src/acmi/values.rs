@@ -1,4 +1,4 @@
-//! Reading the values of flags.
+//! Parses the values of flags.
 
 use anyhow::{Context, ensure};
 use sync_core::DataTime;

@@ -1,14 +1,15 @@
-//! Playing a recording with no clock: 60 frames a second, as fast as they can be computed.
+//! Plays a recording in virtual time: 60 frames a second, as fast as they can be computed.
 
 use anyhow::bail;
 use sync_core::acmi::{Frame, Playback, PlaybackState, Speed};
 use sync_core::{DataTime, LocalTime};
 
 const FRAME_MS: f64 = 1000.0 / 60.0;
-/// After this many frames in which nothing happens, they grow longer: a gap may be years long.
-const PATIENCE: u32 = 60;
-/// They also grow with the objects beyond this many, or the cost would be the square of the file's size.
-const CROWD: f64 = 256.0;
+/// After this many idle frames, each frame is twice as long as the last, because a gap may last for years.
+const MAX_IDLE_FRAMES: u32 = 60;
+/// Beyond this many objects, frames grow longer in proportion. Otherwise the cost would be quadratic in the
+/// file's size.
+const MAX_OBJECTS_AT_FULL_RATE: f64 = 256.0;
 
 pub(super) fn play_until(
     playback: &mut Playback,
@@ -22,11 +23,12 @@ pub(super) fn play_until(
     while playback.state() == PlaybackState::Playing {
         let frame = playback.advance(|| now);
         idle_frames = if std::mem::replace(&mut index, frame.index()) == index { idle_frames + 1 } else { 0 };
-        visit(whole(frame)?)?;
-        let crowding = (frame.objects().len() as f64 / CROWD).max(1.0);
-        now = now + FRAME_MS * crowding * 2_f64.powi(idle_frames.saturating_sub(PATIENCE).min(30) as i32);
+        visit(fail_on_warning(frame)?)?;
+        let stretch = (frame.objects().len() as f64 / MAX_OBJECTS_AT_FULL_RATE).max(1.0);
+        now =
+            now + FRAME_MS * stretch * 2_f64.powi(idle_frames.saturating_sub(MAX_IDLE_FRAMES).min(30) as i32);
         if now.as_secs() > 1e9 {
-            // Begins the clock again before it grows too coarse.
+            // Restart the clock before it loses precision.
             playback.pause();
             playback.play_until(stop);
             now = LocalTime::default();
@@ -35,8 +37,9 @@ pub(super) fn play_until(
     Ok(())
 }
 
-/// A viewer plays on past pages that it cannot read back, but a command must not print half an answer.
-pub(super) fn whole(frame: Frame<'_>) -> anyhow::Result<Frame<'_>> {
+/// Turns a warning into an error. A viewer can skip pages that it cannot read, but a command must not print
+/// a partial answer.
+pub(super) fn fail_on_warning(frame: Frame<'_>) -> anyhow::Result<Frame<'_>> {
     match frame.warnings() {
         [] => Ok(frame),
         [first, ..] => bail!("{first}"),

@@ -25,6 +25,18 @@ fn info_is_for_people_or_for_programs_and_text_stays_text() {
 }
 
 #[test]
+fn a_code_page_opens_with_a_warning_and_reads_correctly_with_the_encoding_flag() {
+    let desk = Desk::with("");
+    let text = [crate::HEADER.as_bytes(), b"0,Author=\xdf\xed\xe0\n#0\n"].concat();
+    std::fs::write(desk.0.path().join("in.acmi"), text).unwrap();
+    let (status, _, warning) = desk.run("acmi info in.acmi");
+    assert!(status == 0 && warning.contains("line 3") && warning.contains("`encoding`"), "{warning}");
+    assert_eq!(desk.json("acmi info in.acmi --json --encoding cp1251")[0]["props"]["Author"], "Яна");
+    let (status, _, error) = desk.run("acmi info in.acmi --encoding cyrillic-ish");
+    assert!(status == 2 && error.contains("windows-1251"), "{error}");
+}
+
+#[test]
 fn playing_and_seeking_print_the_same_in_any_order_of_times() {
     let (desk, times) = (Desk::with(BODY), "--at 1 --at -1 --at 0 --at -2 --at 2");
     let sought = desk.json(&format!("acmi sample in.acmi {times}"));

@@ -1,4 +1,4 @@
-//! Pages in a temporary file.
+//! Stores pages in a temporary file.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
@@ -7,7 +7,8 @@ use std::path::PathBuf;
 
 use sync_core::acmi::PageStore;
 
-/// Keeps pages in one temporary file, which is made when first needed and goes when the process does.
+/// Keeps pages in one temporary file. The file is created when first needed, and deleted when the process
+/// ends.
 #[derive(Debug)]
 pub struct DiskStore {
     folder: PathBuf,
@@ -15,7 +16,7 @@ pub struct DiskStore {
     file: Option<File>,
     /// The start and length of each page.
     pages: HashMap<u64, (u64, u64)>,
-    /// The room of discarded pages, by start. Neighbours are joined.
+    /// The start and length of each free range. Adjacent ranges are merged.
     free: BTreeMap<u64, u64>,
     end: u64,
 }
@@ -27,12 +28,12 @@ impl Default for DiskStore {
 }
 
 impl DiskStore {
-    /// In the system's folder for temporary files.
+    /// Uses the system's folder for temporary files.
     pub fn new() -> Self {
         Self::in_folder(std::env::temp_dir())
     }
 
-    /// In another folder, for a system whose temporary files take up memory.
+    /// Uses another folder, for a system that keeps its temporary files in memory.
     pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
         let (pages, free) = Default::default();
         Self { folder: folder.into(), max_bytes: u64::MAX, file: None, pages, free, end: 0 }
@@ -57,7 +58,7 @@ impl DiskStore {
 impl PageStore for DiskStore {
     fn put(&mut self, key: u64, page: &[u8]) -> io::Result<()> {
         let length = page.len() as u64;
-        let gap = self.free.iter().map(|(&start, &room)| (start, room)).find(|&(_, room)| room >= length);
+        let gap = self.free.iter().map(|(&start, &size)| (start, size)).find(|&(_, size)| size >= length);
         let start = gap.map_or(self.end, |(start, _)| start);
         if start + length > self.max_bytes {
             let cause = format!("the store is at its limit of {} bytes", self.max_bytes);
@@ -66,8 +67,8 @@ impl PageStore for DiskStore {
         self.file_at(start).and_then(|file| file.write_all(page)).map_err(|error| {
             io::Error::new(error.kind(), format!("{error}, in {}", self.folder.display()))
         })?;
-        if let Some(room) = self.free.remove(&start).filter(|&room| room > length) {
-            self.free.insert(start + length, room - length);
+        if let Some(size) = self.free.remove(&start).filter(|&size| size > length) {
+            self.free.insert(start + length, size - length);
         }
         self.end = self.end.max(start + length);
         self.pages.insert(key, (start, length));
@@ -85,7 +86,7 @@ impl PageStore for DiskStore {
         let Some((mut start, length)) = self.pages.remove(&key) else { return };
         let end = start + length + self.free.remove(&(start + length)).unwrap_or(0);
         if let Some((&before, _)) =
-            self.free.range(..start).next_back().filter(|&(at, room)| at + room == start)
+            self.free.range(..start).next_back().filter(|&(at, size)| at + size == start)
         {
             self.free.remove(&before);
             start = before;

@@ -1,4 +1,4 @@
-//! The outside of [`sync_core::acmi`]: files and archives, history on disk, live sources and hosts.
+//! The I/O for [`sync_core::acmi`]: files and archives, history on disk, live sources and hosts.
 //!
 //! ```no_run
 //! use sync_core::DataTime;

@@ -1,4 +1,4 @@
-//! A file that opens whenever its writer is stopped.
+//! Writes a recording so that it stays readable whenever the writer is stopped.
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, Seek, Write};
@@ -17,7 +17,7 @@ impl OutputFile {
         File::create_new(path).map(Self::new)
     }
 
-    /// Takes the place of a file that is there, though not before the first `append`.
+    /// Replaces an existing file, but not before the first `append`.
     pub fn replace(path: impl AsRef<Path>) -> io::Result<Self> {
         OpenOptions::new().write(true).create(true).truncate(false).open(path).map(Self::new)
     }
@@ -35,7 +35,7 @@ impl OutputFile {
             self.file.set_len(0)?;
         }
         if let Err(error) = self.file.write_all(lines.as_bytes()) {
-            // The error that matters is the first.
+            // Report the write error, even if the cleanup fails too.
             _ = self.drop_partial_line(lines);
             return Err(error);
         }
@@ -43,7 +43,8 @@ impl OutputFile {
         Ok(())
     }
 
-    /// Waits until the disk has it all. Only a power cut needs that: a killed process loses nothing.
+    /// Waits until everything is on disk. This only matters for a power cut: a killed process loses
+    /// nothing.
     pub fn sync(&self) -> io::Result<()> {
         // A pipe cannot be synced.
         self.file.sync_data().or_else(|error| match error.kind() {

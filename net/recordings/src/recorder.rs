@@ -1,4 +1,4 @@
-//! Saving a live source.
+//! Saves a live source to a file.
 
 use std::io;
 use std::time::{Duration, Instant};
@@ -9,19 +9,19 @@ use sync_core::acmi::{self, Options, Warning};
 use crate::source::Arrival;
 use crate::{OutputFile, Source, SourceEvent};
 
-/// After this much silence, a frame is whole.
-const QUIET: Duration = Duration::from_secs(1);
-/// Bounds what a power cut loses.
+/// After this much silence, the current frame counts as complete.
+const FRAME_TIMEOUT: Duration = Duration::from_secs(1);
+/// This limits how much a power cut can lose.
 const SYNC_EVERY: Duration = Duration::from_secs(1);
 
 /// Why a recording stopped. The file keeps what was written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum RecordError {
-    /// As on a full disk.
+    /// Writing failed, for example because the disk is full.
     #[error("the file cannot be written: {0}")]
     Write(io::Error),
-    /// The source does not send ACMI 2.x, or is past a limit.
+    /// The source does not send ACMI 2.x, or exceeds a limit.
     #[error("the stream cannot be read: {0}")]
     Unreadable(acmi::Error),
 }
@@ -50,7 +50,7 @@ impl Recorder {
         let began = Instant::now();
         while let Some(left) = timeout.checked_sub(began.elapsed()) {
             let mut outcome = Ok(());
-            match self.source.wait(left.min(QUIET)) {
+            match self.source.wait(left.min(FRAME_TIMEOUT)) {
                 Some(Arrival::Bytes(bytes, at, _room)) => {
                     self.last_arrival = at;
                     outcome = self.transcript.feed(&bytes);
@@ -61,7 +61,7 @@ impl Recorder {
                     }
                     return Ok(Some(event));
                 }
-                None if self.last_arrival.elapsed() >= QUIET => self.transcript.settle(),
+                None if self.last_arrival.elapsed() >= FRAME_TIMEOUT => self.transcript.settle(),
                 None => {}
             }
             self.write().map_err(RecordError::Write)?;

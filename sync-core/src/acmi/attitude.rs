@@ -1,14 +1,14 @@
-//! Turning from one attitude to another along the shortest arc.
+//! Interpolates between two attitudes along the shortest arc.
 
 /// Roll, pitch and yaw in degrees, applied in the order yaw, pitch, roll.
 pub(super) type Euler = [f64; 3];
 
 type Quaternion = [f64; 4];
 
-/// Nearer to vertical than this, in the sine of the pitch, roll and yaw are one and the same turn.
-const VERTICAL: f64 = 1.0 - 1e-12;
+/// When the sine of the pitch exceeds this, roll and yaw cannot be told apart (gimbal lock).
+const GIMBAL_LOCK_SINE: f64 = 1.0 - 1e-12;
 
-/// A share above 1 goes on turning at the same rate.
+/// A `share` above 1 extrapolates at the same rate.
 pub(super) fn slerp(from: Euler, to: Euler, share: f64) -> Euler {
     let (a, b) = (quaternion(from), quaternion(to));
     let dot: f64 = a.iter().zip(b).map(|(a, b)| a * b).sum();
@@ -18,7 +18,7 @@ pub(super) fn slerp(from: Euler, to: Euler, share: f64) -> Euler {
     }
     let [of_a, of_b] = [1.0 - share, share].map(|share| (share * angle).sin() / angle.sin());
     let [roll, pitch, yaw] = euler(std::array::from_fn(|i| of_a * a[i] + of_b * dot.signum() * b[i]));
-    // Keep the recording's own habit: most count yaw from 0 to 360, some from -180 to 180.
+    // Keep the recording's convention: most count yaw from 0 to 360, and some from -180 to 180.
     [roll, pitch, if from[2] >= 0.0 && to[2] >= 0.0 { yaw.rem_euclid(360.0) } else { yaw }]
 }
 
@@ -33,13 +33,13 @@ fn quaternion(euler: Euler) -> Quaternion {
 }
 
 fn euler([w, x, y, z]: Quaternion) -> Euler {
-    let rise = 2.0 * (w * y - z * x);
-    if rise.abs() > VERTICAL {
-        return [0.0, 90.0_f64.copysign(rise), 2.0 * (z * w.signum()).atan2(w.abs()).to_degrees()];
+    let pitch_sine = 2.0 * (w * y - z * x);
+    if pitch_sine.abs() > GIMBAL_LOCK_SINE {
+        return [0.0, 90.0_f64.copysign(pitch_sine), 2.0 * (z * w.signum()).atan2(w.abs()).to_degrees()];
     }
     let roll = (2.0 * (w * x + y * z)).atan2(1.0 - 2.0 * (x * x + y * y));
     let yaw = (2.0 * (w * z + x * y)).atan2(1.0 - 2.0 * (y * y + z * z));
-    [roll, rise.asin(), yaw].map(f64::to_degrees)
+    [roll, pitch_sine.asin(), yaw].map(f64::to_degrees)
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Numbers and text in the bytes of records and pages. The layout never outlives the process.
+//! Reads and writes the numbers and strings in records and pages. The layout is private to the process.
 
 #[derive(Clone, Debug)]
 pub(super) struct Reader<'a>(pub &'a [u8]);

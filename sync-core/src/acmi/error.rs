@@ -1,4 +1,4 @@
-//! Why a recording cannot be read.
+//! The errors that stop a recording from being read.
 
 /// Why a recording cannot be read, or read any further.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -7,13 +7,13 @@ pub enum Error {
     /// There was no text at all.
     #[error("it is empty")]
     Empty,
-    /// The first line is not ACMI's.
+    /// The first line is not an ACMI header.
     #[error("it is not ACMI: it does not begin with `FileType=text/acmi/tacview`")]
     NotAcmi,
     /// It is ACMI, but not 2.x.
     #[error("it is ACMI {}, and only 2.x can be read", .0.escape_debug())]
     Version(String),
-    /// Past [`Options::max_line_bytes`](super::Options::max_line_bytes).
+    /// A line exceeds [`Options::max_line_bytes`](super::Options::max_line_bytes).
     #[error("line {line} is longer than the limit of {limit} bytes")]
     #[non_exhaustive]
     LineTooLong {
@@ -22,7 +22,7 @@ pub enum Error {
         /// In bytes.
         limit: usize,
     },
-    /// Past [`Options::max_objects`](super::Options::max_objects).
+    /// The objects exceed [`Options::max_objects`](super::Options::max_objects).
     #[error("more objects are alive at once than the limit of {limit}")]
     #[non_exhaustive]
     TooManyObjects {

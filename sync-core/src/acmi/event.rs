@@ -4,19 +4,19 @@ use super::text::{GUARD, parse_id};
 use crate::DataTime;
 
 /// The kinds that always name an object. Some writers leave out the `|` after its id.
-const ABOUT_AN_OBJECT: [&str; 4] = ["Destroyed", "LeftArea", "TakenOff", "Landed"];
+const KINDS_WITH_AN_OBJECT: [&str; 4] = ["Destroyed", "LeftArea", "TakenOff", "Landed"];
 
 /// Something that happened, such as a message, a bookmark or a kill.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Event {
-    /// When.
+    /// The time of the event.
     pub at: DataTime,
     /// Such as `Message`, `Bookmark` or `Destroyed`. Any other word may occur.
     pub kind: String,
     /// The ids of the objects that it is about.
     pub objects: Vec<u64>,
-    /// The rest, which may be empty.
+    /// The text after the ids, which may be empty.
     pub text: String,
 }
 
@@ -31,7 +31,7 @@ impl Event {
             rest = after;
         }
         if objects.is_empty()
-            && ABOUT_AN_OBJECT.contains(&kind)
+            && KINDS_WITH_AN_OBJECT.contains(&kind)
             && let Some(id) = parse_id(rest)
         {
             (objects, rest) = (vec![id], "");
@@ -39,11 +39,11 @@ impl Event {
         Self { at, kind: kind.to_owned(), objects, text: rest.strip_prefix(GUARD).unwrap_or(rest).to_owned() }
     }
 
-    /// The value that `parse` reads back.
-    pub(super) fn spell(kind: &str, objects: &[u64], text: &str) -> String {
+    /// Formats a value that `parse` reads back unchanged.
+    pub(super) fn format(kind: &str, objects: &[u64], text: &str) -> String {
         let ids: String = objects.iter().map(|id| format!("{id:x}|")).collect();
         let plain = format!("{kind}|{ids}{text}");
-        let is_faithful = Self::parse(DataTime::default(), &plain).text == text;
-        if is_faithful { plain } else { format!("{kind}|{ids}{GUARD}{text}") }
+        let round_trips = Self::parse(DataTime::default(), &plain).text == text;
+        if round_trips { plain } else { format!("{kind}|{ids}{GUARD}{text}") }
     }
 }

@@ -1,9 +1,9 @@
-//! What a player of recordings shows at one moment.
+//! The result of playing a recording up to one moment.
 
 use super::{Event, Object, Warning};
 use crate::DataTime;
 
-/// The objects at the shown time, and what changed since the call before.
+/// The objects at the shown time, and what changed since the previous call.
 #[derive(Clone, Copy, Debug)]
 pub struct Frame<'a> {
     pub(super) at: DataTime,
@@ -20,12 +20,13 @@ impl<'a> Frame<'a> {
         self.at
     }
 
-    /// The number, from 0, of the last recorded frame by then. A frame keeps its number for good.
+    /// The number of the last recorded frame at or before the shown time. Frames count from 0, and their
+    /// numbers never change.
     pub fn index(&self) -> u64 {
         self.index
     }
 
-    /// Counts how often the objects were computed. While it stays the same, so do they.
+    /// A counter that rises whenever the objects are computed. While it stays the same, so do they.
     pub fn revision(&self) -> u64 {
         self.revision
     }
@@ -35,30 +36,30 @@ impl<'a> Frame<'a> {
         self.objects
     }
 
-    /// One of them, by its [`life`](Object::life).
+    /// Finds an object by its [`life`](Object::life).
     pub fn object(&self, life: u64) -> Option<&'a Object> {
         self.objects.binary_search_by_key(&life, |object| object.life).ok().map(|index| &self.objects[index])
     }
 
-    /// In order. Each is given once.
+    /// The changes since the previous call, in order.
     pub fn changes(&self) -> &'a [Change] {
         self.changes
     }
 
-    /// Each is given once.
+    /// The warnings since the previous call.
     pub fn warnings(&self) -> &'a [Warning] {
         self.warnings
     }
 }
 
-/// Something that playing met on its way, or a difference that a seek made.
+/// Something that happened during playback, or a difference that a seek made.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Change {
     /// Playing reached an object's first line. At a high speed it may be gone again already.
     #[non_exhaustive]
     Spawned {
-        /// When.
+        /// The time at which it happened.
         at: DataTime,
         /// Its [`id`](Object::id).
         id: u64,
@@ -68,9 +69,9 @@ pub enum Change {
     /// Playing reached an object's removal.
     #[non_exhaustive]
     Removed {
-        /// When.
+        /// The time at which it happened.
         at: DataTime,
-        /// As it was last.
+        /// The object in its last state.
         object: Box<Object>,
     },
     /// Playing reached an event.

@@ -25,7 +25,7 @@
 
 mod attitude;
 mod bytes;
-mod cells;
+mod encoding;
 mod error;
 mod event;
 mod frame;
@@ -35,6 +35,8 @@ mod object;
 mod options;
 mod pipeline;
 mod playback;
+mod player;
+mod raw_transform;
 mod record;
 mod scene;
 mod speed;
@@ -43,6 +45,7 @@ mod timeline;
 mod transform;
 mod warning;
 
+pub use encoding::{Encoding, UnknownEncoding};
 pub use error::Error;
 pub use event::Event;
 pub use frame::{Change, Frame};
@@ -51,6 +54,7 @@ pub use load::{Loader, Recording};
 pub use object::{Object, Properties};
 pub use options::Options;
 pub use playback::{Playback, PlaybackState};
+pub use player::Player;
 pub use record::{Fields, Record, Records};
 pub use speed::{Speed, SpeedError};
 pub use text::{Parser, WriteError, Writer};

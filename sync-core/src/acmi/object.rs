@@ -9,7 +9,7 @@ use crate::DataTime;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Object {
-    /// As in the text, where it is hexadecimal. It may be used again after a removal.
+    /// The id, which is hexadecimal in the text. It may be used again after a removal.
     pub id: u64,
     /// Counts the recording's objects from 0 in the order of their first lines, so it is never reused.
     pub life: u64,
@@ -21,7 +21,7 @@ pub struct Object {
     pub previous_anchor: Option<DataTime>,
     /// The time of the next recorded position, if it has a position now and there is another.
     pub next_anchor: Option<DataTime>,
-    /// Every property so far but `T`.
+    /// Every property so far except `T`.
     pub properties: Properties,
 }
 
@@ -38,17 +38,17 @@ impl Object {
     }
 }
 
-/// Keys and values as the text spells them, less escapes and the spaces around them.
+/// Keys and values as they are in the text, without escapes and surrounding spaces.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Properties(BTreeMap<Box<str>, String>);
 
 impl Properties {
-    /// The value of one.
+    /// Returns the value of a property.
     pub fn get(&self, key: &str) -> Option<&str> {
         self.0.get(key).map(String::as_str)
     }
 
-    /// In the order of their keys.
+    /// Iterates in the order of the keys.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
         self.0.iter().map(|(key, value)| (&**key, value.as_str()))
     }

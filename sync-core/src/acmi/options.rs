@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
+use super::Encoding;
 use crate::time::Millis;
 
 /// Limits and settings for a [`Parser`](super::Parser), a [`Loader`](super::Loader) or a
 /// [`Live`](super::Live).
 #[derive(Clone, Debug)]
 pub struct Options {
+    pub(super) encoding: Encoding,
     pub(super) max_line_bytes: usize,
     pub(super) max_objects: usize,
     pub(super) memory_bytes: usize,
@@ -20,6 +22,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
+            encoding: Encoding::default(),
             max_line_bytes: 1 << 20,
             max_objects: 1_000_000,
             memory_bytes: 64 << 20,
@@ -32,6 +35,12 @@ impl Default for Options {
 }
 
 impl Options {
+    /// The encoding of a file or a stream that has no byte order mark. It is never guessed. Bytes that
+    /// are not valid in it are read as U+FFFD, with a warning. Default: UTF-8.
+    pub fn encoding(self, encoding: Encoding) -> Self {
+        Self { encoding, ..self }
+    }
+
     /// The longest line, with the lines that continue it. Default: 1 MiB.
     pub fn max_line_bytes(self, max_line_bytes: usize) -> Self {
         Self { max_line_bytes, ..self }
@@ -62,7 +71,7 @@ impl Options {
         Self { fixed_delay: Some(millis(delay)), ..self }
     }
 
-    /// A resume or a seek this close to the live picture follows it. Default: 1 s.
+    /// A resume or a seek that ends this close to the live edge starts following it. Default: 1 s.
     pub fn follow_within(self, lag: Duration) -> Self {
         Self { follow_within: millis(lag), ..self }
     }

@@ -1,6 +1,6 @@
-//! Playing a recording that has ended.
+//! Plays a finished recording.
 
-use super::pipeline::{AsRecorded, Budget, Pipeline};
+use super::pipeline::{Budget, NoExtrapolation, Pipeline};
 use super::{Frame, Speed, Timeline};
 use crate::time::Drive;
 use crate::{DataTime, LocalTime};
@@ -9,7 +9,7 @@ use crate::{DataTime, LocalTime};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PlaybackState {
-    /// Shown time stands.
+    /// The shown time does not move.
     Paused,
     /// Shown time moves at the [`speed`](Playback::speed).
     Playing,
@@ -18,13 +18,13 @@ pub enum PlaybackState {
 /// Plays a [`Timeline`]. It begins paused, at the start.
 #[derive(Debug)]
 pub struct Playback {
-    pipeline: Pipeline<AsRecorded>,
-    motion: Motion,
+    pipeline: Pipeline<NoExtrapolation>,
+    state: State,
     speed: Speed,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Motion {
+enum State {
     Paused,
     PlayingUntil(DataTime),
 }
@@ -32,18 +32,18 @@ enum Motion {
 impl Playback {
     /// There are no objects until the first `advance`, seek or step.
     pub fn new(timeline: Timeline) -> Self {
-        Self { pipeline: Pipeline::new(timeline), motion: Motion::Paused, speed: Speed::NORMAL }
+        Self { pipeline: Pipeline::new(timeline), state: State::Paused, speed: Speed::NORMAL }
     }
 
     /// Call it once a frame. `clock` reads the caller's clock: first for the time of this frame, then
     /// to stop within the [`frame_budget`](super::Options::frame_budget). Shown time waits for work
     /// that is left over.
     pub fn advance(&mut self, mut clock: impl FnMut() -> LocalTime) -> Frame<'_> {
-        let (rate, stop) = match self.motion {
-            Motion::Paused => (0.0, DataTime::LATEST),
-            Motion::PlayingUntil(stop) => (self.speed.get(), stop),
+        let (rate, stop) = match self.state {
+            State::Paused => (0.0, DataTime::LATEST),
+            State::PlayingUntil(stop) => (self.speed.get(), stop),
         };
-        self.pipeline.forget_reported();
+        self.pipeline.clear_reported();
         self.pipeline
             .advance(&Drive { rate, toward: None, ceiling: Some(stop) }, &mut Budget::new(&mut clock));
         if self.pipeline.has_shown(stop) {
@@ -64,15 +64,15 @@ impl Playback {
 
     /// Plays, and pauses exactly at `stop`.
     pub fn play_until(&mut self, stop: DataTime) {
-        if let Motion::Paused = self.motion {
+        if let State::Paused = self.state {
             self.pipeline.restart_clock();
         }
-        self.motion = Motion::PlayingUntil(stop.min(self.timeline().end()));
+        self.state = State::PlayingUntil(stop.min(self.timeline().end()));
     }
 
     /// Stops shown time.
     pub fn pause(&mut self) {
-        self.motion = Motion::Paused;
+        self.state = State::Paused;
     }
 
     /// Goes to the nearest time that the recording has. It fires no event, and neither pauses nor plays.
@@ -97,13 +97,13 @@ impl Playback {
 
     /// Paused or playing.
     pub fn state(&self) -> PlaybackState {
-        match self.motion {
-            Motion::Paused => PlaybackState::Paused,
-            Motion::PlayingUntil(_) => PlaybackState::Playing,
+        match self.state {
+            State::Paused => PlaybackState::Paused,
+            State::PlayingUntil(_) => PlaybackState::Playing,
         }
     }
 
-    /// How fast it plays, when it does.
+    /// How fast it plays.
     pub fn speed(&self) -> Speed {
         self.speed
     }
@@ -113,7 +113,7 @@ impl Playback {
         self.speed = speed;
     }
 
-    /// For its span, its properties, trails and events.
+    /// The timeline, which has the time span, the properties, the trails and the events.
     pub fn timeline(&self) -> &Timeline {
         &self.pipeline.timeline
     }

@@ -1,10 +1,10 @@
-//! What the lines of a recording say, packed so that pages can hold it as it is.
+//! Parsed lines, in a packed form that pages store unchanged.
 
 use super::Warning;
 use super::bytes::{Reader, write_text};
 use crate::DataTime;
 
-/// One thing that a line says. A line with a `T=` and two properties gives three.
+/// One statement of a line. A line with a `T=` and two properties gives three records.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Record<'a> {
@@ -16,7 +16,7 @@ pub enum Record<'a> {
     Move(u64, Fields<'a>),
     /// A key and its value, for the object with this id. Id 0 is the global object.
     Set(u64, &'a str, &'a str),
-    /// A line that names an object and says nothing of it.
+    /// A line that has an object's id and no properties.
     Mention(u64),
     /// The object with this id is removed.
     Remove(u64),
@@ -37,16 +37,16 @@ impl<'a> Fields<'a> {
     /// Longitude, latitude, altitude, roll, pitch, yaw, u, v and heading, as the line has them.
     pub fn to_array(self) -> [Option<f64>; 9] {
         let mut fields = [None; 9];
-        self.given().for_each(|(place, value)| fields[place] = Some(value));
+        self.given().for_each(|(index, value)| fields[index] = Some(value));
         fields
     }
 
-    /// With these added to the longitude and the latitude.
-    pub(super) fn shifted(self, by: [f64; 2], room: &mut [[u8; 8]; 9]) -> Fields<'_> {
-        for ((place, value), cell) in self.given().zip(room.iter_mut()) {
-            *cell = (value + by.get(place).unwrap_or(&0.0)).to_le_bytes();
+    /// Adds `by` to the longitude and the latitude. The result is stored in `buffer`.
+    pub(super) fn shifted(self, by: [f64; 2], buffer: &mut [[u8; 8]; 9]) -> Fields<'_> {
+        for ((index, value), slot) in self.given().zip(buffer.iter_mut()) {
+            *slot = (value + by.get(index).unwrap_or(&0.0)).to_le_bytes();
         }
-        Fields { mask: self.mask, values: &room[..self.values.len()] }
+        Fields { mask: self.mask, values: &buffer[..self.values.len()] }
     }
 
     pub(super) fn mask(self) -> u16 {
@@ -57,9 +57,9 @@ impl<'a> Fields<'a> {
     pub(super) fn given(self) -> impl Iterator<Item = (usize, f64)> {
         let mut mask = self.mask;
         self.values.iter().map(move |value| {
-            let place = mask.trailing_zeros() as usize;
+            let index = mask.trailing_zeros() as usize;
             mask &= mask - 1;
-            (place, f64::from_le_bytes(*value))
+            (index, f64::from_le_bytes(*value))
         })
     }
 
@@ -116,7 +116,7 @@ impl<'a> Record<'a> {
         }
     }
 
-    /// The object that this creates, if it does not exist yet.
+    /// Returns the id of the object that this record creates, if that object does not exist yet.
     pub(super) fn subject(&self) -> Option<u64> {
         match *self {
             Self::Move(id, _) | Self::Set(id, ..) | Self::Mention(id) if id != 0 => Some(id),
@@ -152,12 +152,12 @@ pub struct Records {
 }
 
 impl Records {
-    /// In the order of the text.
+    /// Iterates in the order of the text.
     pub fn iter(&self) -> impl Iterator<Item = Record<'_>> {
         Reader(&self.bytes)
     }
 
-    /// About the lines that gave no record.
+    /// The warnings about lines that were skipped or damaged.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }

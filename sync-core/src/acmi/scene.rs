@@ -1,38 +1,38 @@
-//! The whole state after some records: which objects are alive, and all that was said of them.
+//! The state of every living object after some records have been applied.
 
 use std::collections::hash_map::Entry;
 
 use super::bytes::{Reader, write_text};
-use super::cells::{Cells, read_anchor, write_anchor};
+use super::raw_transform::{RawTransform, read_anchor, write_anchor};
 use super::{Map, Object, Record};
 use crate::DataTime;
 use crate::anchor::Anchor;
 
-/// An object, and whatever the owner of the scene keeps beside it.
+/// An object, and extra data that belongs to the owner of the scene.
 #[derive(Clone, Debug)]
-pub(super) struct Body<T> {
-    pub anchor: Option<Anchor<Cells>>,
-    pub note: T,
-    /// Its transform and anchor times are not kept up.
+pub(super) struct SceneObject<T> {
+    pub anchor: Option<Anchor<RawTransform>>,
+    pub extra: T,
+    /// The transform and the anchor times in this are not updated.
     pub object: Object,
 }
 
 /// What a record did to one object.
 pub(super) enum Effect<'a, T> {
-    Spawned(&'a mut Body<T>),
-    /// With the time of the anchor that it had before.
-    Moved(&'a mut Body<T>, Option<DataTime>),
-    Set(&'a mut Body<T>, &'a str, &'a str),
-    Removed(&'a mut Body<T>),
+    Spawned(&'a mut SceneObject<T>),
+    /// Includes the time of the object's previous anchor.
+    Moved(&'a mut SceneObject<T>, Option<DataTime>),
+    Set(&'a mut SceneObject<T>, &'a str, &'a str),
+    Removed(&'a mut SceneObject<T>),
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scene<T = ()> {
     pub now: DataTime,
-    /// How many objects there have been, which is the life of the next.
+    /// The number of objects so far, which is also the `life` of the next one.
     pub lives: u64,
-    /// Boxed, since a map that grows holds up to three times its entries.
-    pub bodies: Map<u64, Box<Body<T>>>,
+    /// The entries are boxed, because a growing map holds up to three times as many slots as entries.
+    pub objects: Map<u64, Box<SceneObject<T>>>,
 }
 
 impl<T: Default> Scene<T> {
@@ -41,61 +41,62 @@ impl<T: Default> Scene<T> {
         let now = self.now;
         match *record {
             Record::Move(id, fields) => {
-                let body = self.body(id, &mut report);
-                let before = body.anchor.as_ref().map(|anchor| anchor.at);
-                let anchor = body.anchor.get_or_insert_with(|| Anchor { at: now, value: Cells::default() });
+                let entry = self.entry(id, &mut report);
+                let before = entry.anchor.as_ref().map(|anchor| anchor.at);
+                let anchor =
+                    entry.anchor.get_or_insert_with(|| Anchor { at: now, value: RawTransform::default() });
                 anchor.at = now;
                 anchor.value.merge(fields);
-                report(Effect::Moved(body, before));
+                report(Effect::Moved(entry, before));
             }
             Record::Frame(at) => self.now = at,
             Record::Header | Record::Event(_) | Record::Set(0, ..) => {}
             Record::Set(id, key, value) => {
-                let body = self.body(id, &mut report);
-                body.object.properties.set(key, value);
-                report(Effect::Set(body, key, value));
+                let entry = self.entry(id, &mut report);
+                entry.object.properties.set(key, value);
+                report(Effect::Set(entry, key, value));
             }
-            Record::Mention(id) => _ = self.body(id, &mut report),
+            Record::Mention(id) => _ = self.entry(id, &mut report),
             Record::Remove(id) => {
-                self.bodies.remove(&id).into_iter().for_each(|mut gone| report(Effect::Removed(&mut gone)))
+                self.objects.remove(&id).into_iter().for_each(|mut gone| report(Effect::Removed(&mut gone)))
             }
             Record::Restart => {
-                let ids: Vec<_> = self.in_order().iter().map(|body| body.object.id).collect();
+                let ids: Vec<_> = self.in_order().iter().map(|entry| entry.object.id).collect();
                 ids.iter()
-                    .filter_map(|id| self.bodies.remove(id))
+                    .filter_map(|id| self.objects.remove(id))
                     .for_each(|mut gone| report(Effect::Removed(&mut gone)));
             }
         }
     }
 
     #[inline(always)]
-    fn body(&mut self, id: u64, report: &mut impl FnMut(Effect<'_, T>)) -> &mut Body<T> {
-        match self.bodies.entry(id) {
+    fn entry(&mut self, id: u64, report: &mut impl FnMut(Effect<'_, T>)) -> &mut SceneObject<T> {
+        match self.objects.entry(id) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(place) => {
+            Entry::Vacant(slot) => {
                 let object = Object::new(id, self.lives, self.now);
                 self.lives += 1;
-                let body = place.insert(Box::new(Body { anchor: None, note: T::default(), object }));
-                report(Effect::Spawned(body));
-                body
+                let entry = slot.insert(Box::new(SceneObject { anchor: None, extra: T::default(), object }));
+                report(Effect::Spawned(entry));
+                entry
             }
         }
     }
 
-    /// Oldest first.
-    pub fn in_order(&self) -> Vec<&Body<T>> {
-        let mut bodies: Vec<_> = self.bodies.values().map(Box::as_ref).collect();
-        bodies.sort_unstable_by_key(|body| body.object.life);
-        bodies
+    /// Returns the objects, oldest first.
+    pub fn in_order(&self) -> Vec<&SceneObject<T>> {
+        let mut objects: Vec<_> = self.objects.values().map(Box::as_ref).collect();
+        objects.sort_unstable_by_key(|entry| entry.object.life);
+        objects
     }
 
-    /// Writes all but the notes.
+    /// Serializes everything except the extra data.
     pub fn write(&self, bytes: &mut Vec<u8>) {
         let numbers = |bytes: &mut Vec<u8>, numbers: &[u64]| {
             numbers.iter().for_each(|number| bytes.extend(number.to_le_bytes()));
         };
-        numbers(bytes, &[self.now.as_millis().to_bits(), self.lives, self.bodies.len() as u64]);
-        for Body { anchor, object, .. } in self.bodies.values().map(Box::as_ref) {
+        numbers(bytes, &[self.now.as_millis().to_bits(), self.lives, self.objects.len() as u64]);
+        for SceneObject { anchor, object, .. } in self.objects.values().map(Box::as_ref) {
             let properties = object.properties.iter();
             numbers(
                 bytes,
@@ -109,15 +110,15 @@ impl<T: Default> Scene<T> {
 
     pub fn read(reader: &mut Reader<'_>) -> Option<Self> {
         let (now, lives) = (DataTime::from_millis(reader.f64()?), reader.u64()?);
-        let mut bodies = Map::default();
+        let mut objects = Map::default();
         for _ in 0..reader.u64()? {
             let mut object = Object::new(reader.u64()?, reader.u64()?, DataTime::from_millis(reader.f64()?));
             for _ in 0..reader.u64()? {
                 object.properties.set(reader.text()?, reader.text()?);
             }
             let anchor = if reader.array()? == [0] { None } else { Some(read_anchor(reader)?) };
-            bodies.insert(object.id, Box::new(Body { anchor, note: T::default(), object }));
+            objects.insert(object.id, Box::new(SceneObject { anchor, extra: T::default(), object }));
         }
-        Some(Self { now, lives, bodies })
+        Some(Self { now, lives, objects })
     }
 }

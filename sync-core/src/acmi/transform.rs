@@ -1,6 +1,6 @@
-//! Where an object is, and how it is turned.
+//! An object's position and attitude.
 
-/// Where an object is, and how it is turned. What the recording never gave is `None`.
+/// An object's position and attitude. A field that the recording never gave is `None`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Transform {

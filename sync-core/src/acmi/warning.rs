@@ -1,9 +1,9 @@
-//! Faults that cost part of a recording, and not all of it.
+//! Problems that lose part of a recording, but do not stop it from being read.
 
 use super::{Error, WriteError};
 use crate::DataTime;
 
-/// A fault that was worked around. Its `Display` is a sentence for a person.
+/// A problem that was worked around. Its `Display` is a sentence for the user.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Warning {
@@ -16,48 +16,51 @@ pub enum Warning {
         /// What is wrong with it.
         fault: LineFault,
     },
-    /// The sum of the bad lines of one kind, of which only the first few were named.
+    /// The total of the bad lines of one kind, of which only the first few were reported.
     #[error("{count} lines in all are skipped, up to line {last}: {fault}")]
     #[non_exhaustive]
     SkippedMany {
-        /// With those that were named.
+        /// This includes those that were reported one by one.
         count: u64,
         /// The last of them.
         last: u64,
         /// What is wrong with them.
         fault: LineFault,
     },
-    /// The text breaks off.
+    /// The text is truncated.
     #[error("the recording is cut off at line {line}; all that comes before it was read")]
     #[non_exhaustive]
     Cut {
-        /// The first line that is not whole.
+        /// The first incomplete line.
         line: u64,
     },
     /// The archive around the text is damaged, or holds more than one recording.
     #[error("{0}")]
     Archive(String),
-    /// Some text is in a Windows code page, which had to be guessed.
-    #[error("line {line} is not UTF-8, and is read as {encoding}")]
+    /// Some bytes are not valid in the [`encoding`](super::Options::encoding), and were read as U+FFFD.
+    #[error(
+        "line {line} is not valid {encoding}, so some characters are wrong; \
+         set the `encoding` option to the recording's encoding, such as windows-1252"
+    )]
     #[non_exhaustive]
     CodePage {
         /// The first such line.
         line: u64,
-        /// The guess.
+        /// The encoding that the text was read in.
         encoding: &'static str,
     },
-    /// A new run began, and is laid after the old one with fresh objects.
+    /// A new run began. It is placed after the old one, with new objects.
     #[error("the clock restarts: the new run is laid after the old, from {} s", at.as_secs())]
     #[non_exhaustive]
     Restarted {
         /// Where the new run begins.
         at: DataTime,
     },
-    /// The sum of the restarts, of which only the first few were named.
+    /// The total of the restarts, of which only the first few were reported.
     #[error("the clock restarts {count} times in all")]
     #[non_exhaustive]
     RestartedMany {
-        /// With those that were named.
+        /// This includes those that were reported one by one.
         count: u64,
     },
     /// A live source sent frames out of order. History cannot change, so they count as the newest.
@@ -73,7 +76,7 @@ pub enum Warning {
     /// The rest of a live stream is ignored, until the source reconnects.
     #[error("the stream cannot be read: {0}")]
     Unreadable(Error),
-    /// Lines of a live stream are ignored while it is past a limit.
+    /// Lines of a live stream are ignored while it exceeds a limit.
     #[error("some lines are ignored: {0}")]
     Refused(Error),
     /// A line of a live stream could not be passed on.
@@ -85,25 +88,25 @@ pub enum Warning {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 #[non_exhaustive]
 pub enum LineFault {
-    /// After `#`.
+    /// The time after `#` is invalid.
     #[error("its time is not a number of seconds")]
     Time,
-    /// Before the first comma.
+    /// The id before the first comma is invalid.
     #[error("its id is not hexadecimal, or has over 16 digits")]
     Id,
-    /// As when numbers have decimal commas.
+    /// `T=` has the wrong number of fields, as happens with decimal commas.
     #[error("its T= does not have 3, 5, 6 or 9 fields")]
     FieldCount,
-    /// As with `NaN`, or an escaped decimal comma.
+    /// A field of `T=` is invalid, such as `NaN` or a number with an escaped decimal comma.
     #[error("its T= has a field that is not a finite number with a decimal point")]
     Number,
-    /// `0,T=` or `-0`.
+    /// The line is `0,T=` or `-0`.
     #[error("id 0 is the global object, which cannot be placed or removed")]
     Global,
-    /// `ReferenceLongitude` or `ReferenceLatitude`.
+    /// `ReferenceLongitude` or `ReferenceLatitude` is invalid.
     #[error("its reference point is not a finite number with a decimal point")]
     Reference,
 }
 
-/// How many warnings of one kind are given one by one.
-pub(super) const NAMED: u64 = 5;
+/// This many warnings of one kind are reported one by one. The rest are only counted.
+pub(super) const MAX_REPORTED: u64 = 5;

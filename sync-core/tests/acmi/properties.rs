@@ -125,12 +125,13 @@ proptest! {
     fn any_split_of_any_bytes_parses_the_same(
         script in script(),
         damage in prop::collection::vec((any::<Index>(), prop::sample::select(&b"\0\r\n\\,|#-=e.\xc3\xff "[..])), 0..12),
-        saved_as in 0..3,
+        saved_as in 0..4,
         cuts in cuts(),
     ) {
         let mut bytes = match saved_as {
             0 => script.text().into_bytes(),
             1 => script.text().replace('\n', "\r\n").into_bytes(),
+            2 => script.text().replace('\n', "\r").into_bytes(),
             _ => format!("\u{feff}{}", script.text()).encode_utf16().flat_map(u16::to_le_bytes).collect(),
         };
         damage.into_iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = byte);

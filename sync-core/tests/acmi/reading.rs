@@ -1,6 +1,8 @@
 //! Texts as people have them, and the limits.
 
-use sync_core::acmi::{Error, LineFault, Loader, Options, Playback, Recording, Warning, WriteError, Writer};
+use sync_core::acmi::{
+    Encoding, Error, LineFault, Loader, Options, Playback, Recording, Warning, WriteError, Writer,
+};
 
 use crate::rig::*;
 
@@ -35,8 +37,8 @@ fn every_way_of_saving_reads_like_the_clean_text() {
         ("CRLF", clean.replace('\n', "\r\n").into()),
         ("CR", clean.replace('\n', "\r").into()),
         ("UTF-16LE", utf16(&format!("\u{feff}{}", clean.replace('\n', "\r\n")), u16::to_le_bytes)),
-        ("UTF-16BE, no BOM", utf16(&clean, u16::to_be_bytes)),
-        ("Windows-1252", clean.chars().map(|character| character as u8).collect()),
+        ("UTF-16BE with CR", utf16(&format!("\u{feff}{}", clean.replace('\n', "\r")), u16::to_be_bytes)),
+        ("CR CR LF", clean.replace("\n#", "\r\r\n#").replacen('\n', "\r\r\n", 1).into()),
         ("blank lines", format!("\n{}", clean.replace("\n#", "\n\n  \n// note\n#")).into()),
         ("spaces", clean.replace("a1,T=", " a1 , T= ").replace("#3\n", "# 3, \n").into()),
         ("upper case", clean.replace("a1", "A1").replace("text/acmi", "TEXT/ACMI").into()),
@@ -50,12 +52,39 @@ fn every_way_of_saving_reads_like_the_clean_text() {
 }
 
 #[test]
-fn a_cyrillic_code_page_is_told_from_a_western_one() {
-    let name = b"\xd1\xf2\xe0\xf0\xf8\xe8\xe9 \xeb\xe5\xe9\xf2\xe5\xed\xe0\xed\xf2";
-    let recording =
-        Recording::from_text(&[HEADER.as_bytes(), b"#0\n0,Author=", name, b"\n"].concat()).unwrap();
-    assert_eq!(recording.timeline.properties().get("Author"), Some("Старший лейтенант"));
-    assert!(matches!(recording.warnings[..], [Warning::CodePage { line: 4, encoding: "windows-1251", .. }]));
+fn other_bytes_than_utf_8_give_one_warning_that_names_the_line_and_the_option() {
+    let text = [HEADER.as_bytes(), b"#0\n0,Author=J\xe4ger,Title=A\n0,Comments=caf\xe9"].concat();
+    let recording = Recording::from_text(&text).unwrap();
+    let properties = Vec::from_iter(recording.timeline.properties().iter());
+    assert_eq!(properties, [("Author", "J\u{fffd}ger"), ("Comments", "caf\u{fffd}"), ("Title", "A")]);
+    assert!(matches!(recording.warnings[..], [Warning::CodePage { line: 4, encoding: "UTF-8", .. }]));
+    assert!(recording.warnings[0].to_string().contains("`encoding` option"));
+}
+
+#[test]
+fn the_encoding_option_applies_unless_there_is_a_byte_order_mark() {
+    let with_author = |name: &[u8]| [HEADER.as_bytes(), b"#0\n0,Author=", name, b"\n"].concat();
+    let utf16 = format!("{HEADER}#0\n0,Author=Яна\n").encode_utf16().flat_map(u16::to_be_bytes).collect();
+    for (encoding, text, author) in [
+        ("windows-1251", with_author(b"\xdf\xed\xe0"), "Яна"),
+        // The second byte of this character is a backslash, which must not continue the line.
+        ("Shift_JIS", with_author(b"\x95\x5c"), "表"),
+        ("utf-16be", utf16, "Яна"),
+        ("windows-1251", [b"\xef\xbb\xbf", &with_author("Яна".as_bytes())[..]].concat(), "Яна"),
+    ] {
+        let recording = load(&text, &Options::default().encoding(encoding.parse().unwrap())).unwrap();
+        assert_eq!(recording.timeline.properties().get("Author"), Some(author), "{encoding}");
+        assert_eq!(recording.warnings, []);
+    }
+    assert!("klingon".parse::<Encoding>().is_err());
+}
+
+#[test]
+fn a_cut_in_the_middle_of_a_character_drops_the_line() {
+    let text = format!("{HEADER}#0\n0,Author=Я");
+    let recording = Recording::from_text(&text.as_bytes()[..text.len() - 1]).unwrap();
+    assert!(matches!(recording.warnings[..], [Warning::Cut { line: 4, .. }]));
+    assert_eq!(recording.timeline.properties().get("Author"), None);
 }
 
 #[test]

@@ -25,7 +25,7 @@ fn property(text: &str) -> anyhow::Result<(String, Option<String>)> {
 }
 
 impl Filter {
-    pub fn takes(&self, object: &Object) -> bool {
+    pub fn matches(&self, object: &Object) -> bool {
         let is_of_type = |tags: &String| tags.split('+').all(|tag| object.has_type(tag.trim()));
         let has = |(key, value): &(String, Option<String>)| {
             let mut own = object.properties.iter().filter(|(own, _)| own.eq_ignore_ascii_case(key));

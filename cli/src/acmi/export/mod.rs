@@ -13,14 +13,14 @@ use anyhow::{Context, ensure};
 use filter::Filter;
 use sync_core::DataTime;
 use sync_core::acmi::{Playback, Record, Speed, Timeline};
-use table::{Reader, Table};
+use table::{Destination, Table};
 
 use super::file::FileArgs;
 use super::{values, virtual_time};
 use crate::text;
 
-/// More is no table any more, and each row would cost as much as the whole file.
-const MOST_COLUMNS: usize = 1000;
+/// With more columns the table is unusable, and each row would cost as much as the whole file.
+const MAX_COLUMNS: usize = 1000;
 
 #[derive(clap::Args)]
 #[command(after_help = "Each row is an object that has a position. Text that a spreadsheet would run as a \
@@ -61,17 +61,19 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
             let file = if args.force { File::create(path) } else { File::create_new(path) };
             let mut file = file.map_err(|error| text::cannot_create(path, &error))?;
             file.write_all("\u{feff}".as_bytes())?;
-            Table::new(Box::new(file), columns, Reader::Program)?
+            Table::new(Box::new(file), columns, Destination::Program)?
         }
-        None if io::stdout().is_terminal() => Table::new(Box::new(io::stdout()), columns, Reader::Terminal)?,
-        None => Table::new(Box::new(io::stdout()), columns, Reader::Program)?,
+        None if io::stdout().is_terminal() => {
+            Table::new(Box::new(io::stdout()), columns, Destination::Terminal)?
+        }
+        None => Table::new(Box::new(io::stdout()), columns, Destination::Program)?,
     };
     match args.every {
         Some(every) => resampled(Playback::new(timeline), from..=to, every, &args.filter, &mut table)?,
         None => {
             let mut outcome = Ok(());
             timeline.for_each_update(from..=to, |at, object| {
-                if args.filter.takes(object) {
+                if args.filter.matches(object) {
                     outcome = table.add(at, object);
                 }
                 if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
@@ -92,21 +94,21 @@ fn resampled(
     filter: &Filter,
     table: &mut Table,
 ) -> anyhow::Result<()> {
-    virtual_time::whole(playback.seek(*span.start()))?;
+    virtual_time::fail_on_warning(playback.seek(*span.start()))?;
     let start = span.start().as_secs();
-    // To the microsecond, or the sum of two short decimals would be a long one.
+    // Round to the microsecond, or the sum of two short decimals would print as a long one.
     let later =
         (1_u64..).map(|step| DataTime::from_secs(((start + step as f64 * every) * 1e6).round() / 1e6));
     for at in [*span.start()].into_iter().chain(later).take_while(|at| at <= span.end()) {
         virtual_time::play_until(&mut playback, at, Speed::FASTEST, |_| Ok(()))?;
-        for object in playback.frame().objects().iter().filter(|object| filter.takes(object)) {
+        for object in playback.frame().objects().iter().filter(|object| filter.matches(object)) {
             table.add(at, object)?;
         }
     }
     Ok(())
 }
 
-/// Those that are wanted, as the recording spells them.
+/// Returns the wanted property names, spelled as in the recording.
 fn columns(timeline: &Timeline, wanted: Option<&[String]>) -> anyhow::Result<Vec<String>> {
     let mut keys = BTreeSet::<String>::new();
     timeline.for_each_record(|record| {
@@ -116,9 +118,9 @@ fn columns(timeline: &Timeline, wanted: Option<&[String]>) -> anyhow::Result<Vec
         {
             keys.insert(key.to_owned());
         }
-        if keys.len() > MOST_COLUMNS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if keys.len() > MAX_COLUMNS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;
-    ensure!(keys.len() <= MOST_COLUMNS, "it has over {MOST_COLUMNS} properties: choose some with --columns");
+    ensure!(keys.len() <= MAX_COLUMNS, "it has over {MAX_COLUMNS} properties: choose some with --columns");
     let Some(wanted) = wanted else { return Ok(keys.into_iter().collect()) };
     let spelled = |name: &str| {
         let key = keys.get(name).or_else(|| keys.iter().find(|key| key.eq_ignore_ascii_case(name)));

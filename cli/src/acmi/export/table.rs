@@ -1,4 +1,4 @@
-//! Rows of CSV whose text stays text in a spreadsheet.
+//! Writes CSV rows, and escapes text that a spreadsheet would run as a formula.
 
 use std::borrow::Cow;
 use std::fmt::{Display, Write as _};
@@ -9,11 +9,11 @@ use sync_core::acmi::{Object, Transform};
 
 use crate::text;
 
-const FIXED: [&str; 12] =
+const FIXED_COLUMNS: [&str; 12] =
     ["time", "id", "life", "lon", "lat", "alt", "roll", "pitch", "yaw", "u", "v", "heading"];
 
 #[derive(Clone, Copy)]
-pub(super) enum Reader {
+pub(super) enum Destination {
     Program,
     Terminal,
 }
@@ -21,17 +21,17 @@ pub(super) enum Reader {
 pub(super) struct Table {
     csv: csv::Writer<Box<dyn Write>>,
     columns: Vec<String>,
-    reader: Reader,
+    destination: Destination,
     cell: String,
     rows: u64,
 }
 
 impl Table {
-    pub fn new(out: Box<dyn Write>, columns: Vec<String>, reader: Reader) -> io::Result<Self> {
+    pub fn new(out: Box<dyn Write>, columns: Vec<String>, destination: Destination) -> io::Result<Self> {
         let mut csv = csv::WriterBuilder::new().buffer_capacity(64 << 10).from_writer(out);
-        let names = FIXED.into_iter().chain(columns.iter().map(String::as_str));
-        csv.write_record(names.map(|name| inert(name, reader).into_owned())).map_err(as_io)?;
-        Ok(Self { csv, columns, reader, cell: String::new(), rows: 0 })
+        let names = FIXED_COLUMNS.into_iter().chain(columns.iter().map(String::as_str));
+        csv.write_record(names.map(|name| escape_cell(name, destination).into_owned())).map_err(as_io)?;
+        Ok(Self { csv, columns, destination, cell: String::new(), rows: 0 })
     }
 
     pub fn add(&mut self, at: DataTime, object: &Object) -> io::Result<()> {
@@ -51,7 +51,7 @@ impl Table {
         }
         self.rows += 1;
         for key in &self.columns {
-            let value = inert(object.properties.get(key).unwrap_or_default(), self.reader);
+            let value = escape_cell(object.properties.get(key).unwrap_or_default(), self.destination);
             self.csv.write_field(&*value).map_err(as_io)?;
         }
         self.csv.write_record(None::<&str>).map_err(as_io)
@@ -69,8 +69,8 @@ impl Table {
     }
 }
 
-/// A negative number stays a number.
-fn inert(cell: &str, reader: Reader) -> Cow<'_, str> {
+/// Escapes a formula, but leaves a negative number as it is.
+fn escape_cell(cell: &str, destination: Destination) -> Cow<'_, str> {
     let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
         && !cell.parse().is_ok_and(f64::is_finite);
     let cell = if is_formula || cell.starts_with(['\t', '\r']) {
@@ -78,13 +78,13 @@ fn inert(cell: &str, reader: Reader) -> Cow<'_, str> {
     } else {
         Cow::from(cell)
     };
-    match reader {
-        Reader::Program => cell,
-        Reader::Terminal => text::printable(cell).into(),
+    match destination {
+        Destination::Program => cell,
+        Destination::Terminal => text::printable(cell).into(),
     }
 }
 
-/// Keeps the kind, by which a closed pipe is known.
+/// Keeps the error's kind, so that a closed pipe is still recognized.
 fn as_io(error: csv::Error) -> io::Error {
     match error.into_kind() {
         csv::ErrorKind::Io(error) => error,

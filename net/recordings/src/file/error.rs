@@ -11,27 +11,27 @@ pub enum OpenError {
     /// The file cannot be read.
     #[error(transparent)]
     Io(#[from] io::Error),
-    /// Its text is not ACMI 2.x, or is past a limit.
+    /// Its text is not ACMI 2.x, or exceeds a limit.
     #[error(transparent)]
     Acmi(#[from] acmi::Error),
     /// The zip or 7z around the text cannot be unpacked, for this reason.
     #[error("its archive cannot be unpacked: {0}")]
     Archive(String),
-    /// Past [`Opener::max_unpacked_bytes`](super::Opener::max_unpacked_bytes).
+    /// The text exceeds [`Opener::max_unpacked_bytes`](super::Opener::max_unpacked_bytes).
     #[error("its text is longer than the limit of {limit} bytes")]
     #[non_exhaustive]
     TooLarge {
         /// In bytes.
         limit: u64,
     },
-    /// Past [`Opener::max_expansion`](super::Opener::max_expansion).
+    /// The text exceeds [`Opener::max_expansion`](super::Opener::max_expansion).
     #[error("it unpacks to more than the limit of {limit} times its size")]
     #[non_exhaustive]
     TooCompressed {
         /// As a multiple of the archive's size.
         limit: u64,
     },
-    /// By [`Progress::cancel`](super::Progress::cancel).
+    /// [`Progress::cancel`](super::Progress::cancel) was called.
     #[error("opening was cancelled")]
     Cancelled,
 }

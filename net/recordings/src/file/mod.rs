@@ -1,8 +1,8 @@
-//! Opening a recording: one thread unpacks it, one parses it, and the caller's indexes it.
+//! Opens a recording. One thread unpacks it, one parses it, and the calling thread indexes it.
 
 mod error;
 mod progress;
-mod pump;
+mod threads;
 mod unpack;
 
 use std::fs::File;
@@ -15,7 +15,7 @@ use sync_core::acmi::{Loader, Options, Recording};
 
 use crate::DiskStore;
 
-/// Opens a recording, be it text, zip or 7z, with the default limits.
+/// Opens a text, zip or 7z recording with the default limits.
 pub fn open(path: impl AsRef<Path>) -> Result<Recording, OpenError> {
     Opener::new().open(path)
 }
@@ -37,7 +37,7 @@ impl Default for Opener {
 }
 
 impl Opener {
-    /// With the default limits.
+    /// Starts with the default limits.
     pub fn new() -> Self {
         Self {
             options: Options::default(),
@@ -48,12 +48,13 @@ impl Opener {
         }
     }
 
-    /// The limits on lines and objects, and the memory budget.
+    /// Sets the encoding, the limits on lines and objects, and the memory budget.
     pub fn options(self, options: Options) -> Self {
         Self { options, ..self }
     }
 
-    /// Where what is past the memory budget goes. Default: the system's folder for temporary files.
+    /// The folder for pages that exceed the memory budget. Default: the system's folder for temporary
+    /// files.
     pub fn page_folder(self, folder: impl Into<PathBuf>) -> Self {
         Self { page_folder: folder.into(), ..self }
     }
@@ -73,14 +74,14 @@ impl Opener {
         Self { progress: progress.clone(), ..self }
     }
 
-    /// Blocks until the whole file is read. A pipe will do, unless it holds 7z.
+    /// Blocks until the whole file is read. It can be a pipe, unless it holds 7z.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Recording, OpenError> {
         self.read(File::open(path)?)
     }
 
-    /// The same from anything else, such as a [`Cursor`](std::io::Cursor) over a dropped file.
+    /// Like `open`, for any reader, such as a [`Cursor`](std::io::Cursor) over a dropped file.
     pub fn read(&self, input: impl Read + Seek + Send) -> Result<Recording, OpenError> {
         let loader = Loader::with_store(&self.options, DiskStore::in_folder(&self.page_folder));
-        pump::run(&self.options, loader, |outlet| unpack::unpack(input, self, outlet))
+        threads::run(&self.options, loader, |sender| unpack::unpack(input, self, sender))
     }
 }

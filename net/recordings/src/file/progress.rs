@@ -1,4 +1,4 @@
-//! Watching a file open, from another thread.
+//! Lets another thread watch and cancel the opening of a file.
 
 use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
@@ -17,7 +17,7 @@ struct Counts {
 }
 
 impl Progress {
-    /// At nothing.
+    /// Starts at zero.
     pub fn new() -> Self {
         Self::default()
     }
@@ -27,7 +27,7 @@ impl Progress {
         self.0.read.load(Relaxed).min(self.bytes_total().unwrap_or(u64::MAX))
     }
 
-    /// The file's size, once it is known. That of a pipe never is.
+    /// The file's size, once it is known. A pipe has none.
     pub fn bytes_total(&self) -> Option<u64> {
         Some(self.0.total.load(Relaxed)).filter(|&total| total > 0)
     }
@@ -52,15 +52,15 @@ impl Progress {
     }
 }
 
-pub(super) struct Counted<'a, R>(pub R, pub &'a Progress);
+pub(super) struct CountingReader<'a, R>(pub R, pub &'a Progress);
 
-impl<R: Read> Read for Counted<'_, R> {
+impl<R: Read> Read for CountingReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer).inspect(|&count| _ = self.1.0.read.fetch_add(count as u64, Relaxed))
     }
 }
 
-impl<R: Seek> Seek for Counted<'_, R> {
+impl<R: Seek> Seek for CountingReader<'_, R> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.0.seek(to)
     }

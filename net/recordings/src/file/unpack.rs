@@ -1,4 +1,4 @@
-//! Getting at the text of a file, told by its first bytes to be text, zip or 7z.
+//! Extracts the text from a file. The first bytes tell whether it is text, zip or 7z.
 
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
@@ -7,8 +7,8 @@ use sevenz_rust2::{ArchiveReader, Password};
 use sync_core::acmi::Warning;
 use zip::ZipArchive;
 
-use super::progress::Counted;
-use super::pump::Outlet;
+use super::progress::CountingReader;
+use super::threads::TextSender;
 use super::{OpenError, Opener};
 
 const ZIP: &[u8] = b"PK\x03\x04";
@@ -16,22 +16,22 @@ const EMPTY_ZIP: &[u8] = b"PK\x05\x06";
 const SEVEN_ZIP: &[u8] = b"7z\xbc\xaf\x27\x1c";
 const BUFFER_BYTES: usize = 64 << 10;
 /// 7-Zip's strongest preset asks for a dictionary of 256 MiB.
-const MOST_DICTIONARY_KIB: usize = 320 << 10;
+const MAX_DICTIONARY_KIB: usize = 320 << 10;
 
 pub(super) fn unpack(
     mut input: impl Read + Seek,
     opener: &Opener,
-    outlet: &mut Outlet,
+    sender: &mut TextSender,
 ) -> Result<(), OpenError> {
     let size = input.seek(SeekFrom::End(0)).and_then(|size| input.rewind().map(|()| size)).ok();
     opener.progress.begin(size);
-    let (mut input, mut head) = (Counted(input, &opener.progress), Vec::new());
+    let (mut input, mut head) = (CountingReader(input, &opener.progress), Vec::new());
     (&mut input).take(SEVEN_ZIP.len() as u64).read_to_end(&mut head)?;
-    let mut unpacker = Unpacker { opener, outlet, unpacked: 0, declared: 0 };
+    let mut unpacker = Unpacker { opener, sender, unpacked: 0, declared: 0 };
     if head.starts_with(ZIP) && size.is_some() {
         unpacker.zip(BufReader::with_capacity(BUFFER_BYTES, input))
     } else if head.starts_with(ZIP) {
-        unpacker.first_of_zip(head.chain(input))
+        unpacker.first_zip_entry(head.chain(input))
     } else if head.starts_with(EMPTY_ZIP) {
         Err(OpenError::archive("it holds no file"))
     } else if head == SEVEN_ZIP {
@@ -39,13 +39,13 @@ pub(super) fn unpack(
         unpacker.seven_zip(BufReader::with_capacity(BUFFER_BYTES, input))
     } else {
         unpacker.declare(size.unwrap_or(0))?;
-        Ok(unpacker.pass_all(&mut head.chain(input))??)
+        Ok(unpacker.send_all(&mut head.chain(input))??)
     }
 }
 
 struct Unpacker<'a> {
     opener: &'a Opener,
-    outlet: &'a mut Outlet,
+    sender: &'a mut TextSender,
     unpacked: u64,
     /// The size that a header gives, and that was found to be within the limits.
     declared: u64,
@@ -58,17 +58,18 @@ impl Unpacker<'_> {
             input.rewind()?;
             self.opener.progress.begin(self.opener.progress.bytes_total());
             self.warn("the zip has no directory, so it was cut off or is damaged".to_owned());
-            return self.first_of_zip(input);
+            return self.first_zip_entry(input);
         };
         let names = archive.file_names_raw().map(|name| String::from_utf8_lossy(name).into_owned());
         let index = self.choose(names.enumerate())?;
         let mut entry = archive.by_index(index).map_err(OpenError::archive)?;
         self.declare(entry.size())?;
-        self.pass_entry(&mut entry)
+        self.send_entry(&mut entry)
     }
 
-    /// Goes by the header before the first entry, whose sizes a writer fills in last, if ever.
-    fn first_of_zip(&mut self, mut input: impl Read) -> Result<(), OpenError> {
+    /// Reads the first entry by its local header. The zip crate cannot, because a writer that was
+    /// interrupted has not filled in the sizes there.
+    fn first_zip_entry(&mut self, mut input: impl Read) -> Result<(), OpenError> {
         let mut header = [0; 30];
         input.read_exact(&mut header).map_err(|_| OpenError::archive("it is cut off in its first header"))?;
         let word = |at: usize| u64::from(u16::from_le_bytes([header[at], header[at + 1]]));
@@ -77,27 +78,27 @@ impl Unpacker<'_> {
             (1, ..) => Err(OpenError::archive("it is encrypted")),
             (_, 0, length) => {
                 let mut stored = input.take(if length == 0 { u64::MAX } else { length });
-                self.pass_entry(&mut stored)?;
+                self.send_entry(&mut stored)?;
                 if stored.limit() > 0 {
-                    self.outlet.cut();
+                    self.sender.mark_truncated();
                 }
                 Ok(())
             }
             (_, 8, _) => {
-                self.pass_entry(&mut DeflateDecoder::new(BufReader::with_capacity(BUFFER_BYTES, input)))
+                self.send_entry(&mut DeflateDecoder::new(BufReader::with_capacity(BUFFER_BYTES, input)))
             }
             (_, method, _) => Err(OpenError::archive(format_args!("its method {method} is not deflate"))),
         }
     }
 
     fn seven_zip(&mut self, input: impl Read + Seek) -> Result<(), OpenError> {
-        let mut archive = ArchiveReader::new_with_memory_limit(input, Password::empty(), MOST_DICTIONARY_KIB)
+        let mut archive = ArchiveReader::new_with_memory_limit(input, Password::empty(), MAX_DICTIONARY_KIB)
             .map_err(explain_seven_zip)?;
         archive.set_thread_count(1);
         let files = &archive.archive().files;
         let names = files.iter().enumerate().filter(|(_, file)| !file.is_directory());
         let index = self.choose(names.map(|(index, file)| (index, file.name().to_owned())))?;
-        // The files before it may be packed in one run with it, and then must be unpacked too.
+        // In a solid archive, the files before it must be unpacked too.
         self.declare(files[..=index].iter().fold(0, |sum, file| file.size().saturating_add(sum)))?;
         let (name, mut outcome) = (files[index].name().to_owned(), Ok(()));
         archive
@@ -105,14 +106,14 @@ impl Unpacker<'_> {
                 if file.name() != name {
                     return Ok(io::copy(content, &mut io::sink()).map(|_| true)?);
                 }
-                outcome = self.pass_entry(content);
+                outcome = self.send_entry(content);
                 Ok(false)
             })
             .map_err(explain_seven_zip)?;
         outcome
     }
 
-    /// The first `.acmi`, or else the first file.
+    /// Picks the first `.acmi`, or else the first file.
     fn choose(&mut self, names: impl Iterator<Item = (usize, String)>) -> Result<usize, OpenError> {
         let is_file = |name: &str| !name.ends_with(['/', '\\']) && !name.starts_with("__MACOSX");
         let (recordings, others): (Vec<_>, Vec<_>) = names
@@ -128,26 +129,26 @@ impl Unpacker<'_> {
         first.map(|&(index, _)| index).ok_or_else(|| OpenError::archive("it holds no file"))
     }
 
-    fn pass_entry(&mut self, text: &mut dyn Read) -> Result<(), OpenError> {
-        match self.pass_all(text)? {
+    fn send_entry(&mut self, text: &mut dyn Read) -> Result<(), OpenError> {
+        match self.send_all(text)? {
             Ok(()) => return Ok(()),
             Err(error) if error.raw_os_error().is_some() => return Err(error.into()),
             Err(error) if self.unpacked == 0 => return Err(OpenError::archive(error)),
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {}
             Err(error) => self.warn(format!("the archive is damaged, and so may the text be: {error}")),
         }
-        self.outlet.cut();
+        self.sender.mark_truncated();
         Ok(())
     }
 
-    /// The inner error is the reader's, which may leave what came before it of use.
-    fn pass_all(&mut self, text: &mut dyn Read) -> Result<io::Result<()>, OpenError> {
+    /// The inner error comes from the reader. The text before it is still usable.
+    fn send_all(&mut self, text: &mut dyn Read) -> Result<io::Result<()>, OpenError> {
         let mut text = text.take(u64::MAX);
         loop {
-            let passed = self.outlet.pass(&mut text);
+            let sent = self.sender.send_chunk(&mut text);
             self.unpacked = u64::MAX - text.limit();
             self.check_size(self.unpacked)?;
-            match passed {
+            match sent {
                 Ok(1..) if self.opener.progress.is_cancelled() => return Err(OpenError::Cancelled),
                 Ok(1..) => {}
                 end => return Ok(end.map(|_| ())),
@@ -162,7 +163,8 @@ impl Unpacker<'_> {
 
     fn check_size(&self, unpacked: u64) -> Result<(), OpenError> {
         let Opener { max_unpacked_bytes, max_expansion, progress, .. } = self.opener;
-        // With no size to go by, or a false one, what has been read must account for it: a bomb ends early.
+        // If the declared size is missing or false, compare with the bytes read so far. This stops a zip
+        // bomb early.
         let packed =
             progress.bytes_total().filter(|_| unpacked <= self.declared).unwrap_or(progress.bytes_read());
         if unpacked > *max_unpacked_bytes {
@@ -175,7 +177,7 @@ impl Unpacker<'_> {
     }
 
     fn warn(&mut self, text: String) {
-        self.outlet.warnings.push(Warning::Archive(text));
+        self.sender.warnings.push(Warning::Archive(text));
     }
 }
 

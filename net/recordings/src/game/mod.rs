@@ -1,4 +1,4 @@
-//! A 2D game as ACMI.
+//! Records a 2D game as ACMI.
 
 mod path;
 
@@ -9,13 +9,13 @@ use path::{Path, Step};
 use sync_core::acmi::{Transform, Writer};
 use sync_core::{DataTime, Movement, Pose, Vec2};
 
-/// Open sea on the equator, where a degree is as long one way as the other.
+/// This is open sea on the equator, where degrees of longitude and latitude are equally long.
 const REFERENCE_LONGITUDE: &str = "-30";
 const METRES_PER_DEGREE: f64 = 111_320.0;
-/// Lines wait this long, since a player's news comes late and frames must rise.
-const WAIT_MS: f64 = 1000.0;
-/// Far beyond what any game sends, and far within the longest line.
-const MOST_TEXT_CHARS: usize = 1 << 16;
+/// Lines are held back this long, because movements arrive late and frame times must increase.
+const HOLD_BACK_MS: f64 = 1000.0;
+/// This is far more than any game sends, and far below the limit on a line.
+const MAX_TEXT_CHARS: usize = 1 << 16;
 
 /// Writes the players of a 2D game as ACMI.
 ///
@@ -36,8 +36,8 @@ pub struct GameRecorder {
     origin: DataTime,
     paths: BTreeMap<String, Path>,
     last_id: u64,
-    /// What no later movement can take back, in the order it came.
-    settled: Vec<(DataTime, u64, Line)>,
+    /// The lines that no later movement can change, in order of arrival.
+    final_lines: Vec<(DataTime, u64, Line)>,
     frame: Option<DataTime>,
 }
 
@@ -59,41 +59,41 @@ impl GameRecorder {
             ("ReferenceLongitude", REFERENCE_LONGITUDE),
             ("ReferenceLatitude", "0"),
             ("DataRecorder", "Motion Sync"),
-            ("Title", &clipped(title)),
+            ("Title", &truncated(title)),
         ] {
             _ = writer.set(0, key, value);
         }
-        Self { writer, origin, paths: BTreeMap::new(), last_id: 0, settled: Vec::new(), frame: None }
+        Self { writer, origin, paths: BTreeMap::new(), last_id: 0, final_lines: Vec::new(), frame: None }
     }
 
-    /// Notes where a player is. Each player's times must rise.
+    /// Records where a player is. Each player's times must increase.
     pub fn pose(&mut self, player: &str, pose: &Pose, at: DataTime) {
         self.path(player).add(at, pose);
     }
 
-    /// Notes a movement as a server receives it. Its `t`, if it has one, is on the same clock.
+    /// Records a movement as a server receives it. Its `t`, if it has one, must be on the same clock.
     pub fn movement(&mut self, player: &str, movement: &Movement, received: DataTime) {
         self.path(player).follow(movement, received);
     }
 
-    /// Notes something that a player said or did, as a `Message` event.
+    /// Records something that a player said or did, as a `Message` event.
     pub fn message(&mut self, player: &str, text: &str, at: DataTime) {
         let id = self.path(player).id;
-        self.settled.push((at, id, Line::Message(clipped(text))));
+        self.final_lines.push((at, id, Line::Message(truncated(text))));
     }
 
-    /// Removes a player. One who comes back is a new object.
+    /// Removes a player. If the player returns, they become a new object.
     pub fn leave(&mut self, player: &str, at: DataTime) {
         if let Some(mut path) = self.paths.remove(player) {
             let at = path.end(at);
-            settle(&mut self.settled, player, &mut path, at);
-            self.settled.push((at, path.id, Line::Leave));
+            finalize(&mut self.final_lines, player, &mut path, at);
+            self.final_lines.push((at, path.id, Line::Leave));
         }
     }
 
-    /// The whole lines that are ready by `now`, which are those up to a second ago.
+    /// Returns the complete lines that are ready at `now`, which are those up to a second ago.
     pub fn take(&mut self, now: DataTime) -> String {
-        self.write_until(now - WAIT_MS)
+        self.write_until(now - HOLD_BACK_MS)
     }
 
     /// All the lines that are left.
@@ -109,16 +109,16 @@ impl GameRecorder {
     }
 
     fn write_until(&mut self, until: DataTime) -> String {
-        self.paths.iter_mut().for_each(|(player, path)| settle(&mut self.settled, player, path, until));
-        self.settled.sort_by(|a, b| a.0.as_millis().total_cmp(&b.0.as_millis()));
-        let ready = self.settled.partition_point(|&(at, ..)| at <= until);
-        for (at, id, line) in self.settled.drain(..ready) {
-            // What came too late goes back in time, which readers sort out, so that the path stays true.
+        self.paths.iter_mut().for_each(|(player, path)| finalize(&mut self.final_lines, player, path, until));
+        self.final_lines.sort_by(|a, b| a.0.as_millis().total_cmp(&b.0.as_millis()));
+        let ready = self.final_lines.partition_point(|&(at, ..)| at <= until);
+        for (at, id, line) in self.final_lines.drain(..ready) {
+            // A line that came too late keeps its true time. Readers sort such frames into place.
             let at = DataTime::from_secs(rounded((at - self.origin) / 1000.0, 1e5));
             if self.frame.replace(at) != Some(at) && self.writer.frame(at).is_err() {
                 continue;
             }
-            // Only a number that is not finite can fail, and that is no place.
+            // This only fails for a number that is not finite, which is not worth recording.
             _ = match line {
                 Line::Step(step) => step.write(id, &mut self.writer),
                 Line::Message(text) => self.writer.event("Message", &[id], &text),
@@ -136,11 +136,11 @@ impl GameRecorder {
     }
 }
 
-fn settle(settled: &mut Vec<(DataTime, u64, Line)>, player: &str, path: &mut Path, until: DataTime) {
+fn finalize(final_lines: &mut Vec<(DataTime, u64, Line)>, player: &str, path: &mut Path, until: DataTime) {
     while let Some((at, step)) = path.take_step(until) {
         let is_first = step.is_first;
-        settled.push((at, path.id, Line::Step(step)));
-        settled.extend(is_first.then(|| (at, path.id, Line::Name(clipped(player)))));
+        final_lines.push((at, path.id, Line::Step(step)));
+        final_lines.extend(is_first.then(|| (at, path.id, Line::Name(truncated(player)))));
     }
 }
 
@@ -150,15 +150,15 @@ fn transform(Vec2 { x, y }: Vec2, angle: Option<f64>) -> Transform {
     let Some(angle) = angle else { return flat };
     // An angle turns from east to south. Yaw turns from north, and heading from +v, to the east.
     let [yaw, heading] =
-        [1.0, -1.0].map(|way| rounded((90.0 + way * angle.to_degrees()).rem_euclid(360.0), 1e2));
+        [1.0, -1.0].map(|sign| rounded((90.0 + sign * angle.to_degrees()).rem_euclid(360.0), 1e2));
     flat.with_attitude(0.0, 0.0, yaw).with_heading(heading)
 }
 
-/// Adding 0 makes -0 plain.
+/// Adding 0 turns -0 into 0.
 fn rounded(number: f64, parts: f64) -> f64 {
     (number * parts).round() / parts + 0.0
 }
 
-fn clipped(text: &str) -> String {
-    text.chars().take(MOST_TEXT_CHARS).collect()
+fn truncated(text: &str) -> String {
+    text.chars().take(MAX_TEXT_CHARS).collect()
 }

@@ -65,7 +65,8 @@ impl HostBuilder {
 
     /// The limits on lines and objects.
     pub fn options(self, options: Options) -> Self {
-        Self { options, ..self }
+        // `publish` takes a `str`, which is always UTF-8.
+        Self { options: options.encoding(Default::default()), ..self }
     }
 
     /// Binds every listener, and serves them on a thread of its own.

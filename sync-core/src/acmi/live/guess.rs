@@ -1,8 +1,8 @@
 //! Showing an object whose next anchor has not come yet.
 
 use crate::DataTime;
-use crate::acmi::cells::{Cells, Offset};
-use crate::acmi::pipeline::Outlook;
+use crate::acmi::pipeline::Extrapolator;
+use crate::acmi::raw_transform::{Offset, RawTransform};
 use crate::anchor::{Anchor, Blend, Track};
 use crate::time::Millis;
 
@@ -25,9 +25,9 @@ pub(super) struct Guess {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Basis {
-    last: Anchor<Cells>,
+    last: Anchor<RawTransform>,
     /// `None` holds it at the last.
-    before: Option<Anchor<Cells>>,
+    before: Option<Anchor<RawTransform>>,
 }
 
 #[derive(Debug)]
@@ -38,7 +38,7 @@ struct Fading {
 }
 
 impl Basis {
-    fn of(track: &Track<Cells>, at: DataTime, newest: DataTime) -> Option<Self> {
+    fn of(track: &Track<RawTransform>, at: DataTime, newest: DataTime) -> Option<Self> {
         let mut newest_first = track.iter().rev().copied();
         let last = newest_first.next().filter(|last| last.at <= at)?;
         let before = newest_first.next().filter(|before| {
@@ -48,7 +48,7 @@ impl Basis {
         Some(Self { last, before })
     }
 
-    fn value(&self, at: DataTime) -> Cells {
+    fn value(&self, at: DataTime) -> RawTransform {
         let Self { last, before: Some(before) } = self else { return self.last.value };
         let intervals = (at - last.at) / (last.at - before.at);
         match intervals.min(INTERVALS - intervals).clamp(0.0, 1.0) {
@@ -59,14 +59,20 @@ impl Basis {
 }
 
 impl Guess {
-    fn with_error(&self, value: Cells, at: DataTime) -> Cells {
+    fn with_error(&self, value: RawTransform, at: DataTime) -> RawTransform {
         let Some(error) = &self.error else { return value };
         value.plus(&error.offset, (1.0 - (at - error.from) / error.over).clamp(0.0, 1.0))
     }
 }
 
-impl Outlook for Guess {
-    fn adjust(&mut self, recorded: Cells, track: &Track<Cells>, at: DataTime, newest: DataTime) -> Cells {
+impl Extrapolator for Guess {
+    fn adjust(
+        &mut self,
+        recorded: RawTransform,
+        track: &Track<RawTransform>,
+        at: DataTime,
+        newest: DataTime,
+    ) -> RawTransform {
         if newest == DataTime::LATEST {
             self.error = None;
             self.basis = None;

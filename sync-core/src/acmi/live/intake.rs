@@ -1,21 +1,21 @@
-//! What has arrived and is not in the timeline yet.
+//! Queues the received bytes, and parses them into the timeline a little at a time.
 
 use std::collections::VecDeque;
 
 use super::edge::Edge;
-use super::order::Sink;
+use super::sorter::Sink;
 use super::stream::Stream;
 use crate::LocalTime;
 use crate::acmi::{Options, Record, Timeline, Warning};
 use crate::time::Millis;
 
-/// About 0.1 ms of work.
-const PIECE_BYTES: usize = 16 << 10;
-/// Past this, `ingest` does the work itself, so that a window that is not drawn never fills up.
-const MOST_WAITING: usize = 16 << 20;
-const MOST_WARNINGS: usize = 256;
-/// After this much silence, a frame is whole.
-const QUIET: Millis = 1000.0;
+/// Parsing a chunk of this size takes about 0.1 ms.
+const CHUNK_BYTES: usize = 16 << 10;
+/// Beyond this, `ingest` parses the bytes itself, so that the queue stays bounded while a window is hidden.
+const MAX_QUEUED_BYTES: usize = 16 << 20;
+const MAX_WARNINGS: usize = 256;
+/// After this much silence, the current frame counts as complete.
+const FRAME_TIMEOUT_MS: Millis = 1000.0;
 
 #[derive(Debug)]
 enum Arrival {
@@ -31,7 +31,7 @@ enum Connection {
 
 #[derive(Debug)]
 pub(super) struct Intake {
-    waiting: VecDeque<Arrival>,
+    queue: VecDeque<Arrival>,
     waiting_bytes: usize,
     last_arrival: LocalTime,
     stream: Stream,
@@ -59,7 +59,7 @@ impl Sink for Appender<'_> {
     }
 
     fn warn(&mut self, warning: Warning) {
-        if self.warnings.len() < MOST_WARNINGS {
+        if self.warnings.len() < MAX_WARNINGS {
             self.warnings.push(warning);
         }
     }
@@ -68,7 +68,7 @@ impl Sink for Appender<'_> {
 impl Intake {
     pub fn new(options: &Options) -> Self {
         Self {
-            waiting: VecDeque::new(),
+            queue: VecDeque::new(),
             waiting_bytes: 0,
             last_arrival: LocalTime::default(),
             stream: Stream::new(options),
@@ -86,26 +86,26 @@ impl Intake {
         if now.is_usable() {
             self.last_arrival = now;
         }
-        for piece in bytes.chunks(PIECE_BYTES) {
-            self.waiting.push_back(Arrival::Bytes(piece.to_vec(), self.last_arrival));
-            self.waiting_bytes += piece.len();
-            while self.waiting_bytes + self.waiting.len() * size_of::<Arrival>() > MOST_WAITING {
-                self.work_off_one(timeline);
+        for chunk in bytes.chunks(CHUNK_BYTES) {
+            self.queue.push_back(Arrival::Bytes(chunk.to_vec(), self.last_arrival));
+            self.waiting_bytes += chunk.len();
+            while self.waiting_bytes + self.queue.len() * size_of::<Arrival>() > MAX_QUEUED_BYTES {
+                self.process_one(timeline);
             }
         }
     }
 
     pub fn reconnect(&mut self) {
-        if !matches!(self.waiting.back(), Some(Arrival::Reconnect)) {
-            self.waiting.push_back(Arrival::Reconnect);
+        if !matches!(self.queue.back(), Some(Arrival::Reconnect)) {
+            self.queue.push_back(Arrival::Reconnect);
         }
     }
 
-    /// Does at least one piece, if there is one.
-    pub fn work_off(&mut self, now: LocalTime, timeline: &mut Timeline, mut has_room: impl FnMut() -> bool) {
-        while self.work_off_one(timeline) && !self.waiting.is_empty() && has_room() {}
-        if self.waiting.is_empty() && now - self.last_arrival > QUIET {
-            self.stream.order.settle(&mut Appender {
+    /// Parses queued chunks while there is time, and always at least one.
+    pub fn process(&mut self, now: LocalTime, timeline: &mut Timeline, mut has_time: impl FnMut() -> bool) {
+        while self.process_one(timeline) && !self.queue.is_empty() && has_time() {}
+        if self.queue.is_empty() && now - self.last_arrival > FRAME_TIMEOUT_MS {
+            self.stream.sorter.settle(&mut Appender {
                 timeline,
                 edge: &mut self.edge,
                 warnings: &mut self.warnings,
@@ -114,8 +114,8 @@ impl Intake {
         self.warnings.extend(timeline.pages.take_loss());
     }
 
-    fn work_off_one(&mut self, timeline: &mut Timeline) -> bool {
-        match self.waiting.pop_front() {
+    fn process_one(&mut self, timeline: &mut Timeline) -> bool {
+        match self.queue.pop_front() {
             None => return false,
             Some(Arrival::Reconnect) => {
                 self.stream.reconnect();

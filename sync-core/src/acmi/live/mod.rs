@@ -3,7 +3,7 @@
 mod edge;
 mod guess;
 mod intake;
-mod order;
+mod sorter;
 mod stream;
 mod transcript;
 
@@ -14,7 +14,7 @@ use intake::Intake;
 pub use transcript::Transcript;
 
 use super::pipeline::{Budget, Pipeline};
-use super::timeline::{Overflow, Shelf};
+use super::timeline::{Overflow, SharedPageStore};
 use super::{Frame, Options, PageStore, Speed, Timeline};
 use crate::time::{Drive, Millis};
 use crate::{DataTime, LocalTime};
@@ -69,7 +69,7 @@ impl Live {
 
     /// Keeps that history in `store`. When the store is full, the oldest goes, with a warning.
     pub fn with_store(options: &Options, store: impl PageStore + 'static) -> Self {
-        Self::on(options, Overflow::StoreNewest(Shelf::new(store)))
+        Self::on(options, Overflow::StoreNewest(SharedPageStore::new(store)))
     }
 
     fn on(options: &Options, overflow: Overflow) -> Self {
@@ -96,8 +96,8 @@ impl Live {
     pub fn advance(&mut self, mut clock: impl FnMut() -> LocalTime) -> Frame<'_> {
         let mut budget = Budget::new(&mut clock);
         let (now, allowed) = (budget.began, self.timeline().options.frame_budget / 2.0);
-        self.pipeline.forget_reported();
-        self.intake.work_off(now, &mut self.pipeline.timeline, || budget.has_room(allowed));
+        self.pipeline.clear_reported();
+        self.intake.process(now, &mut self.pipeline.timeline, || budget.has_time(allowed));
         self.pipeline.warnings.append(&mut self.intake.warnings);
         self.pipeline.enter();
 

@@ -1,6 +1,6 @@
-//! The bytes of one connection after another, as ordered records.
+//! Parses the bytes of successive connections into one ordered stream of records.
 
-use super::order::{Order, Sink};
+use super::sorter::{FrameSorter, Sink};
 use crate::acmi::{Error, Options, Parser, Records};
 
 #[derive(Debug)]
@@ -8,7 +8,7 @@ pub(super) struct Stream {
     options: Options,
     parser: Parser,
     records: Records,
-    pub order: Order,
+    pub sorter: FrameSorter,
 }
 
 impl Stream {
@@ -17,7 +17,7 @@ impl Stream {
             options: options.clone(),
             parser: Parser::new(options),
             records: Records::default(),
-            order: Order::new(options.max_objects),
+            sorter: FrameSorter::new(options.max_objects),
         }
     }
 
@@ -26,11 +26,11 @@ impl Stream {
         self.records.clear();
         let outcome = self.parser.feed(bytes, &mut self.records);
         self.records.warnings.drain(..).for_each(|warning| sink.warn(warning));
-        self.records.iter().for_each(|record| self.order.take(&record, sink));
+        self.records.iter().for_each(|record| self.sorter.take(&record, sink));
         outcome
     }
 
-    /// Drops the line that the last connection broke off in.
+    /// Drops the incomplete last line of the previous connection.
     pub fn reconnect(&mut self) {
         self.parser = Parser::new(&self.options);
     }

@@ -1,64 +1,64 @@
-//! A live stream written out again as one clean text, for a file or for many readers.
+//! Rewrites a live stream as one clean text, for a file or for many readers.
 
-use super::order::Sink;
+use super::sorter::Sink;
 use super::stream::Stream;
 use crate::DataTime;
-use crate::acmi::cells::Reference;
+use crate::acmi::raw_transform::Reference;
 use crate::acmi::scene::Scene;
 use crate::acmi::{Error, Options, Properties, Record, Warning, Writer};
 
-/// Rewrites a stream, across reconnects and restarts, as one text whose frames rise.
+/// Rewrites a stream as one text with increasing frame times, across reconnects and restarts.
 #[derive(Debug)]
 pub struct Transcript {
     stream: Stream,
-    copy: Copy,
+    output: Output,
 }
 
 #[derive(Debug)]
-struct Copy {
+struct Output {
     writer: Writer,
     scene: Scene,
     globals: Properties,
-    opening: Opening,
-    /// The text has one reference point, that of the first run. This is that of a later one.
+    first_frame: FirstFrame,
+    /// The reference point of a later run. The text keeps that of the first run, so positions are shifted.
     later_reference: Option<Reference>,
     reference: Reference,
     warnings: Vec<Warning>,
 }
 
-/// Some readers need the global properties before the first frame.
+/// The first frame line is held back, because some readers need the global properties before it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Opening {
-    NoFrame,
+enum FirstFrame {
+    Absent,
     Withheld(DataTime),
     Written,
 }
 
 impl Transcript {
-    /// The text that it gives has no header: `snapshot` has.
+    /// The text from `take` has no header. `snapshot` gives that.
     pub fn new(options: &Options) -> Self {
         let mut writer = Writer::new();
         writer.take();
-        let copy = Copy {
+        let output = Output {
             writer,
             scene: Scene::default(),
             globals: Properties::default(),
-            opening: Opening::NoFrame,
+            first_frame: FirstFrame::Absent,
             later_reference: None,
             reference: Reference::default(),
             warnings: Vec::new(),
         };
-        Self { stream: Stream::new(options), copy }
+        Self { stream: Stream::new(options), output }
     }
 
-    /// Takes bytes in any pieces. After an error it only repeats that error, until `reconnected`.
+    /// Takes bytes in chunks of any size. After an error it only repeats that error, until `reconnected`.
     pub fn feed(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        self.stream.feed(bytes, &mut self.copy)
+        self.stream.feed(bytes, &mut self.output)
     }
 
-    /// Takes what a timeline holds.
+    /// Takes a record from a timeline.
     pub fn push(&mut self, record: &Record<'_>) {
-        self.stream.order.take(record, &mut self.copy);
+        self.stream.sorter.take(record, &mut self.output);
     }
 
     /// The next bytes are from a new connection.
@@ -68,37 +68,37 @@ impl Transcript {
 
     /// The next frame begins a new run, whatever its time.
     pub fn expect_new_run(&mut self) {
-        self.stream.order.expect_new_run();
+        self.stream.sorter.expect_new_run();
     }
 
-    /// Nothing has come for a while, so the current frame is whole.
+    /// Treats the current frame as complete. Call it when nothing has arrived for a while.
     pub fn settle(&mut self) {
-        self.stream.order.settle(&mut self.copy);
+        self.stream.sorter.settle(&mut self.output);
     }
 
-    /// The whole lines since the last call.
+    /// Returns the complete lines that were written since the last call.
     pub fn take(&mut self) -> String {
-        self.copy.open();
-        self.copy.writer.take()
+        self.output.write_first_frame();
+        self.output.writer.take()
     }
 
     /// The warnings since the last call.
     pub fn take_warnings(&mut self) -> Vec<Warning> {
-        std::mem::take(&mut self.copy.warnings)
+        std::mem::take(&mut self.output.warnings)
     }
 
-    /// A header and the whole state, after which a reader can go on with what `take` gives next.
+    /// Returns a header and the full state. A reader can continue from it with the next result of `take`.
     pub fn snapshot(&self) -> String {
-        let (mut writer, Copy { scene, globals, opening, .. }) = (Writer::new(), &self.copy);
+        let (mut writer, Output { scene, globals, first_frame, .. }) = (Writer::new(), &self.output);
         // All of it was written once already, so none of it can fail.
         globals.iter().for_each(|(key, value)| _ = writer.set(0, key, value));
-        if *opening != Opening::NoFrame {
+        if *first_frame != FirstFrame::Absent {
             _ = writer.frame(scene.now);
         }
-        for body in scene.in_order() {
-            let (id, properties) = (body.object.id, &body.object.properties);
-            match &body.anchor {
-                Some(anchor) => _ = writer.fields(id, anchor.value.filled()),
+        for entry in scene.in_order() {
+            let (id, properties) = (entry.object.id, &entry.object.properties);
+            match &entry.anchor {
+                Some(anchor) => _ = writer.fields(id, anchor.value.fields_with_position()),
                 None if properties.iter().len() == 0 => _ = writer.record(&Record::Mention(id)),
                 None => {}
             }
@@ -108,17 +108,17 @@ impl Transcript {
     }
 }
 
-impl Copy {
-    fn open(&mut self) {
-        if let Opening::Withheld(at) = self.opening {
+impl Output {
+    fn write_first_frame(&mut self) {
+        if let FirstFrame::Withheld(at) = self.first_frame {
             _ = self.writer.frame(at);
-            self.opening = Opening::Written;
+            self.first_frame = FirstFrame::Written;
         }
     }
 
     fn write(&mut self, record: &Record<'_>) {
         if !matches!(record, Record::Set(0, ..)) {
-            self.open();
+            self.write_first_frame();
         }
         match self.writer.record(record) {
             Ok(()) => self.scene.apply(record, |_| {}),
@@ -127,15 +127,15 @@ impl Copy {
     }
 }
 
-impl Sink for Copy {
+impl Sink for Output {
     fn put(&mut self, record: &Record<'_>) {
         match (*record, &mut self.later_reference) {
-            (Record::Frame(at), _) if self.opening == Opening::NoFrame => {
-                (self.opening, self.scene.now) = (Opening::Withheld(at), at);
+            (Record::Frame(at), _) if self.first_frame == FirstFrame::Absent => {
+                (self.first_frame, self.scene.now) = (FirstFrame::Withheld(at), at);
             }
             (Record::Restart, later) => {
                 later.get_or_insert(self.reference);
-                let ids: Vec<_> = self.scene.in_order().iter().map(|body| body.object.id).collect();
+                let ids: Vec<_> = self.scene.in_order().iter().map(|entry| entry.object.id).collect();
                 ids.into_iter().for_each(|id| self.write(&Record::Remove(id)));
             }
             (Record::Set(0, key, value), Some(later)) if Reference::is_set_by(key) => later.set(key, value),
@@ -145,9 +145,9 @@ impl Sink for Copy {
                 self.write(record);
             }
             (Record::Move(id, fields), Some(later)) if *later != self.reference => {
-                let mut room = [[0; 8]; 9];
+                let mut buffer = [[0; 8]; 9];
                 let by = [later.lon - self.reference.lon, later.lat - self.reference.lat];
-                self.write(&Record::Move(id, fields.shifted(by, &mut room)));
+                self.write(&Record::Move(id, fields.shifted(by, &mut buffer)));
             }
             _ => self.write(record),
         }

@@ -1,27 +1,27 @@
-//! Making a timeline of a whole file, in whatever order its frames come.
+//! Builds a timeline from a whole file, whatever the order of its frames.
 
 mod runs;
 mod sort;
 
-pub(super) use runs::{Clock, SLACK};
-use runs::{Runs, Verdict};
+use runs::{FrameTime, Runs};
+pub(super) use runs::{RESTART_TOLERANCE_MS, TimeMapping};
 use sort::LateFrames;
 
 use super::bytes::Reader;
-use super::timeline::{Overflow, Shelf};
+use super::timeline::{Overflow, SharedPageStore};
 use super::{Error, Options, PageStore, Parser, Record, Records, Timeline, Warning};
 use crate::DataTime;
 
-/// Lines that wait for a time are given the newest so far once there are this many bytes of them.
-pub(super) const MOST_HELD: usize = 64 << 20;
+/// At most this many bytes of records wait for their frame's time. They then get the newest time so far.
+pub(super) const MAX_HELD_BYTES: usize = 64 << 20;
 
 /// A file that has been read.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Recording {
-    /// What it holds. Give it to a [`Playback`](super::Playback).
+    /// Its contents. Give this to a [`Playback`](super::Playback).
     pub timeline: Timeline,
-    /// What was wrong with it.
+    /// The problems that were found in it.
     pub warnings: Vec<Warning>,
 }
 
@@ -39,15 +39,15 @@ impl Recording {
 
 /// Builds a [`Recording`] from what a [`Parser`] reads. The two can work on different threads.
 ///
-/// It sorts frames that are out of order, and lays runs whose clock restarts end to end.
+/// It sorts frames that are out of order. When the clock restarts, it places the new run after the old one.
 #[derive(Debug)]
 pub struct Loader {
     timeline: Timeline,
-    shelf: Shelf,
+    store: SharedPageStore,
     runs: Runs,
     late: LateFrames,
     frame: Destination,
-    /// Lines whose frame has not come yet, or is still in doubt.
+    /// Records whose frame has not arrived yet, or may turn out to be a restart.
     held: Vec<u8>,
     warnings: Vec<Warning>,
 }
@@ -55,10 +55,10 @@ pub struct Loader {
 /// Where the lines of the current frame go.
 #[derive(Clone, Copy, Debug)]
 enum Destination {
-    /// They come before a text's first frame, and belong to that.
-    Undated,
-    /// The frame, at this time in the text, begins a new run if it places an object again.
-    InDoubt(DataTime),
+    /// They come before the first frame of a text, and belong to that frame.
+    BeforeFirstFrame,
+    /// A frame with this source time went back to the start. If it moves a known object, a new run begins.
+    PossibleRestart(DataTime),
     InOrder,
     Late,
 }
@@ -66,21 +66,21 @@ enum Destination {
 impl Loader {
     /// Keeps the whole recording in memory.
     pub fn new(options: &Options) -> Self {
-        Self::on(options, Shelf::in_memory())
+        Self::with_shared_store(options, SharedPageStore::in_memory())
     }
 
     /// Keeps what is past [`Options::memory_bytes`] in `store`.
     pub fn with_store(options: &Options, store: impl PageStore + 'static) -> Self {
-        Self::on(options, Shelf::new(store))
+        Self::with_shared_store(options, SharedPageStore::new(store))
     }
 
-    fn on(options: &Options, shelf: Shelf) -> Self {
+    fn with_shared_store(options: &Options, store: SharedPageStore) -> Self {
         Self {
-            timeline: Timeline::new(options, Overflow::Store(shelf.clone())),
-            late: LateFrames::new(shelf.clone(), options.memory_bytes / 4),
-            shelf,
+            timeline: Timeline::new(options, Overflow::Store(store.clone())),
+            late: LateFrames::new(store.clone(), options.memory_bytes / 4),
+            store,
             runs: Runs::default(),
-            frame: Destination::Undated,
+            frame: Destination::BeforeFirstFrame,
             held: Vec::new(),
             warnings: Vec::new(),
         }
@@ -98,7 +98,7 @@ impl Loader {
         self.warnings.extend(self.runs.summary());
         let mut timeline = self.timeline;
         if !self.late.is_empty() {
-            let mut sorted = Timeline::new(&timeline.options, Overflow::Store(self.shelf));
+            let mut sorted = Timeline::new(&timeline.options, Overflow::Store(self.store));
             self.late.merge(timeline.pages.into_records(), |record| sorted.append(record))?;
             timeline = sorted;
         }
@@ -109,27 +109,27 @@ impl Loader {
     fn take(&mut self, record: &Record<'_>) -> Result<(), Error> {
         match (*record, self.frame) {
             (Record::Frame(time), frame) => {
-                if let Destination::InDoubt(_) = frame {
+                if let Destination::PossibleRestart(_) = frame {
                     self.settle()?;
                 }
-                match self.runs.judge(time, self.timeline.newest()) {
-                    Verdict::At(at) => return self.begin(at),
-                    Verdict::MayRestart => self.frame = Destination::InDoubt(time),
+                match self.runs.classify(time, self.timeline.newest()) {
+                    FrameTime::At(at) => return self.begin_frame(at),
+                    FrameTime::MayRestart => self.frame = Destination::PossibleRestart(time),
                 }
             }
-            (Record::Header, Destination::Undated) => {}
+            (Record::Header, Destination::BeforeFirstFrame) => {}
             (Record::Header, _) => {
                 self.settle()?;
-                self.frame = Destination::Undated;
+                self.frame = Destination::BeforeFirstFrame;
             }
-            (_, Destination::InOrder | Destination::Late) => return self.send(record),
+            (_, Destination::InOrder | Destination::Late) => return self.route(record),
             (_, frame) => {
                 record.write(&mut self.held);
-                if let (Record::Move(id, _), Destination::InDoubt(time)) = (*record, frame)
-                    && self.runs.was_placed_after(id, time)
+                if let (Record::Move(id, _), Destination::PossibleRestart(time)) = (*record, frame)
+                    && self.runs.moved_after(id, time)
                 {
                     return self.restart(time);
-                } else if self.held.len() > MOST_HELD {
+                } else if self.held.len() > MAX_HELD_BYTES {
                     return self.settle();
                 }
             }
@@ -137,11 +137,11 @@ impl Loader {
         Ok(())
     }
 
-    /// Stops waiting for what would decide where the held lines go.
+    /// Stops waiting, and adds the held records to the timeline.
     fn settle(&mut self) -> Result<(), Error> {
         match self.frame {
-            Destination::Undated => self.begin(self.timeline.end()),
-            Destination::InDoubt(time) => self.begin(self.runs.place(time)),
+            Destination::BeforeFirstFrame => self.begin_frame(self.timeline.end()),
+            Destination::PossibleRestart(time) => self.begin_frame(self.runs.to_timeline(time)),
             Destination::InOrder | Destination::Late => Ok(()),
         }
     }
@@ -150,21 +150,21 @@ impl Loader {
         let at = self.timeline.end();
         self.warnings.extend(self.runs.restart(time, at));
         self.timeline.append(&Record::Restart)?;
-        self.begin(at)
+        self.begin_frame(at)
     }
 
-    fn begin(&mut self, at: DataTime) -> Result<(), Error> {
+    fn begin_frame(&mut self, at: DataTime) -> Result<(), Error> {
         let is_late = self.timeline.newest().is_some_and(|newest| at < newest);
         self.frame = if is_late { Destination::Late } else { Destination::InOrder };
         self.runs.enter(at);
-        self.send(&Record::Frame(at))?;
-        Reader(&std::mem::take(&mut self.held)).try_for_each(|record| self.send(&record))
+        self.route(&Record::Frame(at))?;
+        Reader(&std::mem::take(&mut self.held)).try_for_each(|record| self.route(&record))
     }
 
     #[inline(always)]
-    fn send(&mut self, record: &Record<'_>) -> Result<(), Error> {
+    fn route(&mut self, record: &Record<'_>) -> Result<(), Error> {
         if let Record::Move(id, _) = *record {
-            self.runs.note_placed(id);
+            self.runs.record_move(id);
         }
         match self.frame {
             Destination::Late => self.late.push(record),

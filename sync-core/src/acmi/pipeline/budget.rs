@@ -1,4 +1,4 @@
-//! Stopping work in time, by the caller's clock.
+//! Limits the work in one frame, as measured by the caller's clock.
 
 use crate::LocalTime;
 use crate::time::Millis;
@@ -7,7 +7,7 @@ pub(in crate::acmi) struct Budget<'a> {
     clock: &'a mut dyn FnMut() -> LocalTime,
     pub began: LocalTime,
     last: LocalTime,
-    /// The longest that the clock has gone unread: what one more step may cost.
+    /// The longest time between two readings of the clock, which estimates the cost of one more step.
     step: Millis,
 }
 
@@ -26,7 +26,7 @@ impl<'a> Budget<'a> {
     }
 
     /// Whether one more step would end within `allowed` of the beginning.
-    pub fn has_room(&mut self, allowed: Millis) -> bool {
+    pub fn has_time(&mut self, allowed: Millis) -> bool {
         self.lap();
         self.last - self.began + self.step <= allowed
     }

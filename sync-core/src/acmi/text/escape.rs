@@ -1,11 +1,11 @@
-//! Getting any text into a key or a value, and out again.
+//! Escapes and unescapes keys and values.
 
 use std::borrow::Cow;
 
 /// U+2060, which has no width. It marks the edge of a text whose own spaces must not be trimmed.
 pub(in crate::acmi) const GUARD: char = '\u{2060}';
 
-/// NUL counts, since a crash can leave a file padded with it.
+/// NUL counts as blank, because a crash can leave a file padded with it.
 pub(super) fn is_blank(character: char) -> bool {
     character.is_ascii_whitespace() || character == '\0'
 }
@@ -24,12 +24,12 @@ pub(super) fn escape(text: &str, out: &mut String) {
     if text.ends_with(needs_guard) {
         out.push(GUARD);
     } else if text.ends_with('\\') {
-        // The format has no escape for a backslash, and this one would swallow what comes next.
+        // The format cannot escape a backslash, so this one would escape the separator after it.
         out.push(' ');
     }
 }
 
-/// Line breaks are already unescaped: that is how the line was found.
+/// Line breaks were already unescaped when the lines were split.
 pub(super) fn unescape(text: &str) -> Cow<'_, str> {
     let text = text.trim_matches(is_blank);
     let text = text.strip_prefix(GUARD).unwrap_or(text);

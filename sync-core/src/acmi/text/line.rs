@@ -1,18 +1,19 @@
-//! One line into records.
+//! Parses one line into records.
 
-use super::decimal::leading_number;
+use fast_float2::parse_partial;
+
 use super::escape::{is_blank, parts, unescape};
 use crate::DataTime;
-use crate::acmi::cells::{Reference, is_usable, places};
+use crate::acmi::raw_transform::{Reference, field_indices, is_usable};
 use crate::acmi::{Fields, LineFault, Record};
 
-/// About 31,000 years. Beyond it an `f64` no longer resolves a millisecond well.
-pub(super) const MOST_SECONDS: f64 = 1e12;
+/// This is about 31,000 years. Beyond it an `f64` no longer resolves a millisecond well.
+pub(super) const MAX_SECONDS: f64 = 1e12;
 
-/// Reads the two kinds of line that make up nearly all of a recording, a frame and a bare `T=`,
-/// and empty ones, straight from the stream. Returns the length of the line with its end, if it is one of those.
+/// The fast path for the lines that make up nearly all of a recording: frames, a `T=` with no other
+/// property, and empty lines. Returns the length of the line with its end, or `None` for any other line.
 #[inline]
-pub(super) fn read_plain(text: &[u8], out: &mut Vec<u8>, last_frame: &mut DataTime) -> Option<usize> {
+pub(super) fn read_fast(text: &[u8], out: &mut Vec<u8>, last_frame: &mut DataTime) -> Option<usize> {
     let after_line_end = |rest: &[u8]| match rest {
         [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] => Some(text.len() - rest.len()),
         _ => None,
@@ -21,7 +22,7 @@ pub(super) fn read_plain(text: &[u8], out: &mut Vec<u8>, last_frame: &mut DataTi
         return Some(1);
     }
     if let [b'#', time @ ..] = text {
-        let (seconds, used) = leading_number(time)?;
+        let (seconds, used) = parse_partial(time).ok()?;
         let length = after_line_end(&time[used..])?;
         *last_frame = frame_time(seconds)?;
         Record::Frame(*last_frame).write(out);
@@ -29,25 +30,25 @@ pub(super) fn read_plain(text: &[u8], out: &mut Vec<u8>, last_frame: &mut DataTi
     }
     let (id, digits) = leading_id(text).filter(|&(id, _)| id != 0)?;
     let mut rest = text[digits..].strip_prefix(b",T=")?;
-    let mut cells = Gathered::default();
+    let mut transform = TransformFields::default();
     loop {
         if !matches!(rest.first()?, b'|' | b'\n' | b'\r') {
-            let (number, used) = leading_number(rest)?;
-            cells.give(number).ok()?;
+            let (number, used) = parse_partial(rest).ok()?;
+            transform.push(number).ok()?;
             rest = &rest[used..];
         }
-        cells.fields += 1;
+        transform.fields += 1;
         match rest {
             [b'|', after @ ..] => rest = after,
             _ => break,
         }
     }
     let length = after_line_end(rest)?;
-    cells.write(id, out).ok()?;
+    transform.write(id, out).ok()?;
     Some(length)
 }
 
-/// Reads any line but a header. A bad one may leave some of its records behind.
+/// Reads any line except a header. After an error, `out` may hold some of the line's records.
 pub(super) fn read(line: &str, out: &mut Vec<u8>, last_frame: &mut DataTime) -> Result<(), LineFault> {
     if let Some(time) = line.strip_prefix('#') {
         let time = time.trim_end_matches(|last| last == ',' || is_blank(last));
@@ -105,32 +106,32 @@ pub(super) fn number(text: &str) -> Option<f64> {
 }
 
 fn frame_time(seconds: f64) -> Option<DataTime> {
-    (seconds.abs() <= MOST_SECONDS).then(|| DataTime::from_secs(seconds))
+    (seconds.abs() <= MAX_SECONDS).then(|| DataTime::from_secs(seconds))
 }
 
 fn read_transform(id: u64, value: &str, out: &mut Vec<u8>) -> Result<(), LineFault> {
-    let mut cells = Gathered::default();
+    let mut transform = TransformFields::default();
     for field in value.split('|') {
         if !field.trim_matches(is_blank).is_empty() {
-            cells.give(number(field).ok_or(LineFault::Number)?)?;
+            transform.push(number(field).ok_or(LineFault::Number)?)?;
         }
-        cells.fields += 1;
+        transform.fields += 1;
     }
-    cells.write(id, out)
+    transform.write(id, out)
 }
 
-/// The fields of a `T=` so far. Only their count, at the end, tells what each of them means.
+/// The fields of a `T=` so far. What each field means depends on how many there are in the end.
 #[derive(Default)]
-struct Gathered {
+struct TransformFields {
     values: [[u8; 8]; 9],
     given: usize,
     mask: u16,
     fields: usize,
 }
 
-impl Gathered {
+impl TransformFields {
     #[inline(always)]
-    fn give(&mut self, number: f64) -> Result<(), LineFault> {
+    fn push(&mut self, number: f64) -> Result<(), LineFault> {
         if self.fields >= self.values.len() {
             return Err(LineFault::FieldCount);
         }
@@ -142,9 +143,9 @@ impl Gathered {
 
     #[inline(always)]
     fn write(&self, id: u64, out: &mut Vec<u8>) -> Result<(), LineFault> {
-        let places = places(self.fields).ok_or(LineFault::FieldCount)?;
-        // Every form is the first three fields, then a run of others.
-        let mask = self.mask & 0b111 | (self.mask >> 3) << places.get(3).unwrap_or(&3);
+        let field_indices = field_indices(self.fields).ok_or(LineFault::FieldCount)?;
+        // Every form has the first three fields, and then consecutive others.
+        let mask = self.mask & 0b111 | (self.mask >> 3) << field_indices.get(3).unwrap_or(&3);
         Record::Move(id, Fields::new(mask, &self.values[..self.given])).write(out);
         Ok(())
     }

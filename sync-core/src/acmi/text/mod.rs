@@ -1,7 +1,5 @@
-//! ACMI as text: bytes into records, and records into lines.
+//! Parses and writes ACMI text.
 
-mod decimal;
-mod encoding;
 mod escape;
 mod line;
 mod parser;

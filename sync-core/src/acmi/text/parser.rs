@@ -1,20 +1,22 @@
-//! Finding the lines in a stream that comes in any pieces.
+//! Decodes a stream that arrives in chunks of any size, and splits it into lines.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::encoding::{CodePage, Transcoder};
+use encoding_rs::{Decoder, DecoderResult};
+
 use super::escape::is_blank;
 use super::{FILE_TYPE, line};
 use crate::DataTime;
-use crate::acmi::warning::NAMED;
+use crate::acmi::warning::MAX_REPORTED;
 use crate::acmi::{Error, LineFault, Options, Record, Records, Warning};
 
-/// A first line longer than this is not ACMI's, however it is padded.
-const MOST_HEADER_BYTES: usize = 4096;
+/// A longer first line cannot be an ACMI header, however it is padded.
+const MAX_HEADER_BYTES: usize = 4096;
+/// Text is decoded this much at a time, so that it is still in the CPU cache when it is parsed.
+const DECODE_BUFFER_BYTES: usize = 32 << 10;
 
-/// Reads ACMI 2.x text, in any pieces, into [`Records`].
+/// Reads ACMI 2.x text, in chunks of any size, into [`Records`].
 ///
 /// ```
 /// use sync_core::acmi::{Options, Parser, Record, Records};
@@ -28,18 +30,22 @@ const MOST_HEADER_BYTES: usize = 4096;
 /// ```
 pub struct Parser {
     stage: Stage,
-    transcoder: Transcoder,
-    code_page: Option<Box<CodePage>>,
+    decoder: Decoder,
+    decoded: String,
+    /// The first line that held bytes which are not valid in the encoding.
+    first_invalid_line: Option<u64>,
+    line_ends: LineEnds,
     max_line_bytes: usize,
-    /// A line whose end has not come yet, or that is continued.
-    carried: Vec<u8>,
-    /// NULs after `carried`. They are only counted, as a crash can leave megabytes of them.
+    /// The start of a line whose end has not arrived yet, or that is continued with a backslash.
+    partial_line: String,
+    /// The number of NULs after `partial_line`. A crash can leave megabytes, so they are only counted.
     padding: usize,
-    /// The number of the line being read, and how many more it has been continued on.
+    /// The number of the line that is being read.
     line: u64,
+    /// How many more lines it has been continued on.
     continued: u64,
     last_frame: DataTime,
-    /// The count and the last line of each fault.
+    /// For each fault, how many lines had it, and the last of them.
     skipped: BTreeMap<LineFault, (u64, u64)>,
 }
 
@@ -49,15 +55,25 @@ enum Stage {
     Failed(Error),
 }
 
+/// The first line decides this. In a text that uses LF, a CR can be part of a value.
+#[derive(Clone, Copy, PartialEq)]
+enum LineEnds {
+    Unknown,
+    LfOrCrLf,
+    Cr,
+}
+
 impl Parser {
-    /// For one text.
+    /// Creates a parser for one text.
     pub fn new(options: &Options) -> Self {
         Self {
             stage: Stage::Header,
-            transcoder: Transcoder::Sniffing(Vec::new()),
-            code_page: None,
+            decoder: options.encoding.0.new_decoder(),
+            decoded: String::with_capacity(DECODE_BUFFER_BYTES),
+            first_invalid_line: None,
+            line_ends: LineEnds::Unknown,
             max_line_bytes: options.max_line_bytes,
-            carried: Vec::new(),
+            partial_line: String::new(),
             padding: 0,
             line: 1,
             continued: 0,
@@ -71,36 +87,32 @@ impl Parser {
         if let Stage::Failed(error) = &self.stage {
             return Err(error.clone());
         }
-        let text = self.transcoder.convert(bytes);
-        self.split(&text, records).inspect_err(|error| self.stage = Stage::Failed(error.clone()))
+        self.decode(bytes, records).inspect_err(|error| self.stage = Stage::Failed(error.clone()))
     }
 
-    /// Ends the text. A last line with no line end is read, unless it looks cut.
+    /// Ends the text. A last line with no line end is read, unless it looks truncated.
     pub fn finish(mut self, records: &mut Records) -> Result<(), Error> {
-        self.flush(records)?;
-        let last = std::mem::take(&mut self.carried);
+        let mut last = std::mem::take(&mut self.partial_line);
+        last.reserve(self.decoder.max_utf8_buffer_length(0).unwrap_or_default());
+        let (.., ends_in_a_character) = self.decoder.decode_to_string(&[], &mut last, true);
+        // In a text that is read in the wrong encoding, any accent can look like half a character.
+        let is_truncated = self.padding > 0 || (ends_in_a_character && self.first_invalid_line.is_none());
         if matches!(self.stage, Stage::Header) {
             self.read_line(&last, records)?;
-        } else if self.padding > 0 || !self.read_last(&last, records) {
+        } else if is_truncated || !self.read_last_line(&last, records)? {
             records.warnings.push(Warning::Cut { line: self.line });
         }
         self.close(records)
     }
 
-    /// Ends a text that is known to break off, and drops the line that it breaks off in.
-    pub fn finish_cut(mut self, records: &mut Records) -> Result<(), Error> {
-        self.flush(records)?;
+    /// Ends a text that is known to be truncated, and drops its incomplete last line.
+    pub fn finish_cut(self, records: &mut Records) -> Result<(), Error> {
         records.warnings.push(Warning::Cut { line: self.line });
         self.close(records)
     }
 
-    fn flush(&mut self, records: &mut Records) -> Result<(), Error> {
-        let held = self.transcoder.flush();
-        self.split(&held, records)
-    }
-
     fn close(self, records: &mut Records) -> Result<(), Error> {
-        for (&fault, &(count, last)) in self.skipped.iter().filter(|(_, (count, _))| *count > NAMED) {
+        for (&fault, &(count, last)) in self.skipped.iter().filter(|(_, (count, _))| *count > MAX_REPORTED) {
             records.warnings.push(Warning::SkippedMany { count, last, fault });
         }
         match self.stage {
@@ -110,42 +122,86 @@ impl Parser {
         }
     }
 
-    fn split(&mut self, mut text: &[u8], records: &mut Records) -> Result<(), Error> {
-        while !text.is_empty() {
-            let is_fresh = self.carried.is_empty() && self.padding == 0;
-            if is_fresh && matches!(self.stage, Stage::Body) {
-                let limit = self.max_line_bytes.saturating_add(1);
-                while let Some(length) =
-                    line::read_plain(&text[..text.len().min(limit)], &mut records.bytes, &mut self.last_frame)
-                {
-                    text = &text[length..];
-                    self.line += 1;
+    fn decode(&mut self, mut bytes: &[u8], records: &mut Records) -> Result<(), Error> {
+        let mut text = std::mem::take(&mut self.decoded);
+        loop {
+            text.clear();
+            let (result, read) = self.decoder.decode_to_string_without_replacement(bytes, &mut text, false);
+            bytes = &bytes[read..];
+            self.split_lines(&text, records)?;
+            match result {
+                DecoderResult::InputEmpty => break,
+                DecoderResult::OutputFull => {}
+                DecoderResult::Malformed(..) => {
+                    self.split_lines("\u{fffd}", records)?;
+                    if self.first_invalid_line.is_none() {
+                        let line = *self.first_invalid_line.insert(self.line + self.continued);
+                        let encoding = self.decoder.encoding().name();
+                        records.warnings.push(Warning::CodePage { line, encoding });
+                    }
                 }
             }
-            let Some(end) = memchr::memchr(b'\n', text) else { return self.carry(text) };
-            self.carry(&text[..end])?;
+        }
+        self.decoded = text;
+        Ok(())
+    }
+
+    fn split_lines(&mut self, mut text: &str, records: &mut Records) -> Result<(), Error> {
+        while self.line_ends == LineEnds::Unknown
+            && let Some(next) = text.chars().next()
+        {
+            if next == '\n' {
+                self.line_ends = LineEnds::LfOrCrLf;
+            } else if self.partial_line.ends_with('\r') && !is_blank(next) {
+                self.line_ends = LineEnds::Cr;
+                let first_line = std::mem::take(&mut self.partial_line);
+                self.split_lines(&first_line, records)?;
+            } else {
+                self.append(text.split_at(next.len_utf8()).0)?;
+                text = &text[next.len_utf8()..];
+            }
+        }
+        match self.line_ends {
+            LineEnds::Cr => self.split_at_lf(&text.replace('\r', "\n"), records),
+            _ => self.split_at_lf(text, records),
+        }
+    }
+
+    fn split_at_lf(&mut self, mut text: &str, records: &mut Records) -> Result<(), Error> {
+        while !text.is_empty() {
+            if self.partial_line.is_empty() && self.padding == 0 && matches!(self.stage, Stage::Body) {
+                let (mut rest, limit) = (text.as_bytes(), self.max_line_bytes.saturating_add(1));
+                while let Some(length) =
+                    line::read_fast(&rest[..rest.len().min(limit)], &mut records.bytes, &mut self.last_frame)
+                {
+                    rest = &rest[length..];
+                    self.line += 1;
+                }
+                text = &text[text.len() - rest.len()..];
+            }
+            let Some(end) = memchr::memchr(b'\n', text.as_bytes()) else { return self.append(text) };
+            self.append(&text[..end])?;
             text = &text[end + 1..];
             self.end_line(records)?;
         }
         Ok(())
     }
 
-    fn carry(&mut self, piece: &[u8]) -> Result<(), Error> {
-        let solid = piece.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-        if solid > 0 {
-            let length = self.carried.len().saturating_add(self.padding).saturating_add(solid);
+    fn append(&mut self, text: &str) -> Result<(), Error> {
+        let unpadded = text.trim_end_matches('\0');
+        if !unpadded.is_empty() {
+            let length = self.partial_line.len().saturating_add(self.padding).saturating_add(unpadded.len());
             self.check_length(length)?;
-            self.carried.resize(length - solid, 0);
-            self.carried.extend_from_slice(&piece[..solid]);
-            self.padding = 0;
+            self.partial_line.extend(std::iter::repeat_n('\0', std::mem::take(&mut self.padding)));
+            self.partial_line.push_str(unpadded);
         }
-        self.padding = self.padding.saturating_add(piece.len() - solid);
+        self.padding = self.padding.saturating_add(text.len() - unpadded.len());
         Ok(())
     }
 
     fn check_length(&self, length: usize) -> Result<(), Error> {
         match self.stage {
-            Stage::Header if length > MOST_HEADER_BYTES => Err(Error::NotAcmi),
+            Stage::Header if length > MAX_HEADER_BYTES => Err(Error::NotAcmi),
             Stage::Body if length > self.max_line_bytes => {
                 Err(Error::LineTooLong { line: self.line, limit: self.max_line_bytes })
             }
@@ -154,69 +210,57 @@ impl Parser {
     }
 
     fn end_line(&mut self, records: &mut Records) -> Result<(), Error> {
-        let mut line = std::mem::take(&mut self.carried);
-        let bare = line.strip_suffix(b"\r").unwrap_or(&line);
-        if let ([start @ .., b'\\'], 0) = (bare, std::mem::take(&mut self.padding)) {
+        let mut line = std::mem::take(&mut self.partial_line);
+        let before_backslash = line.strip_suffix('\r').unwrap_or(&line).strip_suffix('\\');
+        if let (Some(start), 0) = (before_backslash, std::mem::take(&mut self.padding)) {
             line.truncate(start.len());
-            line.push(b'\n');
+            line.push('\n');
             self.continued += 1;
         } else {
             self.read_line(&line, records)?;
             self.line += 1 + std::mem::take(&mut self.continued);
             line.clear();
         }
-        self.carried = line;
+        self.partial_line = line;
         Ok(())
     }
 
-    fn read_line(&mut self, bytes: &[u8], records: &mut Records) -> Result<(), Error> {
-        let text = self.decode(bytes, records);
-        let text = trim(&text);
-        if text.is_empty() || text.starts_with("//") || self.read_header(text, records)? {
+    fn read_line(&mut self, text: &str, records: &mut Records) -> Result<(), Error> {
+        let (text, before) = (trim(text), records.bytes.len());
+        if self.read_non_data_line(text, records)? {
             return Ok(());
         }
-        let before = records.bytes.len();
         if let Err(fault) = line::read(text, &mut records.bytes, &mut self.last_frame) {
             records.bytes.truncate(before);
             let (count, last) = self.skipped.entry(fault).or_default();
             (*count, *last) = (*count + 1, self.line);
-            if *count <= NAMED {
+            if *count <= MAX_REPORTED {
                 records.warnings.push(Warning::Skipped { line: self.line, fault });
             }
         }
         Ok(())
     }
 
-    /// Returns whether the line is whole, as far as can be told.
-    fn read_last(&mut self, bytes: &[u8], records: &mut Records) -> bool {
-        let ends_in_a_character = str::from_utf8(bytes).is_err_and(|error| error.error_len().is_none());
-        if ends_in_a_character && self.code_page.is_none() {
-            return false;
+    /// Reads a last line that has no line end. Returns whether it looks complete.
+    fn read_last_line(&mut self, text: &str, records: &mut Records) -> Result<bool, Error> {
+        let (text, before, mut frame) = (trim(text), records.bytes.len(), self.last_frame);
+        if self.read_non_data_line(text, records)? {
+            return Ok(true);
         }
-        let text = self.decode(bytes, records);
-        let text = trim(&text);
-        if text.is_empty() || text.starts_with("//") {
-            return true;
-        }
-        match self.read_header(text, records) {
-            Ok(false) => {}
-            Ok(true) => return true,
-            Err(error) => {
-                self.stage = Stage::Failed(error);
-                return true;
-            }
-        }
-        let (before, mut frame) = (records.bytes.len(), self.last_frame);
-        let is_bare_id = line::parse_id(text).is_some();
-        let is_whole = line::read(text, &mut records.bytes, &mut frame).is_ok() && frame >= self.last_frame;
-        if is_bare_id || !is_whole {
+        let is_complete = line::parse_id(text).is_none()
+            && line::read(text, &mut records.bytes, &mut frame).is_ok()
+            && frame >= self.last_frame;
+        if !is_complete {
             records.bytes.truncate(before);
         }
-        is_whole && !is_bare_id
+        Ok(is_complete)
     }
 
-    /// Returns whether the line is one of the two that open a text.
-    fn read_header(&mut self, text: &str, records: &mut Records) -> Result<bool, Error> {
+    /// Returns whether the line is empty, a comment, or one of the two header lines.
+    fn read_non_data_line(&mut self, text: &str, records: &mut Records) -> Result<bool, Error> {
+        if text.is_empty() || text.starts_with("//") {
+            return Ok(true);
+        }
         let value_of = |key: &str| {
             let rest = text.split_at_checked(key.len()).filter(|(own, _)| own.eq_ignore_ascii_case(key))?.1;
             Some(trim(rest.trim_start().strip_prefix('=')?).trim_end_matches(','))
@@ -234,21 +278,9 @@ impl Parser {
             (_, version) => Ok(version.is_some()),
         }
     }
-
-    fn decode<'a>(&mut self, bytes: &'a [u8], records: &mut Records) -> Cow<'a, str> {
-        if let Ok(text) = str::from_utf8(bytes) {
-            return text.into();
-        }
-        let is_first = self.code_page.is_none();
-        let (text, encoding) = self.code_page.get_or_insert_with(|| Box::new(CodePage::new())).decode(bytes);
-        if is_first {
-            records.warnings.push(Warning::CodePage { line: self.line, encoding });
-        }
-        text
-    }
 }
 
-/// Files that were joined have a byte order mark in the middle, and old DOS ones end in Ctrl-Z.
+/// Concatenated files have a byte order mark in the middle, and old DOS files end in Ctrl-Z.
 fn trim(line: &str) -> &str {
     line.trim_start_matches(|first| is_blank(first) || matches!(first, '\u{feff}' | '\u{1a}'))
         .trim_end_matches(is_blank)

@@ -1,19 +1,19 @@
-//! Writing ACMI 2.2.
+//! Writes ACMI 2.2.
 
 use std::fmt::Write;
 
 use super::FILE_TYPE;
 use super::escape::escape;
-use super::line::{MOST_SECONDS, number};
+use super::line::{MAX_SECONDS, number};
 use crate::DataTime;
-use crate::acmi::cells::{Reference, is_usable, places};
+use crate::acmi::raw_transform::{Reference, field_indices, is_usable};
 use crate::acmi::{Event, Options, Record, Transform};
 
 /// Why something cannot be written. The text is as it was before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum WriteError {
-    /// A time, a field or a reference point.
+    /// A time, a field or a reference point is out of range.
     #[error("a number is not finite, or is too large")]
     Number,
     /// Id 0 was placed or removed.
@@ -47,8 +47,8 @@ pub enum WriteError {
 #[derive(Clone, Debug)]
 pub struct Writer {
     text: String,
-    /// The object that the last line is about, and where that line starts: it can take more.
-    open: Option<(u64, usize)>,
+    /// The id and the start of the last line, if more properties can be appended to it.
+    open_line: Option<(u64, usize)>,
 }
 
 impl Default for Writer {
@@ -60,18 +60,18 @@ impl Default for Writer {
 impl Writer {
     /// Begins a text with its two header lines.
     pub fn new() -> Self {
-        Self { text: format!("FileType={FILE_TYPE}\nFileVersion=2.2\n"), open: None }
+        Self { text: format!("FileType={FILE_TYPE}\nFileVersion=2.2\n"), open_line: None }
     }
 
-    /// The whole lines written since the last call.
+    /// Returns the complete lines that were written since the last call.
     pub fn take(&mut self) -> String {
-        self.open = None;
+        self.open_line = None;
         std::mem::take(&mut self.text)
     }
 
     /// Begins a frame: what follows happens at `at`.
     pub fn frame(&mut self, at: DataTime) -> Result<(), WriteError> {
-        (at.as_secs().abs() <= MOST_SECONDS).then_some(()).ok_or(WriteError::Number)?;
+        (at.as_secs().abs() <= MAX_SECONDS).then_some(()).ok_or(WriteError::Number)?;
         self.line(format_args!("#{}", at.as_secs()));
         Ok(())
     }
@@ -103,7 +103,7 @@ impl Writer {
         if kind.is_empty() || !kind.chars().all(char::is_alphanumeric) {
             return Err(WriteError::Kind);
         }
-        self.property(0, "Event", &Event::spell(kind, objects, text))
+        self.property(0, "Event", &Event::format(kind, objects, text))
     }
 
     /// Writes what a parser read. A header and a restart write nothing.
@@ -127,19 +127,19 @@ impl Writer {
             return Err(WriteError::Number);
         }
         let given = fields.iter().flatten().count();
-        let holds_all = |form: &&[usize]| form.iter().filter_map(|&place| fields[place]).count() == given;
-        let form = (3..=9).filter_map(places).find(holds_all).unwrap_or_default();
+        let holds_all = |form: &&[usize]| form.iter().filter_map(|&index| fields[index]).count() == given;
+        let form = (3..=9).filter_map(field_indices).find(holds_all).unwrap_or_default();
         let start = self.text.len();
         _ = write!(self.text, "{:x},T=", object(id)?);
-        for &place in form {
-            if let Some(number) = fields[place] {
+        for &index in form {
+            if let Some(number) = fields[index] {
                 _ = write!(self.text, "{number}");
             }
             self.text.push('|');
         }
         self.text.pop();
         self.text.push('\n');
-        self.open = Some((id, start));
+        self.open_line = Some((id, start));
         Ok(())
     }
 
@@ -148,17 +148,19 @@ impl Writer {
         escape(key, &mut part);
         part.push('=');
         escape(value, &mut part);
-        let room = Options::default().max_line_bytes.checked_sub(part.len());
-        match (self.open, room) {
-            (Some((open, start)), Some(room)) if open == id && self.text.len() - start <= room => {
+        let space_left = Options::default().max_line_bytes.checked_sub(part.len());
+        match (self.open_line, space_left) {
+            (Some((open_line, start)), Some(space_left))
+                if open_line == id && self.text.len() - start <= space_left =>
+            {
                 self.text.pop();
                 _ = writeln!(self.text, "{part}");
             }
-            (_, Some(room)) if format!("{id:x}").len() <= room => {
+            (_, Some(space_left)) if format!("{id:x}").len() <= space_left => {
                 let start = self.text.len();
                 self.line(format_args!("{id:x}{part}"));
                 // Some readers take only one global property a line.
-                self.open = (id != 0).then_some((id, start));
+                self.open_line = (id != 0).then_some((id, start));
             }
             _ => return Err(WriteError::TooLong),
         }
@@ -167,7 +169,7 @@ impl Writer {
 
     fn line(&mut self, line: std::fmt::Arguments<'_>) {
         _ = writeln!(self.text, "{line}");
-        self.open = None;
+        self.open_line = None;
     }
 }
 

@@ -3,24 +3,24 @@
 mod page;
 mod pages;
 mod query;
-mod shelf;
+mod store;
 
 use page::{Page, Summary};
 pub(super) use pages::{Overflow, Pages};
 pub use query::TrailPoint;
-pub use shelf::PageStore;
-pub(super) use shelf::Shelf;
+pub use store::PageStore;
+pub(super) use store::SharedPageStore;
 
-use super::cells::Reference;
+use super::raw_transform::Reference;
 use super::scene::{Effect, Scene};
 use super::{Error, Options, Properties, Record};
 use crate::DataTime;
 
-/// A page grows with the scene that it opens with, once that is larger than this. At the default
-/// size, scenes then take at most a fifth of the room.
-const SMALL_SCENE: usize = 64 << 10;
-/// A page ends with a frame, unless that would make it this many times too large.
-const MOST_OVERRUN: usize = 4;
+/// Pages grow in proportion to their keyframe once it is larger than this. At the default page size,
+/// keyframes then take at most a fifth of the space.
+const SMALL_KEYFRAME_BYTES: usize = 64 << 10;
+/// A page ends between two frames, unless that would make it this many times too large.
+const MAX_PAGE_OVERRUN: usize = 4;
 
 /// Everything that a recording holds, in order of time, in bounded memory.
 ///
@@ -29,7 +29,7 @@ const MOST_OVERRUN: usize = 4;
 pub struct Timeline {
     pub(super) pages: Pages,
     pub(super) options: Options,
-    pub(super) scene: Scene<Trace>,
+    pub(super) scene: Scene<AnchorPages>,
     globals: Properties,
     /// The first life of each run, and its reference point.
     runs: Vec<(u64, Reference)>,
@@ -41,20 +41,20 @@ pub struct Timeline {
     full_at: usize,
 }
 
-/// Where an object's last anchors lie.
+/// The pages that hold an object's last two anchors.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Trace {
+pub(super) struct AnchorPages {
     page: u64,
-    /// The page and the time of the one before the last.
+    /// The page and the time of the anchor before the last.
     before: Option<(u64, DataTime)>,
 }
 
 impl Timeline {
     pub(super) fn new(options: &Options, overflow: Overflow) -> Self {
         let scene = Scene::default();
-        let open = Page::opening_with(&scene, Vec::new());
+        let open = Page::with_keyframe(&scene, Vec::new());
         Self {
-            full_at: open.opening.saturating_add(options.page_bytes),
+            full_at: open.keyframe_bytes.saturating_add(options.page_bytes),
             pages: Pages::new(open, overflow, options.memory_bytes),
             options: options.clone(),
             scene,
@@ -105,35 +105,37 @@ impl Timeline {
         self.runs[self.runs.partition_point(|&(first, _)| first <= life) - 1].1
     }
 
-    /// The first record must be a frame. A frame that is not after the last is part of that one.
+    /// The first record must be a frame. A frame that is not later than the last one is merged into it.
     #[inline(always)]
     pub(super) fn append(&mut self, record: &Record<'_>) -> Result<(), Error> {
         match *record {
             Record::Frame(at) if self.newest().is_some_and(|newest| at <= newest) => return Ok(()),
             Record::Frame(at) => self.begin_frame(at)?,
-            _ if self.pages.open.bytes.len() / MOST_OVERRUN > self.full_at => self.turn_page(self.end())?,
+            _ if self.pages.open.bytes.len() / MAX_PAGE_OVERRUN > self.full_at => {
+                self.start_page(self.end())?
+            }
             _ => {}
         }
-        if self.scene.bodies.len() >= self.options.max_objects
-            && record.subject().is_some_and(|id| !self.scene.bodies.contains_key(&id))
+        if self.scene.objects.len() >= self.options.max_objects
+            && record.subject().is_some_and(|id| !self.scene.objects.contains_key(&id))
         {
             return Err(Error::TooManyObjects { limit: self.options.max_objects });
         }
         if !matches!(record, Record::Move(..) | Record::Frame(_)) {
-            self.note(record);
+            self.update_summary(record);
         }
         record.write(&mut self.pages.open.bytes);
 
         let (pages, frame_page) = (&mut self.pages, self.frame_page);
         self.scene.apply(record, |effect| {
-            let Effect::Moved(body, before) = effect else { return };
-            let (trace, Some(anchor)) = (&mut body.note, &body.anchor) else { return };
+            let Effect::Moved(entry, before) = effect else { return };
+            let (anchors, Some(anchor)) = (&mut entry.extra, &entry.anchor) else { return };
             if before != Some(anchor.at) {
-                trace.before = before.map(|at| (trace.page, at));
-                trace.page = frame_page;
+                anchors.before = before.map(|at| (anchors.page, at));
+                anchors.page = frame_page;
             }
-            if let Some((page, after)) = trace.before.filter(|&(page, _)| page < frame_page) {
-                pages.bridge(page..frame_page, body.object.life, after, *anchor);
+            if let Some((page, after)) = anchors.before.filter(|&(page, _)| page < frame_page) {
+                pages.link_anchor(page..frame_page, entry.object.life, after, *anchor);
             }
         });
         Ok(())
@@ -143,7 +145,7 @@ impl Timeline {
         if self.frames == 0 {
             self.pages.open_summary.start = at;
         } else if self.pages.open.bytes.len() >= self.full_at {
-            self.turn_page(at)?;
+            self.start_page(at)?;
         }
         self.pages.open_summary.end = at;
         self.frame_page = self.pages.last();
@@ -152,20 +154,22 @@ impl Timeline {
     }
 
     #[cold]
-    fn turn_page(&mut self, start: DataTime) -> Result<(), Error> {
+    fn start_page(&mut self, start: DataTime) -> Result<(), Error> {
         let summary =
             Summary { start, end: start, frames: self.frames, lives: self.scene.lives, events: 0, key: None };
-        self.pages.turn(summary, |buffer| Page::opening_with(&self.scene, buffer))?;
+        self.pages.seal(summary, |buffer| Page::with_keyframe(&self.scene, buffer))?;
         let open = &mut self.pages.open;
-        let room = self.options.page_bytes as f64 * (open.opening as f64 / SMALL_SCENE as f64).max(1.0);
-        self.full_at = open.opening.saturating_add(room as usize);
-        // Doubling its way there would leave up to half of the ring's memory unused.
-        let ample = (self.full_at + self.full_at / 8).min(open.opening + self.options.memory_bytes / 4);
-        open.bytes.reserve_exact(ample - open.opening);
+        let record_bytes = self.options.page_bytes as f64
+            * (open.keyframe_bytes as f64 / SMALL_KEYFRAME_BYTES as f64).max(1.0);
+        self.full_at = open.keyframe_bytes.saturating_add(record_bytes as usize);
+        // Reserve the space now, because growing by doubling would waste up to half of the memory budget.
+        let capacity =
+            (self.full_at + self.full_at / 8).min(open.keyframe_bytes + self.options.memory_bytes / 4);
+        open.bytes.reserve_exact(capacity - open.keyframe_bytes);
         Ok(())
     }
 
-    fn note(&mut self, record: &Record<'_>) {
+    fn update_summary(&mut self, record: &Record<'_>) {
         let reference = self.reference(u64::MAX);
         match (*record, self.runs.last_mut()) {
             (Record::Event(_), _) => {

@@ -1,26 +1,26 @@
-//! The pages in order: the newest in a ring in memory, older ones on the shelf, the oldest gone.
+//! The list of pages. The newest are in a ring buffer in memory, and older ones are stored or dropped.
 
 use std::collections::VecDeque;
 use std::ops::{Deref, Range};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::page::{Page, Summary};
-use super::shelf::Shelf;
+use super::store::SharedPageStore;
 use crate::DataTime;
-use crate::acmi::cells::Cells;
+use crate::acmi::raw_transform::RawTransform;
 use crate::acmi::{Error, Map, Warning};
 use crate::anchor::Anchor;
 
-/// Enough that a query for a trail does not push out the page being played.
-const CACHED: usize = 4;
+/// This many stored pages are cached, so that a query for a trail does not evict the page being played.
+const CACHED_PAGES: usize = 4;
 
 /// What becomes of a page that leaves the ring.
 #[derive(Clone, Debug)]
 pub(in crate::acmi) enum Overflow {
-    /// A file loses nothing, so a full store is an error.
-    Store(Shelf),
-    /// A live source cannot wait, so a full store gives up its oldest pages.
-    StoreNewest(Shelf),
+    /// A file must lose nothing, so a full store is an error.
+    Store(SharedPageStore),
+    /// A live source cannot wait, so a full store drops its oldest pages.
+    StoreNewest(SharedPageStore),
     Drop,
 }
 
@@ -46,17 +46,19 @@ pub(in crate::acmi) struct Pages {
     first: u64,
     sealed: VecDeque<Summary>,
     ring: VecDeque<Page>,
-    ring_weight: usize,
+    ring_bytes: usize,
     pub open: Page,
     pub open_summary: Summary,
-    /// Exits that came after their page had left the ring, by life and the time of the anchor before.
-    far_exits: Map<(u64, u64), Anchor<Cells>>,
-    /// How many exits have been found, so that "none" need not be asked again until it changes.
-    exits_found: u64,
+    /// Next anchors that arrived after their page had left the ring, by life and the time of the previous
+    /// anchor.
+    late_next_anchors: Map<(u64, u64), Anchor<RawTransform>>,
+    /// How many next anchors have been found. A failed search need not be repeated until this changes.
+    next_anchor_count: u64,
     overflow: Overflow,
     memory_bytes: usize,
     cache: Mutex<VecDeque<(u64, Arc<Page>)>>,
-    /// The buffer of the last page to leave the ring. Fresh memory costs more than filling it does.
+    /// The buffer of the last page that left the ring. It is reused, because allocating costs more than
+    /// filling it.
     spare: Vec<u8>,
     loss: Loss,
 }
@@ -64,8 +66,8 @@ pub(in crate::acmi) struct Pages {
 #[derive(Debug)]
 enum Loss {
     None,
-    Untold(String),
-    Told,
+    Unreported(String),
+    Reported,
 }
 
 impl Pages {
@@ -74,11 +76,11 @@ impl Pages {
             first: 0,
             sealed: VecDeque::new(),
             ring: VecDeque::new(),
-            ring_weight: 0,
+            ring_bytes: 0,
             open,
             open_summary: Summary::default(),
-            far_exits: Map::default(),
-            exits_found: 0,
+            late_next_anchors: Map::default(),
+            next_anchor_count: 0,
             overflow,
             memory_bytes,
             cache: Mutex::default(),
@@ -106,8 +108,8 @@ impl Pages {
         self.sealed.get(index).or((number == self.last()).then_some(&self.open_summary))
     }
 
-    /// The last page that starts by `at`, or else the first.
-    pub fn holding(&self, at: DataTime) -> u64 {
+    /// Returns the last page that starts at or before `at`, or else the first page.
+    pub fn page_at(&self, at: DataTime) -> u64 {
         if self.open_summary.start <= at {
             return self.last();
         }
@@ -115,9 +117,9 @@ impl Pages {
     }
 
     /// The pages with records from `from` to `to`, or with the scene at `from`.
-    pub fn spanning(&self, from: DataTime, to: DataTime) -> Range<u64> {
+    pub fn pages_between(&self, from: DataTime, to: DataTime) -> Range<u64> {
         let first = self.first + self.sealed.partition_point(|page| page.end < from) as u64;
-        first.min(self.holding(from))..self.holding(to) + 1
+        first.min(self.page_at(from))..self.page_at(to) + 1
     }
 
     pub fn get(&self, number: u64) -> Result<PageRef<'_>, Error> {
@@ -130,61 +132,68 @@ impl Pages {
             Some((_, page)) => page,
             None => Arc::new(self.load(number)?),
         };
-        cache.truncate(CACHED - 1);
+        cache.truncate(CACHED_PAGES - 1);
         cache.push_front((number, Arc::clone(&page)));
         Ok(PageRef::Loaded(page))
     }
 
     fn load(&self, number: u64) -> Result<Page, Error> {
         let key = self.summary(number).and_then(|summary| summary.key);
-        let (Some(shelf), Some(key)) = (self.shelf(), key) else {
+        let (Some(store), Some(key)) = (self.store(), key) else {
             return Err(Error::Storage("a page was dropped".to_owned()));
         };
-        Page::from_stored(shelf.get(key).map_err(Error::storage)?)
+        Page::from_stored(store.get(key).map_err(Error::storage)?)
             .ok_or_else(|| Error::Storage("a page came back damaged".to_owned()))
     }
 
-    fn shelf(&self) -> Option<&Shelf> {
+    fn store(&self) -> Option<&SharedPageStore> {
         match &self.overflow {
-            Overflow::Store(shelf) | Overflow::StoreNewest(shelf) => Some(shelf),
+            Overflow::Store(store) | Overflow::StoreNewest(store) => Some(store),
             Overflow::Drop => None,
         }
     }
 
-    /// Notes that an object goes from its anchor at `after` to `anchor`, across the ends of these pages.
-    pub fn bridge(&mut self, pages: Range<u64>, life: u64, after: DataTime, anchor: Anchor<Cells>) {
+    /// Records in each of these pages that `anchor` follows the object's anchor at `after`.
+    pub fn link_anchor(
+        &mut self,
+        pages: Range<u64>,
+        life: u64,
+        after: DataTime,
+        anchor: Anchor<RawTransform>,
+    ) {
         let in_ring = self.first_in_ring();
         if pages.start.max(self.first) < in_ring.min(pages.end) {
-            self.far_exits.insert((life, after.as_millis().to_bits()), anchor);
+            self.late_next_anchors.insert((life, after.as_millis().to_bits()), anchor);
         }
         for number in pages.start.max(in_ring)..pages.end {
-            self.ring[(number - in_ring) as usize].exits.insert(life, anchor);
+            self.ring[(number - in_ring) as usize].next_anchors.insert(life, anchor);
         }
-        self.exits_found += 1;
+        self.next_anchor_count += 1;
     }
 
-    pub fn exits_found(&self) -> u64 {
-        self.exits_found
+    pub fn next_anchor_count(&self) -> u64 {
+        self.next_anchor_count
     }
 
-    /// The anchor that follows an object's last in or before this page, which is at `after`.
-    pub fn exit(&self, number: u64, life: u64, after: DataTime) -> Option<Anchor<Cells>> {
-        let far = self.far_exits.get(&(life, after.as_millis().to_bits())).copied();
-        far.or_else(|| self.get(number).ok()?.exits.get(&life).copied())
+    /// Returns the anchor that follows the object's last one in or before this page, which is at `after`.
+    pub fn next_anchor(&self, number: u64, life: u64, after: DataTime) -> Option<Anchor<RawTransform>> {
+        let late = self.late_next_anchors.get(&(life, after.as_millis().to_bits())).copied();
+        late.or_else(|| self.get(number).ok()?.next_anchors.get(&life).copied())
     }
 
     /// Seals the open page. `next` makes the new one, in the buffer that it is given.
-    pub fn turn(&mut self, summary: Summary, next: impl FnOnce(Vec<u8>) -> Page) -> Result<(), Error> {
+    pub fn seal(&mut self, summary: Summary, next: impl FnOnce(Vec<u8>) -> Page) -> Result<(), Error> {
         let page = std::mem::replace(&mut self.open, next(std::mem::take(&mut self.spare)));
         self.sealed.push_back(std::mem::replace(&mut self.open_summary, summary));
-        self.ring_weight += page.weight();
+        self.ring_bytes += page.memory_bytes();
         self.ring.push_back(page);
-        // The page just sealed stays: nearly all of its exits are about to come.
-        while self.ring_weight > self.memory_bytes
+        // The page that was just sealed stays in memory, because most of its next anchors are about to
+        // arrive.
+        while self.ring_bytes > self.memory_bytes
             && self.ring.len() > 1
             && let Some(oldest) = self.ring.pop_front()
         {
-            self.ring_weight -= oldest.weight();
+            self.ring_bytes -= oldest.memory_bytes();
             self.spare = oldest.into_stored();
             self.store_spare()?;
         }
@@ -193,7 +202,7 @@ impl Pages {
 
     fn store_spare(&mut self) -> Result<(), Error> {
         while let Some(index) = (self.sealed.len() - self.ring.len()).checked_sub(1) {
-            match (self.shelf().map(|shelf| shelf.put(&self.spare)), &self.overflow) {
+            match (self.store().map(|store| store.put(&self.spare)), &self.overflow) {
                 (Some(Ok(key)), _) => {
                     self.sealed[index].key = Some(key);
                     break;
@@ -201,7 +210,7 @@ impl Pages {
                 (Some(Err(error)), Overflow::Store(_)) => return Err(Error::storage(error)),
                 (Some(Err(error)), _) if matches!(self.loss, Loss::None) => {
                     self.loss =
-                        Loss::Untold(format!("the oldest is dropped, as it cannot be stored: {error}"));
+                        Loss::Unreported(format!("the oldest is dropped, as it cannot be stored: {error}"));
                 }
                 _ => {}
             }
@@ -213,21 +222,21 @@ impl Pages {
     fn drop_first(&mut self) {
         let Some(dropped) = self.sealed.pop_front() else { return };
         self.first += 1;
-        self.far_exits.retain(|_, anchor| anchor.at > dropped.end);
-        if let (Some(shelf), Some(key)) = (self.shelf(), dropped.key) {
-            shelf.discard(key);
+        self.late_next_anchors.retain(|_, anchor| anchor.at > dropped.end);
+        if let (Some(store), Some(key)) = (self.store(), dropped.key) {
+            store.discard(key);
         }
     }
 
-    /// Gives the warning about a full store, once.
+    /// Returns the warning about a full store, once.
     pub fn take_loss(&mut self) -> Option<Warning> {
-        let Loss::Untold(cause) = &mut self.loss else { return None };
+        let Loss::Unreported(cause) = &mut self.loss else { return None };
         let warning = Warning::HistoryLost(std::mem::take(cause));
-        self.loss = Loss::Told;
+        self.loss = Loss::Reported;
         Some(warning)
     }
 
-    /// The records of each page in turn, giving back its room in the store as it goes.
+    /// Yields the records of each page in turn, and frees its space in the store.
     pub fn into_records(mut self) -> impl Iterator<Item = Result<Vec<u8>, Error>> {
         (self.first..=self.last()).map(move |number| {
             let records = self.get(number)?.records().0.to_vec();

@@ -1,20 +1,20 @@
-//! Reading history without playing it. Each query reads the pages of its span once.
+//! Queries that read history without playing it. Each reads the pages of its span once.
 
 use std::collections::BTreeMap;
 use std::ops::{Bound, ControlFlow, Range, RangeBounds};
 
 use super::Timeline;
 use crate::DataTime;
-use crate::acmi::scene::{Body, Effect, Scene};
+use crate::acmi::scene::{Effect, Scene, SceneObject};
 use crate::acmi::{Error, Event, Object, Record, Transform};
 
 /// One recorded position of an object.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TrailPoint {
-    /// When.
+    /// The time of the position.
     pub at: DataTime,
-    /// Where.
+    /// The position and the attitude.
     pub transform: Transform,
 }
 
@@ -45,7 +45,8 @@ impl Timeline {
             pages.start += 1;
         }
         let mut scene = self.pages.get(pages.start)?.scene::<()>();
-        let mut id = scene.bodies.values().find(|body| body.object.life == life).map(|body| body.object.id);
+        let mut id =
+            scene.objects.values().find(|entry| entry.object.life == life).map(|entry| entry.object.id);
         for number in pages {
             if id.is_none() && life < scene.lives {
                 break;
@@ -53,10 +54,10 @@ impl Timeline {
             for record in self.pages.get(number)?.records() {
                 let now = scene.now;
                 scene.apply(&record, |effect| match effect {
-                    Effect::Spawned(body) if body.object.life == life => id = Some(body.object.id),
-                    Effect::Removed(body) if body.object.life == life => id = None,
-                    Effect::Moved(body, _) if body.object.life == life && span.contains(&now) => {
-                        self.extend_trail(&mut trail, body);
+                    Effect::Spawned(entry) if entry.object.life == life => id = Some(entry.object.id),
+                    Effect::Removed(entry) if entry.object.life == life => id = None,
+                    Effect::Moved(entry, _) if entry.object.life == life && span.contains(&now) => {
+                        self.extend_trail(&mut trail, entry);
                     }
                     _ => {}
                 });
@@ -73,8 +74,8 @@ impl Timeline {
             for record in self.pages.get(number)?.records() {
                 let is_within = span.contains(&scene.now);
                 scene.apply(&record, |effect| match effect {
-                    Effect::Moved(body, _) if is_within => {
-                        self.extend_trail(trails.entry(body.object.life).or_default(), body);
+                    Effect::Moved(entry, _) if is_within => {
+                        self.extend_trail(trails.entry(entry.object.life).or_default(), entry);
                     }
                     _ => {}
                 });
@@ -83,38 +84,38 @@ impl Timeline {
         Ok(trails)
     }
 
-    /// For each frame within `span`, gives every object that has a line in it, as the frame leaves it.
-    /// Nothing is interpolated, and `next_anchor` is `None`.
+    /// For each frame within `span`, visits every object that has a line in it, in its state at the end of
+    /// that frame. Nothing is interpolated, and `next_anchor` is `None`.
     pub fn for_each_update(
         &self,
         span: impl RangeBounds<DataTime>,
         mut visit: impl FnMut(DataTime, &Object) -> ControlFlow<()>,
     ) -> Result<(), Error> {
         let pages = self.pages_of(&span);
-        // A body's note says whether it has a line in this frame.
+        // An object's extra data says whether it has a line in this frame.
         let (mut scene, mut touched) = (self.pages.get(pages.start)?.scene::<bool>(), Vec::new());
-        let mut give = |at: DataTime, body: &mut Body<bool>| {
-            if !std::mem::take(&mut body.note) || !span.contains(&at) {
+        let mut emit = |at: DataTime, entry: &mut SceneObject<bool>| {
+            if !std::mem::take(&mut entry.extra) || !span.contains(&at) {
                 return ControlFlow::Continue(());
             }
-            body.object.transform = self.point(body).map(|point| point.transform);
-            body.object.previous_anchor = body.anchor.map(|anchor| anchor.at);
-            visit(at, &body.object)
+            entry.object.transform = self.point(entry).map(|point| point.transform);
+            entry.object.previous_anchor = entry.anchor.map(|anchor| anchor.at);
+            visit(at, &entry.object)
         };
         let mut play = |scene: &mut Scene<bool>, record: Record<'_>| {
             let (now, mut flow) = (scene.now, ControlFlow::Continue(()));
             if let Record::Frame(_) = record {
                 for id in touched.drain(..) {
-                    scene.bodies.get_mut(&id).map_or(ControlFlow::Continue(()), |body| give(now, body))?;
+                    scene.objects.get_mut(&id).map_or(ControlFlow::Continue(()), |entry| emit(now, entry))?;
                 }
             }
             scene.apply(&record, |effect| match effect {
-                Effect::Spawned(body) | Effect::Moved(body, _) | Effect::Set(body, ..) => {
-                    if !std::mem::replace(&mut body.note, true) {
-                        touched.push(body.object.id);
+                Effect::Spawned(entry) | Effect::Moved(entry, _) | Effect::Set(entry, ..) => {
+                    if !std::mem::replace(&mut entry.extra, true) {
+                        touched.push(entry.object.id);
                     }
                 }
-                Effect::Removed(body) if flow.is_continue() => flow = give(now, body),
+                Effect::Removed(entry) if flow.is_continue() => flow = emit(now, entry),
                 Effect::Removed(_) => {}
             });
             flow
@@ -128,7 +129,7 @@ impl Timeline {
         Ok(())
     }
 
-    /// Gives every record that is still kept, in order of time.
+    /// Visits every record that is still kept, in order of time.
     pub fn for_each_record(&self, mut visit: impl FnMut(Record<'_>) -> ControlFlow<()>) -> Result<(), Error> {
         for number in self.pages_of(&..) {
             if self.pages.get(number)?.records().try_for_each(&mut visit).is_break() {
@@ -157,17 +158,19 @@ impl Timeline {
             Bound::Included(at) | Bound::Excluded(at) => *at,
             Bound::Unbounded => unbounded,
         };
-        self.pages
-            .spanning(time(span.start_bound(), DataTime::EARLIEST), time(span.end_bound(), DataTime::LATEST))
+        self.pages.pages_between(
+            time(span.start_bound(), DataTime::EARLIEST),
+            time(span.end_bound(), DataTime::LATEST),
+        )
     }
 
-    fn point<T>(&self, body: &Body<T>) -> Option<TrailPoint> {
-        let (anchor, reference) = (body.anchor.as_ref()?, self.reference(body.object.life));
+    fn point<T>(&self, entry: &SceneObject<T>) -> Option<TrailPoint> {
+        let (anchor, reference) = (entry.anchor.as_ref()?, self.reference(entry.object.life));
         Some(TrailPoint { at: anchor.at, transform: anchor.value.transform(reference) })
     }
 
-    fn extend_trail(&self, trail: &mut Vec<TrailPoint>, body: &Body<()>) {
-        let Some(point) = self.point(body) else { return };
+    fn extend_trail(&self, trail: &mut Vec<TrailPoint>, entry: &SceneObject<()>) {
+        let Some(point) = self.point(entry) else { return };
         trail.pop_if(|last| last.at == point.at);
         trail.push(point);
     }

@@ -1,4 +1,4 @@
-//! Where pages go when they leave memory.
+//! Storage for the pages that do not fit in memory.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fmt, io};
@@ -11,9 +11,9 @@ use crate::acmi::Map;
 pub trait PageStore: Send {
     /// Keeps `page` under a key that has not been used before.
     fn put(&mut self, key: u64, page: &[u8]) -> io::Result<()>;
-    /// Gives back what was put.
+    /// Returns the page that was stored under `key`.
     fn get(&mut self, key: u64) -> io::Result<Vec<u8>>;
-    /// The page is no longer needed, and its room may go to another.
+    /// Frees the space of a page that is no longer needed.
     fn discard(&mut self, key: u64);
 }
 
@@ -34,18 +34,18 @@ impl PageStore for InMemory {
     }
 }
 
-/// One store for several owners: sorting a file moves its records from one timeline to another.
+/// A store with several owners. Sorting a file moves its records from one timeline to another.
 #[derive(Clone)]
-pub(in crate::acmi) struct Shelf(Arc<Mutex<Keyed>>);
+pub(in crate::acmi) struct SharedPageStore(Arc<Mutex<Inner>>);
 
-struct Keyed {
+struct Inner {
     store: Box<dyn PageStore>,
     next_key: u64,
 }
 
-impl Shelf {
+impl SharedPageStore {
     pub fn new(store: impl PageStore + 'static) -> Self {
-        Self(Arc::new(Mutex::new(Keyed { store: Box::new(store), next_key: 0 })))
+        Self(Arc::new(Mutex::new(Inner { store: Box::new(store), next_key: 0 })))
     }
 
     pub fn in_memory() -> Self {
@@ -53,10 +53,10 @@ impl Shelf {
     }
 
     pub fn put(&self, bytes: &[u8]) -> io::Result<u64> {
-        let mut shelf = self.lock();
-        let key = shelf.next_key;
-        shelf.next_key += 1;
-        shelf.store.put(key, bytes).map(|()| key)
+        let mut store = self.lock();
+        let key = store.next_key;
+        store.next_key += 1;
+        store.store.put(key, bytes).map(|()| key)
     }
 
     pub fn get(&self, key: u64) -> io::Result<Vec<u8>> {
@@ -67,12 +67,12 @@ impl Shelf {
         self.lock().store.discard(key);
     }
 
-    fn lock(&self) -> MutexGuard<'_, Keyed> {
+    fn lock(&self) -> MutexGuard<'_, Inner> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl fmt::Debug for Shelf {
+impl fmt::Debug for SharedPageStore {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Shelf").finish_non_exhaustive()
     }

@@ -1,4 +1,4 @@
-//! The nine numbers of a `T=`, as an anchor holds them.
+//! The nine numbers of a `T=` as they were recorded, before the reference point is added.
 
 use super::bytes::Reader;
 use super::{Fields, Transform, attitude};
@@ -9,8 +9,8 @@ const LON: usize = 0;
 const ATTITUDE: std::ops::Range<usize> = 3..6;
 const HEADING: usize = 8;
 
-/// The places of a `T=` form's fields among the nine.
-pub(super) fn places(fields: usize) -> Option<&'static [usize]> {
+/// For a `T=` with this many fields, returns the index of each among the nine.
+pub(super) fn field_indices(fields: usize) -> Option<&'static [usize]> {
     match fields {
         3 => Some(&[0, 1, 2]),
         5 => Some(&[0, 1, 2, 6, 7]),
@@ -20,7 +20,7 @@ pub(super) fn places(fields: usize) -> Option<&'static [usize]> {
     }
 }
 
-/// Beyond this, differences and their squares could overflow.
+/// Differences between larger numbers, and their squares, could overflow.
 pub(super) fn is_usable(number: f64) -> bool {
     number.abs() <= 1e100
 }
@@ -33,7 +33,7 @@ pub(super) struct Reference {
 }
 
 impl Reference {
-    /// The part that this global property sets, if any.
+    /// Returns the coordinate that this global property sets, if any.
     fn part(&mut self, key: &str) -> Option<&mut f64> {
         match key {
             "ReferenceLongitude" => Some(&mut self.lon),
@@ -53,31 +53,31 @@ impl Reference {
     }
 }
 
-/// Every field as last given, and 0 where it never was.
+/// The last recorded value of each field, or 0 if it was never recorded.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Cells {
+pub(super) struct RawTransform {
     values: [f64; 9],
     given: u16,
 }
 
-/// One `Cells` minus another.
+/// One `RawTransform` minus another.
 pub(super) type Offset = [f64; 9];
 
-impl Cells {
+impl RawTransform {
     #[inline]
     pub fn merge(&mut self, fields: Fields<'_>) {
-        for (place, value) in fields.given() {
-            self.values[place] = value;
+        for (index, value) in fields.given() {
+            self.values[index] = value;
         }
         self.given |= fields.mask();
     }
 
     pub fn fields(&self) -> [Option<f64>; 9] {
-        std::array::from_fn(|place| (self.given >> place & 1 == 1).then_some(self.values[place]))
+        std::array::from_fn(|index| (self.given >> index & 1 == 1).then_some(self.values[index]))
     }
 
-    /// For a reader that knows nothing yet, and may not take an empty position.
-    pub fn filled(&self) -> [Option<f64>; 9] {
+    /// Like `fields`, but always with a position, because some readers reject an object without one.
+    pub fn fields_with_position(&self) -> [Option<f64>; 9] {
         Self { given: self.given | 0b111, ..*self }.fields()
     }
 
@@ -89,15 +89,15 @@ impl Cells {
     }
 
     pub fn minus(&self, other: &Self) -> Offset {
-        std::array::from_fn(|place| {
-            let change = self.values[place] - other.values[place];
-            let is_angle = place == LON || place == HEADING || ATTITUDE.contains(&place);
+        std::array::from_fn(|index| {
+            let change = self.values[index] - other.values[index];
+            let is_angle = index == LON || index == HEADING || ATTITUDE.contains(&index);
             if is_angle { short_way(change, 360.0) } else { change }
         })
     }
 
     pub fn plus(&self, offset: &Offset, share: f64) -> Self {
-        Self { values: std::array::from_fn(|place| self.values[place] + offset[place] * share), ..*self }
+        Self { values: std::array::from_fn(|index| self.values[index] + offset[index] * share), ..*self }
     }
 
     fn attitude(&self) -> attitude::Euler {
@@ -105,7 +105,7 @@ impl Cells {
     }
 }
 
-impl Blend for Cells {
+impl Blend for RawTransform {
     fn blend(&self, to: &Self, share: f64) -> Self {
         if share == 0.0 {
             return *self;
@@ -121,14 +121,14 @@ impl Blend for Cells {
     }
 }
 
-pub(super) fn write_anchor(bytes: &mut Vec<u8>, anchor: &Anchor<Cells>) {
+pub(super) fn write_anchor(bytes: &mut Vec<u8>, anchor: &Anchor<RawTransform>) {
     bytes.extend(anchor.at.as_millis().to_le_bytes());
     bytes.extend(anchor.value.given.to_le_bytes());
     bytes.extend(anchor.value.fields().into_iter().flatten().flat_map(f64::to_le_bytes));
 }
 
-pub(super) fn read_anchor(reader: &mut Reader<'_>) -> Option<Anchor<Cells>> {
-    let (at, mut value) = (DataTime::from_millis(reader.f64()?), Cells::default());
+pub(super) fn read_anchor(reader: &mut Reader<'_>) -> Option<Anchor<RawTransform>> {
+    let (at, mut value) = (DataTime::from_millis(reader.f64()?), RawTransform::default());
     value.merge(Fields::read(reader)?);
     Some(Anchor { at, value })
 }

@@ -1,0 +1,169 @@
+//! Holds the visible objects with their anchors around the playhead, and samples them.
+
+use std::fmt::Debug;
+
+use crate::DataTime;
+use crate::acmi::raw_transform::RawTransform;
+use crate::acmi::scene::Scene;
+use crate::acmi::{Change, Object, Timeline};
+use crate::anchor::{Anchor, Span, Track};
+
+/// Decides where to show an object that has no next anchor. Files and live sources differ only in this.
+pub(in crate::acmi) trait Extrapolator: Default + Debug {
+    /// `recorded` is interpolated, or held after the last anchor. `newest` is the timeline's end.
+    fn adjust(
+        &mut self,
+        recorded: RawTransform,
+        track: &Track<RawTransform>,
+        at: DataTime,
+        newest: DataTime,
+    ) -> RawTransform;
+}
+
+/// A file is complete, so its objects are never extrapolated.
+#[derive(Debug, Default)]
+pub(in crate::acmi) struct NoExtrapolation;
+
+impl Extrapolator for NoExtrapolation {
+    fn adjust(
+        &mut self,
+        recorded: RawTransform,
+        _: &Track<RawTransform>,
+        _: DataTime,
+        _: DataTime,
+    ) -> RawTransform {
+        recorded
+    }
+}
+
+#[derive(Debug, Default)]
+struct Motion<O> {
+    track: Track<RawTransform>,
+    /// The page and the `next_anchor_count` at the last search for a next anchor. While both are unchanged,
+    /// another search would find nothing new.
+    last_search: Option<(u64, u64)>,
+    extrapolator: O,
+}
+
+/// Three parallel lists, sorted by life. Objects that the read-ahead has found but that have not spawned
+/// yet are at the end of `lives` and `motions`, and are not in `objects`.
+#[derive(Debug, Default)]
+pub(super) struct ObjectTable<O> {
+    lives: Vec<u64>,
+    motions: Vec<Motion<O>>,
+    pub objects: Vec<Object>,
+    /// The indices of removed objects, which `compact` deletes all at once.
+    removed: Vec<usize>,
+}
+
+impl<O: Extrapolator> ObjectTable<O> {
+    /// Takes the properties out of `scene`.
+    pub fn of(scene: &mut Scene) -> Self {
+        let (mut table, mut objects) = (Self::default(), Vec::from_iter(scene.objects.values_mut()));
+        objects.sort_unstable_by_key(|entry| entry.object.life);
+        for entry in objects {
+            let properties = std::mem::take(&mut entry.object.properties);
+            table.add_track(entry.object.life);
+            table.add_anchor(entry.object.life, entry.anchor);
+            table.objects.push(Object { properties, ..entry.object.clone() });
+        }
+        table
+    }
+
+    pub fn add_track(&mut self, life: u64) {
+        self.lives.push(life);
+        self.motions.push(Motion::default());
+    }
+
+    #[inline]
+    pub fn add_anchor(&mut self, life: u64, anchor: Option<Anchor<RawTransform>>) {
+        if let (Ok(index), Some(anchor)) = (self.lives.binary_search(&life), anchor) {
+            self.motions[index].track.put(anchor);
+        }
+    }
+
+    pub fn set(&mut self, life: u64, key: &str, value: &str) {
+        if let Ok(index) = self.lives.binary_search(&life) {
+            self.objects[index].properties.set(key, value);
+        }
+    }
+
+    /// Returns the object in its last state.
+    pub fn remove(&mut self, life: u64, timeline: &Timeline) -> Option<Object> {
+        let index = self.lives.binary_search(&life).ok()?;
+        self.removed.push(index);
+        let (object, last) = (&mut self.objects[index], self.motions[index].track.last());
+        Some(Object {
+            transform: last.map(|last| last.value.transform(timeline.reference(life))),
+            previous_anchor: last.map(|last| last.at),
+            next_anchor: None,
+            properties: std::mem::take(&mut object.properties),
+            ..*object
+        })
+    }
+
+    /// The table of `last_read_page` has the anchors that follow those in the tracks.
+    pub fn sample(
+        &mut self,
+        at: DataTime,
+        timeline: &Timeline,
+        last_read_page: Option<u64>,
+        newest: DataTime,
+    ) {
+        self.compact();
+        let pages = &timeline.pages;
+        for (object, motion) in self.objects.iter_mut().zip(&mut self.motions) {
+            let Motion { track, last_search, extrapolator } = motion;
+            if let (Some(page), Some(last)) = (last_read_page, track.last().map(|last| last.at))
+                && last <= at
+                && last_search.replace((page, pages.next_anchor_count())) != *last_search
+                && let Some(next) = pages.next_anchor(page, object.life, last).filter(|next| next.at > last)
+            {
+                track.put(next);
+            }
+            let span = track.span(at);
+            let (previous, next) = match span {
+                Span::Empty | Span::Before(_) => continue,
+                Span::Between(from, to) => (from.at, Some(to.at)),
+                Span::After(last) => (last.at, None),
+            };
+            let Some(recorded) = span.value(at) else { continue };
+            let shown = extrapolator.adjust(recorded, track, at, newest);
+            object.transform = Some(shown.transform(timeline.reference(object.life)));
+            (object.previous_anchor, object.next_anchor) = (Some(previous), next);
+            // Keep one more anchor before `previous`, because extrapolation needs two for a velocity.
+            track.prune(DataTime::from_millis(previous.as_millis().next_down()), usize::MAX);
+        }
+    }
+
+    fn compact(&mut self) {
+        fn without<T>(list: &mut Vec<T>, indices: &[usize]) {
+            let (mut indices, mut index) = (indices.iter().peekable(), 0..);
+            list.retain(|_| index.next().is_none_or(|index| indices.next_if_eq(&&index).is_none()));
+        }
+        if !self.removed.is_empty() {
+            self.removed.sort_unstable();
+            without(&mut self.lives, &self.removed);
+            without(&mut self.motions, &self.removed);
+            without(&mut self.objects, &self.removed);
+            self.removed.clear();
+        }
+    }
+
+    /// Lists the changes that turn `old` into this table.
+    pub fn differences(&self, mut old: Self, changes: &mut Vec<Change>) {
+        old.compact();
+        let mut old = old.objects.into_iter().peekable();
+        for new in &self.objects {
+            while let Some(gone) = old.next_if(|old| old.life < new.life) {
+                changes.push(Change::Gone(gone.life));
+            }
+            match old.next_if(|old| old.life == new.life) {
+                None => changes.push(Change::Added(new.life)),
+                Some(old) if old.transform == new.transform && old.properties == new.properties => {}
+                Some(_) => changes.push(Change::Updated(new.life)),
+            }
+        }
+        changes.extend(old.map(|gone| Change::Gone(gone.life)));
+    }
+}
