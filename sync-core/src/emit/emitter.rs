@@ -3,34 +3,35 @@
 use std::collections::VecDeque;
 
 use super::EmitterConfig;
+use super::fixed_step::FixedStepFilter;
 use crate::anchor::{Anchor, Span, Track};
 use crate::protocol::{Limits, MessageError, Movement, Point, Pose, Timing, Version};
 use crate::time::{DataTime, LocalTime, Millis, SteadyClock};
 
-/// A stop is said this many more times, so that one lost packet leaves nobody running on.
+/// A stop is sent this many more times, so that one lost packet leaves nobody running on.
 const STOP_REPEATS: u8 = 2;
 /// A poll this share of an interval early still counts, or a tick that jitters would skip a beat.
 const EARLY_POLL: f64 = 0.25;
 /// With no pose for this many intervals, the game records only changes and the player has stopped.
-const UNRECORDED: f64 = 2.5;
+const IDLE_INTERVALS: f64 = 2.5;
 /// No frame takes this long, so a longer gap between poses was not spent moving.
-const LONGEST_HITCH: Millis = 5000.0;
+const MAX_FRAME_MS: Millis = 5000.0;
 /// A change below this share of the tolerance is a physics engine at rest.
-const TREMOR: f64 = 0.01;
+const REST_NOISE: f64 = 0.01;
 /// An emitter that is never polled keeps this many messages.
-const MOST_UNSENT: usize = 64;
+const MAX_UNSENT: usize = 64;
 /// The finest time that the relay carries.
-const LEAST_STEP: Millis = 1.0 / 16.0;
+const MIN_SAMPLE_GAP_MS: Millis = 1.0 / 16.0;
 
 #[derive(Clone, Debug)]
 enum Phase {
-    /// The first sample is news in itself: a spawn or a teleport.
+    /// The first sample must be sent even if the player stands: it is a spawn or a teleport.
     Appearing,
     Moving,
     Resting {
         repeats_left: u8,
     },
-    /// Nothing is said while the player keeps to the plan.
+    /// Nothing is sent while the player keeps to the plan.
     Following(Track<Pose>),
 }
 
@@ -42,11 +43,13 @@ enum Phase {
 pub struct Emitter {
     config: EmitterConfig,
     clock: SteadyClock,
+    fixed_step: FixedStepFilter,
     phase: Phase,
     /// From the last pose that others know of.
     samples: Vec<Anchor<Pose>>,
     unsent: VecDeque<Movement>,
     next_tick: Option<DataTime>,
+    polled_at: Option<DataTime>,
     seq: u32,
     teleports: u32,
 }
@@ -57,10 +60,12 @@ impl Emitter {
         Self {
             config,
             clock: SteadyClock::default(),
+            fixed_step: FixedStepFilter::default(),
             phase: Phase::Appearing,
             samples: Vec::new(),
             unsent: VecDeque::new(),
             next_tick: None,
+            polled_at: None,
             seq: 0,
             teleports: 0,
         }
@@ -73,42 +78,24 @@ impl Emitter {
     }
 
     /// Notes where the player is at `now`. While they move, call it at least once a message.
+    ///
+    /// A game with a fixed physics step may call it on every frame. The emitter detects the step, and
+    /// sends the motion without the staircase that the frames show.
     pub fn record(&mut self, pose: impl Into<Pose>, now: LocalTime) -> Result<(), MessageError> {
-        let pose = self.complete(pose.into())?;
-        let at = self.time_of(now);
-        if let Phase::Following(plan) = &mut self.phase {
-            let span = plan.span(at);
-            // A plan is kept to roughly, but its end is where the player rests for good.
-            let tolerance =
-                if let Span::After(_) = span { self.config.tolerance } else { self.config.plan_tolerance };
-            let mut planned = span.value(at).unwrap_or_default();
-            planned.channels =
-                planned.channels.or(&self.samples.last().map_or(pose, |last| last.value).channels);
-            if self.config.error(&planned, &pose, tolerance) <= 1.0 {
-                self.samples.clear();
-            } else {
-                self.phase = Phase::Moving;
-            }
+        let frame = self.complete(pose.into(), now)?;
+        if let Some(sample) = self.fixed_step.push(frame) {
+            self.add_sample(sample);
         }
-        self.skip_standstill(at);
-        let Some(at) = self.make_room(at, &pose) else { return Ok(()) };
-        let limits = Limits::default();
-        if self.samples.len() >= limits.max_points
-            || self.samples.first().is_some_and(|first| at - first.at > limits.max_duration_ms)
-        {
-            self.flush();
-        }
-        self.samples.push(Anchor { at, value: pose });
         Ok(())
     }
 
     /// Notes that the player was put at `pose`, so that others cut there and do not slide.
     pub fn teleport(&mut self, pose: impl Into<Pose>, now: LocalTime) -> Result<(), MessageError> {
-        let pose = self.complete(pose.into())?;
-        let at = self.time_of(now);
+        let frame = self.complete(pose.into(), now)?;
+        self.catch_up(frame.at);
         self.flush();
         self.teleports = self.teleports.wrapping_add(1);
-        self.samples = vec![Anchor { at, value: pose }];
+        self.samples = vec![self.fixed_step.restart(frame)];
         self.phase = Phase::Appearing;
         Ok(())
     }
@@ -116,7 +103,8 @@ impl Emitter {
     /// Sends a path that the player starts on at `now`, such as a click order, ahead of time.
     ///
     /// If its first offset is above 0, it starts from the last recorded pose. Go on recording:
-    /// nothing more is sent while the player keeps to it, and streaming resumes if they do not.
+    /// nothing more is sent while the player keeps to it, and streaming resumes if they do not. When
+    /// the path ends, a stop is sent, so that a newcomer who is given the last message does not replay it.
     pub fn plan(
         &mut self,
         path: impl IntoIterator<Item = Point>,
@@ -124,8 +112,11 @@ impl Emitter {
     ) -> Result<(), MessageError> {
         let mut points = Vec::from_iter(path);
         let Some(first) = points.first() else { return Ok(()) };
-        if let Some(here) = self.samples.last().filter(|_| first.offset > 0.0) {
-            points.insert(0, Point::new(0.0, here.value));
+        match self.fixed_step.newest() {
+            Some(here) if first.offset > 0.0 => points.insert(0, Point::new(0.0, here)),
+            // A newcomer may get this message alone, so it must have every channel.
+            Some(here) => points[0].pose.channels = first.pose.channels.or(&here.channels),
+            None => {}
         }
         let path = Movement::v2(0, 0.0, points);
         path.check(&Limits::default())?;
@@ -133,10 +124,12 @@ impl Emitter {
             return Err(MessageError::WrongType { field: "offsetMs", expected: "at least 0, and rising" });
         }
         let start = self.time_of(now);
+        self.catch_up(start);
         self.flush();
-        let mut plan = Track::default();
+        let (mut plan, mut channels) = (Track::default(), path.points[0].pose.channels);
         for point in &path.points {
-            plan.push(start + point.offset, point.pose);
+            channels = point.pose.channels.or(&channels);
+            plan.push(start + point.offset, Pose { channels, ..point.pose });
         }
         self.phase = Phase::Following(plan);
         self.send(start, path.points, true);
@@ -147,8 +140,17 @@ impl Emitter {
     /// [`Message`](crate::Message) to send it down from a server.
     pub fn poll(&mut self, now: LocalTime) -> impl Iterator<Item = Movement> + '_ {
         let (now, interval) = (self.time_of(now), self.config.interval());
+        self.catch_up(now);
+        self.finish_plan(now);
         let tick = self.next_tick.unwrap_or(now);
-        if now >= tick - EARLY_POLL * interval && !self.samples.is_empty() {
+        let polls_often = self.polled_at.replace(now).is_some_and(|last| now - last < interval / 2.0);
+        let is_ready = if self.fixed_step.is_between_steps() {
+            // Waiting for the next physics step gives a fresher message. With no new sample it is no stop.
+            !polls_often && self.samples.len() > 1
+        } else {
+            !self.samples.is_empty()
+        };
+        if now >= tick - EARLY_POLL * interval && is_ready {
             self.next_tick = Some(if now - tick > interval / 2.0 { now } else { tick } + interval);
             self.tick(now);
         }
@@ -160,12 +162,55 @@ impl Emitter {
         DataTime::from_millis(self.clock.tick(now).as_millis())
     }
 
-    fn complete(&self, mut pose: Pose) -> Result<Pose, MessageError> {
+    /// Checks a pose, and fills in the channels that it leaves out from the plan or the last pose.
+    fn complete(&mut self, mut pose: Pose, now: LocalTime) -> Result<Anchor<Pose>, MessageError> {
         pose.check(&Limits::default())?;
-        if let Some(last) = self.samples.last() {
-            pose.channels = pose.channels.or(&last.value.channels);
+        let at = self.time_of(now);
+        let planned = if let Phase::Following(plan) = &self.phase { plan.peek(at).value(at) } else { None };
+        for earlier in [planned, self.fixed_step.newest()].iter().flatten() {
+            pose.channels = pose.channels.or(&earlier.channels);
         }
-        Ok(pose)
+        Ok(Anchor { at, value: pose })
+    }
+
+    /// Takes the newest recorded pose out of the fixed-step filter.
+    fn catch_up(&mut self, now: DataTime) {
+        if let Some(sample) = self.fixed_step.pop(now) {
+            self.add_sample(sample);
+        }
+    }
+
+    fn add_sample(&mut self, Anchor { at, value: pose }: Anchor<Pose>) {
+        if let Phase::Following(plan) = &mut self.phase {
+            let span = plan.span(at);
+            // A plan is followed roughly, but its end is where the player rests for good.
+            let tolerance =
+                if let Span::After(_) = span { self.config.tolerance } else { self.config.plan_tolerance };
+            if self.config.error(&span.value(at).unwrap_or_default(), &pose, tolerance) <= 1.0 {
+                self.samples.clear();
+            } else {
+                self.phase = Phase::Moving;
+            }
+        }
+        self.skip_standstill(at);
+        let Some(at) = self.make_room(at, &pose) else { return };
+        let limits = Limits::default();
+        if self.samples.len() >= limits.max_points
+            || self.samples.first().is_some_and(|first| at - first.at > limits.max_duration_ms)
+        {
+            self.flush();
+        }
+        self.samples.push(Anchor { at, value: pose });
+    }
+
+    /// Turns a plan that has ended into a stop at its last point, whether or not the game still records.
+    fn finish_plan(&mut self, now: DataTime) {
+        let Phase::Following(plan) = &self.phase else { return };
+        let Some(&end) = plan.last().filter(|end| now - end.at >= self.config.interval()) else { return };
+        self.samples.retain(|sample| sample.at > end.at);
+        self.samples.insert(0, Anchor { value: self.samples.first().unwrap_or(&end).value, ..end });
+        self.fixed_step.restart(self.samples[self.samples.len() - 1]);
+        self.phase = Phase::Resting { repeats_left: STOP_REPEATS };
     }
 
     /// When to put a pose whose time may be taken, if it is news. It replaces an earlier one of that
@@ -176,7 +221,7 @@ impl Emitter {
             self.samples.pop_if(|last| last.at >= at);
         }
         match self.samples.last() {
-            Some(last) if last.at >= at => (last.value != *pose).then_some(last.at + LEAST_STEP),
+            Some(last) if last.at >= at => (last.value != *pose).then_some(last.at + MIN_SAMPLE_GAP_MS),
             _ => Some(at),
         }
     }
@@ -185,7 +230,7 @@ impl Emitter {
     fn skip_standstill(&mut self, now: DataTime) {
         let (Some(&last), interval) = (self.samples.last(), self.config.interval()) else { return };
         let was_moving = matches!(self.phase, Phase::Moving) || !self.is_still();
-        if now - last.at > if was_moving { LONGEST_HITCH } else { 1.5 * interval } {
+        if now - last.at > if was_moving { MAX_FRAME_MS } else { 1.5 * interval } {
             self.flush();
             self.samples = vec![Anchor { at: now - interval, ..last }];
         }
@@ -195,7 +240,7 @@ impl Emitter {
         let moved = |sample: &Anchor<Pose>| {
             self.config.error(&self.samples[0].value, &sample.value, self.config.tolerance)
         };
-        self.samples.iter().all(|sample| moved(sample) <= TREMOR)
+        self.samples.iter().all(|sample| moved(sample) <= REST_NOISE)
     }
 
     fn tick(&mut self, now: DataTime) {
@@ -208,14 +253,14 @@ impl Emitter {
         };
         let (rest, mut until) = (self.samples[0], self.samples[self.samples.len() - 1].at);
         if until == rest.at {
-            if now - rest.at <= UNRECORDED * self.config.interval() {
+            if now - rest.at <= IDLE_INTERVALS * self.config.interval() {
                 return;
             }
             // The player may set out again at any moment, and that must not overlap this.
             until = now - self.config.interval();
         }
         if repeats_left > 0 {
-            let since = rest.at.max(until - LONGEST_HITCH);
+            let since = rest.at.max(until - MAX_FRAME_MS);
             self.send(since, vec![Point::new(0.0, rest.value), Point::new(until - since, rest.value)], false);
         }
         self.samples.clear();
@@ -248,7 +293,7 @@ impl Emitter {
             Version::V1 if planned => Movement::v1(points.iter().map(|point| point.pose)),
             Version::V1 => Movement::v1(points.last().map(|point| point.pose)),
         };
-        if self.unsent.len() == MOST_UNSENT {
+        if self.unsent.len() == MAX_UNSENT {
             self.unsent.pop_front();
         }
         self.unsent.push_back(movement);

@@ -2,7 +2,9 @@
 
 mod config;
 mod emitter;
+mod fixed_step;
 mod simplify;
+mod step_clock;
 
 pub use config::{EmitterConfig, EmitterConfigBuilder};
 pub use emitter::Emitter;

@@ -155,3 +155,64 @@ fn a_move_within_one_tick_of_a_coarse_clock_is_not_lost() {
         assert_eq!(sent.last().unwrap().points().last().unwrap().pose().position().x, 30.0);
     }
 }
+
+/// A player with every channel, who gets an order at 100 ms that takes them 200 px east in a second.
+fn order(version: Version, first_offset: f64, records_until: u32) -> Vec<(f64, Movement)> {
+    let mut emitter = emitter(EmitterConfig::builder().version(version));
+    let dressed = Pose::default().with_angle(1.0).with_state(3).with_values(&[7.0]).unwrap();
+    let mut sent = emit(&mut emitter, 0, 100, |_| dressed);
+    let path = [first_offset, 1000.0].map(|offset| Point::new(offset, east(offset)));
+    emitter.plan(path, at(100.0)).unwrap();
+    sent.extend(emit(&mut emitter, 100, records_until, |time| east(time.min(1100.0) - 100.0)));
+    for time in (records_until..60_000).step_by(10).map(f64::from) {
+        sent.extend(emitter.poll(at(time)).map(|movement| (time, movement)));
+    }
+    sent
+}
+
+#[test]
+fn a_newcomer_who_gets_the_last_message_sees_where_a_plan_ended() {
+    for version in [Version::V1, Version::V2] {
+        for records_until in [100, 1090, 1110, 60_000] {
+            let (time, last) = order(version, 0.0, records_until).pop().unwrap();
+            let rig = Rig::new().send([(0.0, last)]).until(2000.0);
+            assert!(rig.drawn.iter().all(|drawn| drawn.position.x == 200.0), "{version:?}, {records_until}");
+            assert!(time < 1700.0, "still sending at {time}");
+        }
+    }
+}
+
+#[test]
+fn the_stop_after_a_plan_does_not_disturb_those_who_watched_it() {
+    let sent = order(Version::V2, 0.0, 60_000);
+    let rig = Rig::new().send(sent.into_iter().map(|(time, sent)| (time + LATENCY, sent))).until(3000.0);
+    assert_eq!((rig.last().position.x, rig.snaps().len()), (200.0, 0));
+    let under_way = rig.drawn.iter().filter(|drawn| (100.0..199.0).contains(&drawn.position.x));
+    under_way.for_each(|drawn| assert_near(drawn.velocity.x, 200.0, 10.0));
+}
+
+#[test]
+fn any_one_message_gives_a_newcomer_every_channel() {
+    for (version, first_offset) in [(Version::V1, 0.0), (Version::V2, 0.0), (Version::V2, 500.0)] {
+        for (_, movement) in order(version, first_offset, 2000) {
+            let rig = Rig::new().send([(0.0, movement)]).until(2000.0);
+            for drawn in [&rig.drawn[0], rig.last()] {
+                assert_eq!((drawn.angle, drawn.state, &drawn.values[..]), (Some(1.0), Some(3), &[7.0][..]));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_channel_that_only_a_plan_sets_is_kept_afterwards() {
+    for records_until in [10, 2000] {
+        let mut emitter = Emitter::default();
+        let path = [Point::new(0.0, (0, 0)), Point::new(500.0, Pose::new(100.0, 0.0).with_state(5))];
+        emitter.plan(path.into_iter().chain([Point::new(1000.0, (200, 0))]), at(0.0)).unwrap();
+        let sent = emit(&mut emitter, 0, records_until, |time| east(time.min(1000.0)));
+        assert_eq!(sent.iter().filter(|(time, _)| *time < 1000.0).count(), 1);
+        assert_eq!(emitter.poll(at(2000.0)).count(), usize::from(records_until == 10));
+        let (_, last) = emit(&mut emitter, 3000, 3500, |time| east(time - 2000.0)).pop().unwrap();
+        assert_eq!(last.points()[0].pose().state(), Some(5));
+    }
+}

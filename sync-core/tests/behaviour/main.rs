@@ -5,6 +5,7 @@ mod channels;
 mod clocks;
 mod decoding;
 mod emitting;
+mod fixed_step;
 mod golden;
 mod joins_and_cues;
 mod limits;
