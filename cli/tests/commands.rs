@@ -149,4 +149,14 @@ fn simulate_on_the_mobile_link_sees_eight_players_with_no_snap_and_no_jump() {
             && report["stale"].is_u64(),
         "{report}"
     );
+    assert!(report["lag_ms"].as_f64() > Some(60.0) && report["judder_pct"].as_f64() > Some(0.0), "{report}");
+}
+
+#[test]
+fn simulate_counts_the_uplink_in_the_lag() {
+    let (status, out, err) =
+        run(&["simulate", "--link", "perfect", "--uplink", "awful", "--players", "2", "--seconds", "8"], "");
+    assert!(status == 0 && out.contains("uplink     awful"), "{out}{err}");
+    let lag = out.lines().find_map(|line| line.strip_prefix("lag_ms")?.trim().parse::<f64>().ok());
+    assert!(lag > Some(140.0), "{out}");
 }

@@ -1,7 +1,6 @@
 //! Several players at once.
 
 use motionsync_tests::scenario::Scenario;
-use motionsync_tests::score::Score;
 use sync_core::{Config, RemotePlayers};
 use sync_lab::Link;
 
@@ -20,7 +19,7 @@ fn one_player_on_a_bad_link_costs_the_others_nothing() {
         }
     });
     for (drawn, (_, link)) in drawn.iter().zip(cast) {
-        assert_no_worse(Score::of(drawn, &truth), on(link).score_seed(3));
+        assert_no_worse(truth.score(drawn), on(link).score_seed(3));
     }
 }
 

@@ -9,7 +9,7 @@ mod presets;
 mod rates;
 mod worlds;
 
-use motionsync_tests::score::Score;
+use sync_lab::Score;
 
 /// No jump, and within a tenth of `usual` on the other three.
 #[track_caller]
@@ -18,12 +18,12 @@ fn assert_no_worse(got: Score, usual: Score) {
     let is_no_worse = is_close(|score| score.lag_ms)
         && is_close(|score| score.judder_pct)
         && is_close(|score| score.error_px);
-    assert!(is_no_worse && got.jumps_per_min == 0.0, "{got:?} against {usual:?}");
+    assert!(is_no_worse && got.jumps == 0, "{got:?} against {usual:?}");
 }
 
 /// No jump, and at most this lag and judder.
 #[track_caller]
 fn assert_smooth(got: Score, lag_ms: f64, judder_pct: f64) {
-    let is_smooth = got.lag_ms <= lag_ms && got.judder_pct <= judder_pct && got.jumps_per_min == 0.0;
+    let is_smooth = got.lag_ms <= lag_ms && got.judder_pct <= judder_pct && got.jumps == 0;
     assert!(is_smooth, "{got:?} against {lag_ms} ms and {judder_pct}%");
 }

@@ -16,6 +16,6 @@ fn each_preset_buys_smoothness_with_lag() {
         let trades = scores
             .array_windows()
             .all(|[less, more]| less.lag_ms + 15.0 < more.lag_ms && less.judder_pct > more.judder_pct);
-        assert!(trades && scores.iter().all(|score| score.jumps_per_min == 0.0), "{scores:?}");
+        assert!(trades && scores.iter().all(|score| score.jumps == 0), "{scores:?}");
     }
 }

@@ -1,5 +1,4 @@
 use motionsync_tests::scenario::{Scenario, Stamp, Wire};
-use motionsync_tests::score::Score;
 use sync_lab::Link;
 
 use crate::{assert_no_worse, assert_smooth};
@@ -89,9 +88,11 @@ fn a_relay_that_ticks_at_another_rate_costs_only_its_tick() {
 fn v1_on_a_link_that_loses_and_reorders_is_nearly_as_good_as_points_with_seq() {
     for link in [Link::WIFI, Link::MOBILE] {
         let with_seq = Scenario { wire: Wire::Point, link, ..Scenario::default() }.score();
-        let v1 = Scenario { wire: Wire::V1, stamp: Stamp::Absent, link, ..Scenario::default() }.score();
-        // Two positions that swap places at a corner cannot be told from a true zigzag.
-        assert!(v1.jumps_per_min < 0.5, "{v1:?}");
-        assert_smooth(Score { jumps_per_min: 0.0, ..v1 }, with_seq.lag_ms + 10.0, with_seq.judder_pct + 1.0);
+        let mut v1 = Scenario { wire: Wire::V1, stamp: Stamp::Absent, link, ..Scenario::default() }.score();
+        // Two positions that swap places at a corner cannot be told from a true zigzag. This allows
+        // under one jump in two minutes.
+        assert!(v1.jumps <= 5, "{v1:?}");
+        v1.jumps = 0;
+        assert_smooth(v1, with_seq.lag_ms + 10.0, with_seq.judder_pct + 1.0);
     }
 }

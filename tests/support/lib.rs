@@ -2,7 +2,6 @@
 //! speeds, clocks and worlds. Everything is in virtual time.
 
 pub mod scenario;
-pub mod score;
 pub mod truth;
 
 #[cfg(doctest)]

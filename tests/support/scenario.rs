@@ -3,9 +3,8 @@
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use sync_core::{Config, DataTime, LocalTime, Message, Movement, Point, RemotePlayers, Vec2};
-use sync_lab::{Carrier, Link};
+use sync_lab::{Carrier, Link, Score};
 
-use crate::score::Score;
 use crate::truth::{Motion, Truth};
 
 const SERVER_EPOCH_MS: f64 = 1.79e12;
@@ -83,12 +82,12 @@ pub type Arrival = (f64, Message);
 impl Scenario {
     /// The mean over six seeds.
     pub fn score(&self) -> Score {
-        Score::mean(&Vec::from_iter((0..6).map(|seed| self.score_seed(seed))))
+        Score::combine(&Vec::from_iter((0..6).map(|seed| self.score_seed(seed)))).unwrap()
     }
 
     pub fn score_seed(&self, seed: u64) -> Score {
         let (truth, drawn) = self.play(seed);
-        Score::of(&drawn, &truth)
+        truth.score(&drawn)
     }
 
     pub fn truth(&self, seed: u64) -> Truth {

@@ -4,7 +4,11 @@ use std::f64::consts::FRAC_PI_4;
 
 use rand::Rng;
 use rand_pcg::Pcg64Mcg;
-use sync_core::Vec2;
+use sync_core::{LocalTime, Vec2};
+use sync_lab::{Score, Trajectory};
+
+/// The delay is still adapting during this time, so it is not scored.
+const WARM_UP_MS: f64 = 5000.0;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Motion {
@@ -16,18 +20,20 @@ pub enum Motion {
     Platformer,
 }
 
-/// A polyline in time, in milliseconds.
+/// Times are in milliseconds.
 pub struct Truth {
-    knots: Vec<(f64, Vec2)>,
+    path: Trajectory,
+    end: (f64, Vec2),
     /// In units a second.
     pub top_speed: f64,
 }
 
 impl Truth {
     pub fn new(motion: Motion, top_speed: f64, length: f64, random: &mut Pcg64Mcg) -> Self {
-        let mut truth = Self { knots: vec![(0.0, Vec2::ZERO)], top_speed };
+        let mut truth = Self { path: Trajectory::default(), end: (0.0, Vec2::ZERO), top_speed };
+        truth.go(Vec2::ZERO, 0.0);
         let (mut heading, mut turn, mut throttle) = (0.0, 0.0, 1.0);
-        while truth.end().0 < length {
+        while truth.end.0 < length {
             match motion {
                 Motion::Keys if random.random_bool(0.2) => {
                     truth.go(Vec2::ZERO, random.random_range(500.0..2500.0))
@@ -51,26 +57,27 @@ impl Truth {
                     for step in 0..70 {
                         truth.go(Vec2::new(run, 0.8 * (f64::from(step) - 34.5) / 35.0), 10.0);
                     }
-                    truth.knots.last_mut().unwrap().1.y = 0.0;
+                    truth.end.1.y = 0.0;
                 }
             }
         }
         truth
     }
 
-    fn end(&self) -> (f64, Vec2) {
-        self.knots[self.knots.len() - 1]
-    }
-
     fn go(&mut self, stick: Vec2, millis: f64) {
-        let (time, place) = self.end();
-        self.knots.push((time + millis, place + stick * (self.top_speed * millis / 1000.0)));
+        self.end = (self.end.0 + millis, self.end.1 + stick * (self.top_speed * millis / 1000.0));
+        self.path.push(LocalTime::from_millis(self.end.0), self.end.1);
     }
 
     pub fn at(&self, time: f64) -> Vec2 {
-        let next = self.knots.partition_point(|knot| knot.0 <= time).clamp(1, self.knots.len() - 1);
-        let ((start, from), (end, to)) = (self.knots[next - 1], self.knots[next]);
-        from + (to - from) * ((time - start) / (end - start)).clamp(0.0, 1.0)
+        self.path.position_at(LocalTime::from_millis(time)).unwrap()
+    }
+
+    /// `drawn` has each frame's time and position.
+    pub fn score(&self, drawn: &[(f64, Vec2)]) -> Score {
+        let frames = drawn.iter().filter(|&&(time, _)| time >= WARM_UP_MS);
+        let drawn = frames.map(|&(time, position)| (LocalTime::from_millis(time), position)).collect();
+        Score::measure(&drawn, &self.path, self.top_speed).unwrap()
     }
 }
 

@@ -10,6 +10,7 @@ use crate::link::{Link, OnLoss};
 /// The chance that a loss is followed by another.
 const BURST: f64 = 0.3;
 const DETOUR_PERIOD_MS: f64 = 20_000.0;
+const DROPOUT_PERIOD_MS: f64 = 15_000.0;
 /// TCP's least retransmission timeout. A round trip comes on top.
 const RESEND_MS: f64 = 200.0;
 
@@ -78,7 +79,8 @@ impl Carrier {
         let detour = detour_ms * (sent_ms / DETOUR_PERIOD_MS).floor().rem_euclid(2.0);
         let queued = self.exponential(jitter_ms);
         let arrival = self.after_stalls(sent_ms, sent_ms + base_ms + detour + queued);
-        if sent_ms < self.cut_until {
+        let is_dropout = sent_ms.rem_euclid(DROPOUT_PERIOD_MS) + self.link.dropout_ms > DROPOUT_PERIOD_MS;
+        if sent_ms < self.cut_until || is_dropout {
             return None;
         }
         // What was held keeps its order.
@@ -181,6 +183,13 @@ mod tests {
         let transits = Vec::from_iter(transits(Link::TCP, 1).into_iter().map(Option::unwrap));
         assert!(transits.array_windows().all(|[a, b]| *a < b + 100.0));
         assert!(transits.iter().filter(|&&transit| transit > 320.0).count() > 200);
+    }
+
+    #[test]
+    fn dropouts_lose_half_a_second_in_every_fifteen() {
+        let mut carrier = Carrier::new(Link::DROPOUTS, 1);
+        let lost = (0..31_000).filter(|&millis| carrier.carry(f64::from(millis) + 0.5).is_none());
+        assert!(lost.eq((14_500..15_000).chain(29_500..30_000)));
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Bad links, bots and an embedded relay, for trying Motion Sync on one machine.
+//! Bad links, bots, an embedded relay and smoothness scores, for trying Motion Sync on one machine.
 //!
 //! ```
 //! use sync_lab::{BotStyle, Lab, Link};
@@ -15,6 +15,8 @@ mod crowd;
 mod lab;
 mod link;
 mod proxy;
+mod score;
+mod trajectory;
 mod walker;
 
 pub use bot::{Bot, BotStyle};
@@ -23,4 +25,6 @@ pub use crowd::Crowd;
 pub use lab::{Lab, LabError};
 pub use link::{Link, UnknownLink};
 pub use proxy::Proxy;
+pub use score::Score;
+pub use trajectory::Trajectory;
 pub use walker::Walker;

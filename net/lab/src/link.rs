@@ -29,6 +29,8 @@ pub struct Link {
     pub(crate) on_loss: OnLoss,
     /// Extra delay during every other 20 s.
     pub(crate) detour_ms: f64,
+    /// Everything is lost for this long at the end of every 15 s.
+    pub(crate) dropout_ms: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,10 +54,22 @@ impl Link {
     pub const REROUTE: Self = Self { detour_ms: 150.0, ..Self::new("reroute", 30.0, 6.0, 0.005) };
     /// 40 ms, where each of the 1% lost is resent and holds up what follows.
     pub const TCP: Self = Self { on_loss: OnLoss::Resend, ..Self::new("tcp", 40.0, 12.0, 0.01) };
+    /// 30 ms and 6 ms of jitter, and everything is lost for 500 ms every 15 s, as at a satellite handover.
+    pub const DROPOUTS: Self = Self { dropout_ms: 500.0, ..Self::new("dropouts", 30.0, 6.0, 0.0) };
+    /// No delay and no loss, to see the lag that is not the network's.
+    pub const PERFECT: Self = Self::new("perfect", 0.0, 0.0, 0.0);
 
     /// Every named link.
-    pub const PRESETS: &[Self] =
-        &[Self::FIBRE, Self::WIFI, Self::MOBILE, Self::AWFUL, Self::REROUTE, Self::TCP];
+    pub const PRESETS: &[Self] = &[
+        Self::FIBRE,
+        Self::WIFI,
+        Self::MOBILE,
+        Self::AWFUL,
+        Self::REROUTE,
+        Self::TCP,
+        Self::DROPOUTS,
+        Self::PERFECT,
+    ];
 
     const fn new(name: &'static str, base_ms: f64, jitter_ms: f64, loss: f64) -> Self {
         Self {
@@ -67,6 +81,7 @@ impl Link {
             stall_ms: (150.0, 400.0),
             on_loss: OnLoss::Drop,
             detour_ms: 0.0,
+            dropout_ms: 0.0,
         }
     }
 
@@ -144,6 +159,9 @@ impl fmt::Display for Link {
         }
         if self.detour_ms > 0.0 {
             write!(formatter, ", {} ms more every other 20 s", self.detour_ms)?;
+        }
+        if self.dropout_ms > 0.0 {
+            write!(formatter, ", everything lost for {} ms every 15 s", self.dropout_ms)?;
         }
         Ok(())
     }
