@@ -41,6 +41,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    system::survive_file_size_limit();
     let result = match Cli::parse().command {
         Command::Serve(args) => serve::run(&args),
         Command::Bots(args) => bots::run(&args),

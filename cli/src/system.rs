@@ -5,16 +5,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Context;
+use signal_hook::consts::{SIGINT, SIGTERM};
 
-/// Ctrl-C, SIGTERM or SIGHUP.
+/// Notices Ctrl-C and SIGTERM. SIGHUP is left as it was inherited, so that `nohup` works.
 pub(crate) struct Interrupt(Arc<AtomicBool>);
 
 impl Interrupt {
     pub fn listen() -> anyhow::Result<Self> {
         let has_come = Arc::<AtomicBool>::default();
-        let for_handler = has_come.clone();
-        ctrlc::set_handler(move || for_handler.store(true, Ordering::Relaxed))
-            .context("cannot listen for signals")?;
+        for signal in [SIGINT, SIGTERM] {
+            signal_hook::flag::register(signal, has_come.clone()).context("cannot listen for signals")?;
+        }
         Ok(Self(has_come))
     }
 
@@ -30,4 +31,11 @@ pub(crate) fn address(text: &str) -> anyhow::Result<SocketAddr> {
 /// Many systems allow 1,024 descriptors unless they are asked for more. One that refuses still works.
 pub(crate) fn allow_many_sockets() {
     _ = rlimit::increase_nofile_limit(1 << 20);
+}
+
+/// Makes a write past the limit on a file's size fail, as it does on a full disk. By default SIGXFSZ would
+/// kill the process.
+pub(crate) fn survive_file_size_limit() {
+    #[cfg(unix)]
+    drop(signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default()));
 }

@@ -54,7 +54,7 @@ fn a_full_disk_stops_the_recorder_with_an_error_and_whole_lines() {
     let desk = climb(600);
     let (_serving, [url]) = desk.start("acmi serve in.acmi --ws 127.0.0.1:0 --speed 64");
     // A limit on the size of files fails a write as a full disk does.
-    let script = format!("trap '' XFSZ; ulimit -f 4; exec \"$0\" acmi record {url} --out copy.acmi");
+    let script = format!("ulimit -f 4; exec \"$0\" acmi record {url} --out copy.acmi");
     let mut shell = std::process::Command::new("sh");
     let output =
         shell.args(["-c", &script, env!("CARGO_BIN_EXE_motionsync")]).current_dir(&desk.0).output().unwrap();
