@@ -5,6 +5,7 @@ mod entities;
 mod faults;
 mod golden;
 mod network;
+mod newcomers;
 mod races;
 mod reconnecting;
 mod rooms;

@@ -29,6 +29,7 @@ pub struct Way {
     pub datagrams: Gate,
     /// Of all but pings and pongs.
     pub bytes: usize,
+    pub datagram_sizes: Vec<usize>,
     carrier: Option<Carrier>,
     in_flight: Vec<(f64, Transmit)>,
     stream_arrives: f64,
@@ -43,7 +44,8 @@ impl Way {
             Transmit::Datagram(bytes) | Transmit::Stream(bytes) => self.bytes += bytes.len(),
             _ => {}
         }
-        if let Transmit::Datagram(_) = transmit {
+        if let Transmit::Datagram(bytes) = &transmit {
+            self.datagram_sizes.push(bytes.len());
             self.in_flight.extend(arrives.filter(|_| self.datagrams != Gate::Lose).map(|at| (at, transmit)));
         } else {
             self.stream_arrives = self.stream_arrives.max(arrives.unwrap_or(now + RESEND_MS));

@@ -96,3 +96,19 @@ fn a_session_knows_its_round_trip_its_loss_and_the_relays_clock() {
         assert!((clock.as_millis() - now).abs() <= clock_error, "{clock:?} at {now}");
     }
 }
+
+#[test]
+fn time_for_which_the_driver_was_blocked_does_not_count_toward_a_timeout() {
+    for gate_closes_at in [0.0, 1000.0] {
+        let mut network = Network::of(&[]);
+        network.join(named("a"), None);
+        network.wait(gate_closes_at);
+        cut(&mut network.peers[0], Gate::Hold);
+        network.wait(3000.0);
+        network.peers[0].session.postpone_timeouts(20_000.0);
+        network.wait(20_000.0);
+        assert_eq!(network.peers[0].disconnect(), None);
+        network.wait(8000.0);
+        assert_eq!(network.peers[0].disconnect(), Some(&Disconnect::TimedOut));
+    }
+}

@@ -76,6 +76,28 @@ fn everything_works_on_the_reliable_channel_alone() {
     assert!(stats.messages > 30);
 }
 
+#[test]
+fn datagrams_keep_to_the_size_that_either_driver_gives_and_nothing_is_lost() {
+    let mut network = Network::of(&["sender"]);
+    let [asks, is_limited] = ["asks", "limited"].map(|name| network.join(named(name), None));
+    network.peers[asks].session.limit_datagram_size(200);
+    network.wait(100.0);
+    network.peers[0].session.limit_datagram_size(200);
+    network.hub.limit_datagram_size(network.peers[is_limited].client, 200);
+    for (seq, count) in [(1, 2), (2, 8), (3, 60), (4, 2)] {
+        let points = (0..count).map(|index| Point::new(index.into(), (900 * index, seq)));
+        let movement = Movement::v2(seq, 0.0, points).with_planned(false);
+        for pet in 0..16 {
+            network.act(0, |session, now| session.send_as(&pet.to_string(), &movement, now)).unwrap();
+        }
+        network.wait(100.0);
+    }
+    for way in [&network.peers[0].up, &network.peers[asks].down, &network.peers[is_limited].down] {
+        assert!(way.datagram_sizes.iter().max().is_some_and(|&size| size <= 200), "{:?}", way.datagram_sizes);
+    }
+    assert_eq!([asks, is_limited].map(|peer| network.peers[peer].heard("sender-1/15").len()), [4, 4]);
+}
+
 fn any_movement() -> impl Strategy<Value = Movement> {
     let channels =
         proptest::option::of((-7.0..7.0, proptest::collection::vec(-1e3..1e3, 0..=8), any::<i64>()));

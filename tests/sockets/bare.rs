@@ -24,6 +24,7 @@ use crate::game::DEADLINE;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Quic,
+    QuicWithSmallDatagrams,
     WebTransport,
     WebSocket,
     SecureWebSocket,
@@ -54,11 +55,16 @@ impl Transport {
             return Ok(Self::Tcp(tokio_tungstenite::client_async(request, stream).await?.0.into()));
         }
         tls.alpn_protocols =
-            vec![if kind == Kind::Quic { ALPN.into() } else { web_transport_quinn::ALPN.into() }];
-        let config = quinn::ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls)?));
+            vec![if kind == Kind::WebTransport { web_transport_quinn::ALPN.into() } else { ALPN.into() }];
+        let mut config = quinn::ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls)?));
+        if kind == Kind::QuicWithSmallDatagrams {
+            let mut transport = quinn::TransportConfig::default();
+            transport.datagram_receive_buffer_size(Some(300));
+            config.transport_config(Arc::new(transport));
+        }
         let endpoint = quinn::Endpoint::client("127.0.0.1:0".parse()?)?;
         let connection = endpoint.connect_with(config, relay.address(), "localhost")?.await?;
-        let session = if kind == Kind::Quic {
+        let session = if kind != Kind::WebTransport {
             web_transport_quinn::Session::raw(connection)
         } else {
             let mut request = ConnectRequest::new(url::Url::parse(&format!("https://{}/", relay.address()))?);

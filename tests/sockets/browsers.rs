@@ -41,6 +41,32 @@ async fn clients_of_every_transport_share_a_room_and_hear_of_a_stop() {
 }
 
 #[tokio::test]
+async fn a_kicked_client_gets_no_stop_sending_which_would_cost_firefox_the_reason() {
+    let relay = builder().start().unwrap();
+    let client = Bare::join(&relay, Kind::WebTransport).await;
+    relay.kick("lobby", client.session.id().unwrap(), "bye").unwrap();
+    let Transport::Udp(session, ..) = &client.transport else { unreachable!() };
+    let stops = || quinn::Connection::stats(session).frame_rx.stop_sending;
+    let before = stops();
+    session.closed().await;
+    assert_eq!(stops(), before);
+}
+
+#[tokio::test]
+async fn a_client_whose_quic_takes_only_small_datagrams_still_gets_a_long_movement_at_once() {
+    let relay = builder().start().unwrap();
+    let mut watcher = Bare::join(&relay, Kind::QuicWithSmallDatagrams).await;
+    relay.spawn("lobby", "wolf").unwrap();
+    for (seq, count) in [(1, 100), (2, 2)] {
+        let points = (0..count).map(|index| Point::new(index.into(), (900 * index, 0)));
+        relay.publish("lobby", "wolf", Movement::v2(seq, 0.0, points).with_planned(false)).unwrap();
+    }
+    let is_long =
+        |event: &Event| matches!(event, Event::Moved { message, .. } if message.movement().seq() == Some(1));
+    watcher.until(is_long).await;
+}
+
+#[tokio::test]
 async fn only_listed_origins_are_let_in() {
     let (listed, default) =
         (builder().origins(["https://game.example"]).start().unwrap(), builder().start().unwrap());

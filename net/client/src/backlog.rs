@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::mem::{Discriminant, discriminant};
 
+use sync_core::Message;
 use sync_core::wire::Event;
+use sync_core::wire::internal::LastMovement;
 
 /// Several seconds of a crowded room.
 const ROOMY: usize = 16_384;
@@ -35,8 +37,26 @@ impl Backlog {
         std::mem::replace(self, next).events
     }
 
+    /// Gives each movement the angle, state and values of earlier ones, which are about to be dropped.
+    fn fill_in_channels(&mut self) {
+        let mut entities = HashMap::<String, LastMovement>::new();
+        for event in &mut self.events {
+            match event {
+                Event::Moved { message, at, .. } | Event::Corrected { message, at, .. } => {
+                    let last = entities.entry(message.id().into()).or_default();
+                    let filled =
+                        Message::new(message.id(), last.replace(message.movement().clone(), *at).clone());
+                    *message = message.game().into_iter().fold(filled, Message::with_game);
+                }
+                Event::Left { id, .. } => _ = entities.remove(id),
+                _ => {}
+            }
+        }
+    }
+
     /// Keeps each entity's last move, the stays in view that are not over, and the newest game messages.
     fn thin(&mut self) {
+        self.fill_in_channels();
         let mut keep = vec![true; self.events.len()];
         let mut stays = HashMap::<&str, Vec<usize>>::new();
         let mut last_words = HashMap::<(Discriminant<Event>, &str), usize>::new();
@@ -78,7 +98,7 @@ impl Backlog {
 mod tests {
     use sync_core::wire::internal::{BatchWriter, Frame, Packed, Slot, Welcome};
     use sync_core::wire::{Departure, Incoming, Session, SessionConfig, Transmit};
-    use sync_core::{LocalTime, Movement};
+    use sync_core::{LocalTime, Movement, Pose};
 
     use super::*;
 
@@ -88,7 +108,7 @@ mod tests {
         let mut writer = BatchWriter::new(false);
         writer.push_frame(Frame::Welcome(Welcome {
             version: 1,
-            capabilities: 0,
+            has_datagrams: false,
             step: 1.0,
             id: "me",
             room: "lobby",
@@ -104,7 +124,10 @@ mod tests {
             (2, "runs", 50_000, false),
         ] {
             writer.push_frame(Frame::Join { slot: slot(index), id, is_servers: false });
-            (1..=moves).for_each(|x| writer.push(slot(index), &Packed::new(&Movement::v1([(x, 0)]), 1.0)));
+            let later = (2..=moves).map(|x| Pose::new(x.into(), 0.0));
+            for pose in [Pose::new(1.0, 0.0).with_state(moves.into())].into_iter().chain(later) {
+                writer.push(slot(index), &Packed::new(&Movement::v1([pose]), 1.0));
+            }
             if leaves {
                 writer.push_frame(Frame::Leave { slot: slot(index), departure: Departure::OutOfView });
             }
@@ -128,6 +151,7 @@ mod tests {
         players.advance(LocalTime::default());
         let last = players.advance(LocalTime::from_secs(3600.0));
         assert_eq!(last.samples().map(|player| player.id).collect::<Vec<_>>(), ["rests", "runs"]);
-        assert_eq!(players.get("rests").unwrap().last_known_position.x, 5.0);
+        let rests = players.get("rests").unwrap();
+        assert_eq!((rests.last_known_position.x, rests.state), (5.0, Some(5)));
     }
 }

@@ -182,7 +182,11 @@ pub(crate) async fn run(mut dialer: Dialer, shared: Arc<Shared>) {
 }
 
 async fn exchange((connection, send, receive): (Connection, SendStream, RecvStream), shared: &Shared) {
-    shared.with_session(|session, _| session.transport_opened(connection.max_datagram_size().is_some()));
+    shared.with_session(|session, _| {
+        let max_datagram_size = connection.max_datagram_size();
+        session.limit_datagram_size(max_datagram_size.unwrap_or(usize::MAX));
+        session.transport_opened(max_datagram_size.is_some());
+    });
     // Writing may wait on the relay, and the session's timers must not wait with it.
     let (stream, outgoing) = mpsc::unbounded_channel();
     let mut carrying = std::pin::pin!(async {

@@ -11,10 +11,8 @@ use quinn::{
     ClientConfig, Connection, ConnectionError, Endpoint, EndpointConfig, RecvStream, SendStream,
     TokioRuntime, TransportConfig, VarInt,
 };
-use sync_core::wire::Disconnect;
-use sync_core::wire::internal::{
-    ALPN, DATAGRAM_QUEUE_BYTES, FIRST_ROUND_TRIP_MS, IDLE_TIMEOUT_MS, refusal_from_code,
-};
+use sync_core::wire::internal::{ALPN, IDLE_TIMEOUT_MS};
+use sync_core::wire::{Disconnect, Refusal};
 use sync_tls::Trust;
 
 use crate::ConnectError;
@@ -92,8 +90,8 @@ fn client_config(trust: Trust) -> Result<ClientConfig, Box<dyn std::error::Error
     transport
         .keep_alive_interval(Some(KEEP_ALIVE))
         .max_idle_timeout(Some(VarInt::from_u32(IDLE_TIMEOUT_MS).into()))
-        .initial_rtt(Duration::from_millis(FIRST_ROUND_TRIP_MS))
-        .datagram_send_buffer_size(DATAGRAM_QUEUE_BYTES)
+        .initial_rtt(Duration::from_millis(100))
+        .datagram_send_buffer_size(32 * 1024)
         .max_concurrent_bidi_streams(0_u8.into())
         .max_concurrent_uni_streams(0_u8.into());
     let mut config = ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls)?));
@@ -118,7 +116,7 @@ pub(crate) fn explain(error: ConnectionError) -> Disconnect {
         }
         ConnectionError::ApplicationClosed(close) if close.error_code.into_inner() != 0 => {
             Disconnect::Refused {
-                refusal: refusal_from_code(close.error_code.into_inner()),
+                refusal: Refusal::from_code(close.error_code.into_inner()),
                 detail: printable(String::from_utf8_lossy(&close.reason)),
             }
         }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use sync_core::Limits;
-use sync_core::wire::internal::{MOST_MESSAGE_BYTES, MOST_SLOTS, STEP_RANGE};
+use sync_core::wire::internal::{MessageFrame, Packed, Slot};
 
 /// Checked settings for a [`Relay`](crate::Relay) or a [`Hub`](crate::Hub).
 #[derive(Clone, Debug, PartialEq)]
@@ -131,7 +131,7 @@ impl RelayConfigBuilder {
         let config = self.0;
         for (setting, got, range) in [
             ("tick_hz", config.tick_hz, 1.0..=1000.0),
-            ("step", config.step, STEP_RANGE),
+            ("step", config.step, Packed::STEP_RANGE),
             ("view_radius", config.view_radius.unwrap_or(1.0), 1e-6..=1e9),
             ("view_hysteresis", config.view_hysteresis, 0.0..=1.0),
             ("history_ms", config.history_ms, 0.0..=60_000.0),
@@ -139,11 +139,15 @@ impl RelayConfigBuilder {
             ("max_connections", config.max_connections.into(), COUNT),
             ("max_connections_per_address", config.max_connections_per_address.unwrap_or(1).into(), COUNT),
             ("max_rooms", config.max_rooms.into(), COUNT),
-            ("max_players_per_room", config.max_players_per_room.into(), 1.0..=MOST_SLOTS.into()),
+            ("max_players_per_room", config.max_players_per_room.into(), 1.0..=Slot::COUNT.into()),
             ("max_entities_per_client", config.max_entities_per_client.into(), 0.0..=4096.0),
             ("max_messages_per_second", config.max_messages_per_second.into(), COUNT),
             ("max_bytes_per_second", config.max_bytes_per_second.into(), COUNT),
-            ("max_game_message_bytes", config.max_game_message_bytes.into(), 0.0..=MOST_MESSAGE_BYTES as f64),
+            (
+                "max_game_message_bytes",
+                config.max_game_message_bytes.into(),
+                0.0..=MessageFrame::MAX_BYTES as f64,
+            ),
             ("max_unread_bytes", config.max_unread_bytes.into(), COUNT),
         ] {
             if !range.contains(&got) {

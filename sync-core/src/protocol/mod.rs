@@ -9,6 +9,7 @@ mod message;
 mod movement;
 mod pose;
 mod reader;
+#[doc(hidden)]
 mod seq;
 
 pub use error::MessageError;
@@ -18,4 +19,4 @@ pub(crate) use movement::Timing;
 pub use movement::{Movement, Point, Version};
 pub(crate) use pose::Channels;
 pub use pose::Pose;
-pub(crate) use seq::{SeqGate, SeqOrder};
+pub use seq::{SeqGate, SeqOrder};

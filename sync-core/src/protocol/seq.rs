@@ -10,7 +10,7 @@ const RESTART_SILENCE_MS: Millis = 1000.0;
 
 /// How the `seq` of an accepted message relates to that of the previous one.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum SeqOrder {
+pub enum SeqOrder {
     /// `seq` increased by this much, which is 1 if nothing was lost.
     Follows(u32),
     /// The message is V1, or the first V2 message.
@@ -26,7 +26,7 @@ struct Accepted {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct SeqGate {
+pub struct SeqGate {
     last: Option<Accepted>,
     /// A lower `seq` that came during silence, and may have been a restarted sender's first.
     restart_candidate: Option<u32>,

@@ -1,4 +1,4 @@
-//! The wire's few kinds of field.
+//! Reads and writes the primitive fields of the wire format.
 
 use super::WireError;
 use crate::time::Millis;
@@ -42,7 +42,7 @@ impl Put for Vec<u8> {
     }
 }
 
-/// The bytes that are yet to be read.
+/// A cursor over the bytes that have not been read yet.
 pub(super) struct Fields<'a>(pub &'a [u8]);
 
 impl<'a> Fields<'a> {

@@ -10,7 +10,7 @@ pub enum WireError {
     /// A frame is cut short.
     #[error("a frame ends in the middle of a field")]
     Truncated,
-    /// A field holds what it cannot.
+    /// A field has a value that is not allowed.
     #[error("a frame has an invalid {field}")]
     Invalid { field: &'static str },
     /// A frame is too long.
@@ -19,20 +19,20 @@ pub enum WireError {
     /// The first frame is not a hello.
     #[error("the first frame is not a Motion Sync hello")]
     NoHello,
-    /// A movement is past a limit.
+    /// A movement exceeds a limit.
     #[error(transparent)]
     Movement(#[from] MessageError),
 }
 
-/// Why a relay sent a client away.
+/// Why a relay disconnected a client.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Refusal {
     /// A reason that this version does not know.
     Other = 0,
-    /// They have no version of the protocol in common.
+    /// The client and the relay have no version of the protocol in common.
     Version = 1,
-    /// The client sent something malformed or past a limit.
+    /// The client sent something malformed, or exceeded a limit.
     Malformed = 2,
     /// The client sent too much.
     Flooding = 3,
@@ -46,15 +46,18 @@ pub enum Refusal {
     Full = 7,
     /// The same player joined the room again, on another connection.
     Replaced = 8,
-    /// The server threw the player out.
+    /// The server kicked the player.
     Kicked = 9,
 }
 
-#[doc(hidden)]
-pub fn refusal_from_code(code: u64) -> Refusal {
-    use Refusal::*;
-    let known = [Version, Malformed, Flooding, TooSlow, Stopping, Denied, Full, Replaced, Kicked];
-    known.into_iter().find(|&refusal| refusal as u64 == code).unwrap_or(Other)
+impl Refusal {
+    /// The reason that a close frame, or a QUIC or WebTransport close code, stands for.
+    #[doc(hidden)]
+    pub fn from_code(code: u64) -> Self {
+        use Refusal::*;
+        let known = [Version, Malformed, Flooding, TooSlow, Stopping, Denied, Full, Replaced, Kicked];
+        known.into_iter().find(|&refusal| refusal as u64 == code).unwrap_or(Other)
+    }
 }
 
 /// Why something was not sent. Nothing has changed.

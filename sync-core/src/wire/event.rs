@@ -29,19 +29,19 @@ pub enum Event {
     /// The relay let us into `room`, under `id`. It comes again after each reconnection.
     #[non_exhaustive]
     Connected { id: String, room: String },
-    /// Another's entity is in the room, or has come into view. `is_servers` if the server moves it.
+    /// A remote entity is in the room, or has come into view. `is_servers` if the server moves it.
     #[non_exhaustive]
     Joined { id: String, is_servers: bool, at: LocalTime },
-    /// Another's entity moved. Its `t` is on the relay's clock.
+    /// A remote entity moved. Its `t` is on the relay's clock.
     #[non_exhaustive]
     Moved { message: Message, at: LocalTime },
-    /// Another's entity is no longer to be drawn.
+    /// A remote entity is no longer to be drawn.
     #[non_exhaustive]
     Left { id: String, departure: Departure, at: LocalTime },
     /// A game message with no time, or no sender. `from` is an id, or `None` for the server itself.
     #[non_exhaustive]
     Message { from: Option<String>, data: Vec<u8>, at: LocalTime },
-    /// A game message that is to be shown when the picture of `id` reaches `t`.
+    /// A game message that is to be shown when the rendered position of `id` reaches `t`.
     #[non_exhaustive]
     Cue { id: String, data: Vec<u8>, t: DataTime, at: LocalTime },
     /// The server refused a move of our entity `id`. `position` is the last that it accepted.
@@ -59,7 +59,7 @@ pub enum Event {
 }
 
 impl Event {
-    /// Passes a join, a move or a leave on to `players`. Other events are the game's own business.
+    /// Passes a join, a move or a leave on to `players`. The game handles other events itself.
     ///
     /// The server's entities are put on one timeline, by giving each
     /// [settings of its own](RemotePlayers::set_config_for) as it joins.
@@ -81,11 +81,11 @@ impl Event {
                     players.set_config_for(id, shared.build().ok());
                 }
             }
-            Self::Moved { message, at } => forgive_excess(players.ingest(message, *at))?,
+            Self::Moved { message, at } => ignore_limit_errors(players.ingest(message, *at))?,
             Self::Left { id, at, .. } => players.leave(id, *at),
             Self::Cue { id, data, t, at } => {
                 if let Some(cue) = decode(data) {
-                    forgive_excess(players.cue(id, cue, Some(*t), *at))?;
+                    ignore_limit_errors(players.cue(id, cue, Some(*t), *at))?;
                 }
             }
             _ => {}
@@ -111,7 +111,7 @@ impl Event {
 }
 
 /// Otherwise a player who sends too much could raise an error in everyone else's game loop.
-fn forgive_excess(result: Result<Outcome, IngestError>) -> Result<(), IngestError> {
+fn ignore_limit_errors(result: Result<Outcome, IngestError>) -> Result<(), IngestError> {
     match result {
         Ok(_) | Err(IngestError::TooManyAnchors { .. } | IngestError::TooManyCues { .. }) => Ok(()),
         Err(error) => Err(error),

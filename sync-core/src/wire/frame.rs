@@ -2,15 +2,12 @@
 
 use super::batch::{Batch, Slot};
 use super::bytes::{Fields, Put, ticks};
-use super::error::refusal_from_code;
 use super::{Departure, Refusal, WireError};
 use crate::anchor::Vec2;
 use crate::time::{DataTime, Millis};
 
 /// The newest version that we speak. Additions that an older peer can skip do not raise it.
 pub const VERSION: u64 = 1;
-/// The capability of sending and receiving datagrams.
-pub const DATAGRAMS: u64 = 1;
 
 const MAGIC: [u8; 4] = *b"MSYN";
 
@@ -18,13 +15,15 @@ const HELLO: u8 = 1;
 const WELCOME: u8 = 2;
 const JOIN: u8 = 3;
 const LEAVE: u8 = 4;
-pub(super) const BATCH: u8 = 5;
+const BATCH: u8 = 5;
 const CLOSE: u8 = 6;
 const PING: u8 = 7;
 const PONG: u8 = 8;
-const NOTE: u8 = 9;
-const VETO: u8 = 10;
+const MESSAGE: u8 = 9;
+const MOVE_REFUSED: u8 = 10;
 
+const DATAGRAMS: u64 = 1;
+const HAS_DATAGRAM_SIZE: u64 = 1 << 1;
 const IS_SERVERS: u64 = 1;
 const OUT_OF_VIEW: u64 = 1;
 const HAS_POSITION: u64 = 1;
@@ -35,8 +34,10 @@ const TO_PLAYER: u64 = 1 << 2;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hello<'a> {
     pub version: u64,
-    pub capabilities: u64,
-    /// Empty leaves it to the relay.
+    pub has_datagrams: bool,
+    /// Present if the client's transport cannot carry a datagram of the usual size.
+    pub max_datagram_bytes: Option<u32>,
+    /// If it is empty, the relay chooses.
     pub room: &'a str,
     pub name: &'a str,
     pub secret: &'a [u8],
@@ -46,7 +47,7 @@ pub struct Hello<'a> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Welcome<'a> {
     pub version: u64,
-    pub capabilities: u64,
+    pub has_datagrams: bool,
     pub step: f64,
     pub id: &'a str,
     pub room: &'a str,
@@ -56,18 +57,18 @@ pub struct Welcome<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Audience<'a> {
+pub enum Recipient<'a> {
     Room,
     Server,
     Player(&'a str),
 }
 
-/// A game's own message.
+/// A game message as it travels.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Note<'a> {
-    /// Going up it is an entity's name, and going down an id. Empty is the sender itself.
+pub struct MessageFrame<'a> {
+    /// From a client it is an entity's name, and from the relay an id. Empty means the sender itself.
     pub from: &'a str,
-    pub to: Audience<'a>,
+    pub to: Recipient<'a>,
     pub t: Option<DataTime>,
     pub data: &'a [u8],
 }
@@ -77,7 +78,7 @@ pub struct Note<'a> {
 pub enum Frame<'a> {
     Hello(Hello<'a>),
     Welcome(Welcome<'a>),
-    /// Going up, `id` is the name of one of the client's entities.
+    /// From a client, `id` is the name of one of the client's entities.
     Join {
         slot: Slot,
         id: &'a str,
@@ -99,9 +100,9 @@ pub enum Frame<'a> {
         sent: Millis,
         relay_time: Millis,
     },
-    Note(Note<'a>),
+    Message(MessageFrame<'a>),
     /// A move was refused, and the room still has the entity at `position`.
-    Veto {
+    MoveRefused {
         id: &'a str,
         position: Option<Vec2>,
     },
@@ -125,12 +126,12 @@ impl<'a> Frame<'a> {
             },
             [BATCH] => Self::Batch(Batch { number: fields.array::<1>()?[0], body: fields.0 }),
             [CLOSE] => {
-                Self::Close { refusal: refusal_from_code(fields.uint()?), detail: fields.text("detail")? }
+                Self::Close { refusal: Refusal::from_code(fields.uint()?), detail: fields.text("detail")? }
             }
             [PING] => Self::Ping { sent: fields.time()? },
             [PONG] => Self::Pong { sent: fields.time()?, relay_time: fields.time()? },
-            [NOTE] => Self::Note(Note::read(fields)?),
-            [VETO] => Self::Veto {
+            [MESSAGE] => Self::Message(MessageFrame::read(fields)?),
+            [MOVE_REFUSED] => Self::MoveRefused {
                 id: fields.text("id")?,
                 position: match fields.uint()? & HAS_POSITION {
                     0 => None,
@@ -141,10 +142,16 @@ impl<'a> Frame<'a> {
         })
     }
 
-    /// The frame as it goes on the stream.
-    pub fn to_stream(self) -> Vec<u8> {
+    /// The frame as it goes in a datagram.
+    pub(super) fn encode(self) -> Vec<u8> {
         let mut frame = Vec::new();
         self.write(&mut frame);
+        frame
+    }
+
+    /// The frame as it goes on the stream, after its length.
+    pub fn to_stream(self) -> Vec<u8> {
+        let frame = self.encode();
         let mut framed = Vec::with_capacity(frame.len() + 3);
         framed.put_bytes(&frame);
         framed
@@ -166,6 +173,7 @@ impl<'a> Frame<'a> {
                 frame.put_uint(if departure == Departure::OutOfView { OUT_OF_VIEW } else { 0 });
             }
             Self::Batch(Batch { number, body }) => {
+                frame.reserve_exact(2 + body.len());
                 frame.extend([BATCH, number]);
                 frame.extend(body);
             }
@@ -183,9 +191,9 @@ impl<'a> Frame<'a> {
                 frame.put_int(ticks(sent));
                 frame.put_int(ticks(relay_time));
             }
-            Self::Note(note) => note.write(frame),
-            Self::Veto { id, position } => {
-                frame.push(VETO);
+            Self::Message(message) => message.write(frame),
+            Self::MoveRefused { id, position } => {
+                frame.push(MOVE_REFUSED);
                 frame.put_bytes(id.as_bytes());
                 frame.put_uint(position.map_or(0, |_| HAS_POSITION));
                 frame.extend(position.iter().flat_map(|at| [at.x, at.y]).flat_map(f64::to_le_bytes));
@@ -200,13 +208,15 @@ impl<'a> Hello<'a> {
         if fields.array() != Ok(MAGIC) {
             return Err(WireError::NoHello);
         }
+        let (version, capabilities) = (fields.uint()?, fields.uint()?);
         Ok(Self {
-            version: fields.uint()?,
-            capabilities: fields.uint()?,
+            version,
+            has_datagrams: capabilities & DATAGRAMS != 0,
             room: fields.text("room")?,
             name: fields.text("name")?,
             secret: fields.bytes()?,
             token: fields.text("token")?,
+            max_datagram_bytes: fields.u32("size").ok().filter(|_| capabilities & HAS_DATAGRAM_SIZE != 0),
         })
     }
 
@@ -214,9 +224,13 @@ impl<'a> Hello<'a> {
         frame.push(HELLO);
         frame.extend(MAGIC);
         frame.put_uint(self.version);
-        frame.put_uint(self.capabilities);
+        let datagrams = if self.has_datagrams { DATAGRAMS } else { 0 };
+        frame.put_uint(datagrams | self.max_datagram_bytes.map_or(0, |_| HAS_DATAGRAM_SIZE));
         for field in [self.room.as_bytes(), self.name.as_bytes(), self.secret, self.token.as_bytes()] {
             frame.put_bytes(field);
+        }
+        if let Some(bytes) = self.max_datagram_bytes {
+            frame.put_uint(bytes.into());
         }
     }
 }
@@ -225,7 +239,7 @@ impl<'a> Welcome<'a> {
     fn read(fields: &mut Fields<'a>) -> Result<Self, WireError> {
         Ok(Self {
             version: fields.uint()?,
-            capabilities: fields.uint()?,
+            has_datagrams: fields.uint()? & DATAGRAMS != 0,
             step: fields.f64("step")?,
             id: fields.text("id")?,
             room: fields.text("room")?,
@@ -238,7 +252,7 @@ impl<'a> Welcome<'a> {
     fn write(self, frame: &mut Vec<u8>) {
         frame.push(WELCOME);
         frame.put_uint(self.version);
-        frame.put_uint(self.capabilities);
+        frame.put_uint(if self.has_datagrams { DATAGRAMS } else { 0 });
         frame.extend(self.step.to_le_bytes());
         frame.put_bytes(self.id.as_bytes());
         frame.put_bytes(self.room.as_bytes());
@@ -248,14 +262,14 @@ impl<'a> Welcome<'a> {
     }
 }
 
-impl<'a> Note<'a> {
+impl<'a> MessageFrame<'a> {
     fn read(fields: &mut Fields<'a>) -> Result<Self, WireError> {
         let flags = fields.uint()?;
         let from = fields.text("sender")?;
         let to = match flags & (TO_SERVER | TO_PLAYER) {
-            0 => Audience::Room,
-            TO_SERVER => Audience::Server,
-            TO_PLAYER => Audience::Player(fields.text("receiver")?),
+            0 => Recipient::Room,
+            TO_SERVER => Recipient::Server,
+            TO_PLAYER => Recipient::Player(fields.text("receiver")?),
             _ => return Err(WireError::Invalid { field: "receiver" }),
         };
         let t = (flags & HAS_T != 0).then(|| fields.time().map(DataTime::from_millis)).transpose()?;
@@ -263,15 +277,15 @@ impl<'a> Note<'a> {
     }
 
     fn write(self, frame: &mut Vec<u8>) {
-        let audience = match self.to {
-            Audience::Room => 0,
-            Audience::Server => TO_SERVER,
-            Audience::Player(_) => TO_PLAYER,
+        let recipient = match self.to {
+            Recipient::Room => 0,
+            Recipient::Server => TO_SERVER,
+            Recipient::Player(_) => TO_PLAYER,
         };
-        frame.push(NOTE);
-        frame.put_uint(audience | self.t.map_or(0, |_| HAS_T));
+        frame.push(MESSAGE);
+        frame.put_uint(recipient | self.t.map_or(0, |_| HAS_T));
         frame.put_bytes(self.from.as_bytes());
-        if let Audience::Player(id) = self.to {
+        if let Recipient::Player(id) = self.to {
             frame.put_bytes(id.as_bytes());
         }
         if let Some(t) = self.t {
@@ -291,7 +305,8 @@ mod tests {
         Frame::Batch(Batch { number: 9, body: &[1, 2, 3] }),
         Frame::Hello(Hello {
             version: 1,
-            capabilities: 1,
+            has_datagrams: true,
+            max_datagram_bytes: Some(1024),
             room: "arena",
             name: "Åsa",
             secret: &[0; 16],
@@ -299,7 +314,7 @@ mod tests {
         }),
         Frame::Welcome(Welcome {
             version: 1,
-            capabilities: 0,
+            has_datagrams: false,
             step: 0.25,
             id: "Åsa-1",
             room: "arena",
@@ -313,15 +328,15 @@ mod tests {
         Frame::Close { refusal: Refusal::Stopping, detail: "bye" },
         Frame::Ping { sent: -2.5 },
         Frame::Pong { sent: -2.5, relay_time: 1e9 },
-        Frame::Note(Note { from: "", to: Audience::Server, t: None, data: b"" }),
-        Frame::Note(Note {
+        Frame::Message(MessageFrame { from: "", to: Recipient::Server, t: None, data: b"" }),
+        Frame::Message(MessageFrame {
             from: "pet",
-            to: Audience::Player("bo"),
+            to: Recipient::Player("bo"),
             t: Some(DataTime::from_millis(7.0)),
             data: b"\0",
         }),
-        Frame::Veto { id: "bo-2", position: None },
-        Frame::Veto { id: "bo-2", position: Some(Vec2::new(1.0, 2.0)) },
+        Frame::MoveRefused { id: "bo-2", position: None },
+        Frame::MoveRefused { id: "bo-2", position: Some(Vec2::new(1.0, 2.0)) },
     ];
 
     #[test]

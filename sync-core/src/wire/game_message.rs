@@ -1,12 +1,9 @@
 //! A game's own small message, such as chat or an action.
 
-use super::frame::{Audience, Note};
+use super::frame::{MessageFrame, Recipient};
 use super::names::Name;
 use crate::protocol::MessageError;
 use crate::time::DataTime;
-
-/// No relay allows more, so that a message always fits a frame.
-pub const MOST_MESSAGE_BYTES: usize = 64 * 1024;
 
 #[derive(Clone, Debug, PartialEq)]
 enum To {
@@ -44,37 +41,43 @@ impl GameMessage {
         Self { entity: entity.into(), ..self }
     }
 
-    /// For one player in the room, and nobody else but the server.
+    /// Sends it to one player in the room. The server sees it too.
     pub fn only_for(self, player: impl Into<String>) -> Self {
         Self { to: To::Player(player.into()), ..self }
     }
 
-    /// For the server that embeds the relay, and no player.
+    /// Sends it to the server that embeds the relay, and to no player.
     pub fn only_for_server(self) -> Self {
         Self { to: To::Server, ..self }
     }
 
-    pub(super) fn is_timed(&self) -> bool {
+    pub(super) fn is_cue(&self) -> bool {
         self.t.is_some()
     }
 }
 
-/// `sender` is the rule for its entity.
-pub fn note_of<'a>(message: &'a GameMessage, sender: Name, limit: usize) -> Result<Note<'a>, MessageError> {
-    let GameMessage { data, t, entity, to } = message;
-    if data.len() > limit {
-        return Err(MessageError::TooManyBytes { got: data.len(), limit });
+#[doc(hidden)]
+impl<'a> MessageFrame<'a> {
+    /// No relay allows more data than this, so a message always fits a frame.
+    pub const MAX_BYTES: usize = 64 * 1024;
+
+    /// Checks a message. `sender` is the rule that the name of its entity must follow.
+    pub fn new(message: &'a GameMessage, sender: Name, limit: usize) -> Result<Self, MessageError> {
+        let GameMessage { data, t, entity, to } = message;
+        if data.len() > limit {
+            return Err(MessageError::TooManyBytes { got: data.len(), limit });
+        }
+        if t.is_some_and(|t| !t.as_millis().is_finite()) {
+            return Err(MessageError::WrongType { field: "t", expected: "a finite number" });
+        }
+        if !entity.is_empty() {
+            sender.check(entity)?;
+        }
+        let to = match to {
+            To::Room => Recipient::Room,
+            To::Server => Recipient::Server,
+            To::Player(id) => Name::Player.check(id).map(|()| Recipient::Player(id))?,
+        };
+        Ok(Self { from: entity, to, t: *t, data })
     }
-    if t.is_some_and(|t| !t.as_millis().is_finite()) {
-        return Err(MessageError::WrongType { field: "t", expected: "a finite number" });
-    }
-    if !entity.is_empty() {
-        sender.check(entity)?;
-    }
-    let to = match to {
-        To::Room => Audience::Room,
-        To::Server => Audience::Server,
-        To::Player(id) => Name::Player.check(id).map(|()| Audience::Player(id))?,
-    };
-    Ok(Note { from: entity, to, t: *t, data })
 }

@@ -1,43 +1,58 @@
-//! Where an entity has lately been, as watchers draw it.
+//! An entity's recent path as watchers draw it, for lag compensation.
 
 use crate::anchor::Track;
 use crate::protocol::{Movement, Pose};
 use crate::time::{DataTime, Millis};
 
-/// Holds the longest movement within the default limits, and as much again of the past.
-const MOST_ANCHORS: usize = 2048;
+/// This holds the longest movement within the default limits, and as many older points again.
+const MAX_ANCHORS: usize = 2048;
 
 #[derive(Debug, Default)]
-pub(super) struct History {
+pub struct History {
     track: Track<Pose>,
     teleports: u32,
 }
 
 impl History {
-    /// Adds a movement that begins at `start`, and forgets what is over `keep` older than `now`.
-    pub fn record(&mut self, movement: &Movement, start: DataTime, now: DataTime, keep: Millis) {
+    /// The time at offset 0 of a movement that arrived at `now`. Its `t` must be on the same clock.
+    pub fn start_of(movement: &Movement, now: DataTime) -> DataTime {
+        movement.t.filter(|_| movement.seq.is_some()).unwrap_or_else(|| match movement.seq {
+            Some(_) => now - Self::sent_after(movement),
+            None => now,
+        })
+    }
+
+    /// The offset at which a movement is sent: the start of a planned path, and the end of any other.
+    pub fn sent_after(movement: &Movement) -> Millis {
+        if movement.may_be_planned() { 0.0 } else { movement.duration }
+    }
+
+    /// Adds a movement that arrived at `now`, and forgets what is more than `keep` old.
+    pub fn record(&mut self, movement: &Movement, now: DataTime, keep: Millis) {
         let Some(first) = movement.points.first() else { return };
+        let start = Self::start_of(movement, now);
         let here = self.pose_at(start);
-        let is_cut = std::mem::replace(&mut self.teleports, movement.teleports) != movement.teleports;
+        let is_teleport = std::mem::replace(&mut self.teleports, movement.teleports) != movement.teleports;
         let supersedes = self.end().is_some_and(|end| end >= start);
         self.track.truncate(start);
-        // Otherwise the way to the first point would be drawn from the last one before `start`.
-        if let Some(here) = here.filter(|_| is_cut || supersedes || movement.may_be_planned()) {
-            self.track.push(if is_cut { start + first.offset } else { start }, here);
+        // Without this anchor, the entity would start toward the first point before `start`.
+        if let Some(here) = here.filter(|_| is_teleport || supersedes || movement.may_be_planned()) {
+            self.track.push(if is_teleport { start + first.offset } else { start }, here);
         }
         let mut channels = here.unwrap_or_default().channels;
         for point in &movement.points {
             channels = point.pose.channels.or(&channels);
             self.track.push(start + point.offset, Pose { channels, ..point.pose });
         }
-        self.track.prune(now - keep, MOST_ANCHORS);
+        self.track.prune(now - keep, MAX_ANCHORS);
     }
 
-    /// Before and after what is known, the nearest pose.
+    /// Outside the known path, it is the nearest known pose.
     pub fn pose_at(&self, t: DataTime) -> Option<Pose> {
         self.track.peek(t).value(t)
     }
 
+    /// When the last movement ends.
     pub fn end(&self) -> Option<DataTime> {
         self.track.last().map(|last| last.at)
     }

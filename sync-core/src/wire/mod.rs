@@ -5,30 +5,29 @@
 //! driver for QUIC.
 
 #[doc(hidden)]
-mod batch;
-mod bytes;
+mod backoff;
 #[doc(hidden)]
-mod clock_map;
+mod batch;
+#[doc(hidden)]
+mod batch_writer;
+mod bytes;
 mod error;
 mod event;
 mod fingerprint;
 #[doc(hidden)]
 mod frame;
 mod game_message;
+#[doc(hidden)]
 mod history;
-mod latest;
+#[doc(hidden)]
+mod last_movement;
 #[doc(hidden)]
 mod movement;
 #[doc(hidden)]
 mod names;
 #[doc(hidden)]
-mod published;
-#[doc(hidden)]
-mod quic;
-#[doc(hidden)]
 mod reader;
 mod session;
-mod settle;
 mod transport;
 
 pub use error::{Disconnect, Refusal, SendError, WireError};
@@ -42,14 +41,15 @@ pub use transport::{Incoming, Transmit};
 /// depend on this one's exact version.
 #[doc(hidden)]
 pub mod internal {
-    pub use super::batch::{Batch, BatchWriter, Entry, MOST_SLOTS, Slot};
-    pub use super::clock_map::{ClockMap, Source};
-    pub use super::error::refusal_from_code;
-    pub use super::frame::{Audience, DATAGRAMS, Frame, Hello, Note, VERSION, Welcome};
-    pub use super::game_message::{MOST_MESSAGE_BYTES, note_of};
-    pub use super::movement::{Packed, STEP_RANGE};
-    pub use super::names::{Name, entity_id, player_of};
-    pub use super::published::{Published, check_movement, start_of};
-    pub use super::quic::{ALPN, DATAGRAM_QUEUE_BYTES, FIRST_ROUND_TRIP_MS, IDLE_TIMEOUT_MS};
+    pub use super::backoff::Backoff;
+    pub use super::batch::{Entry, Slot};
+    pub use super::batch_writer::BatchWriter;
+    pub use super::frame::{Frame, Hello, MessageFrame, Recipient, VERSION, Welcome};
+    pub use super::history::History;
+    pub use super::last_movement::LastMovement;
+    pub use super::movement::Packed;
+    pub use super::names::{Name, entity_id};
     pub use super::reader::FrameReader;
+    pub use super::transport::{ALPN, IDLE_TIMEOUT_MS};
+    pub use crate::protocol::{SeqGate, SeqOrder};
 }

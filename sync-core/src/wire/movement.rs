@@ -1,15 +1,16 @@
-//! A movement in few bytes: quantized, and each point relative to the one before.
+//! Encodes a movement compactly: positions are quantized, and each point is a delta from the one before.
 
 use std::ops::RangeInclusive;
 
 use super::WireError;
 use super::bytes::{Fields, Put, millis, ticks};
 use super::transport::Channel;
-use crate::protocol::{Channels, Limits, Movement, Point, Pose, Timing};
+use crate::protocol::{Channels, Limits, MessageError, Movement, Point, Pose, Timing};
 use crate::time::{DataTime, Millis};
 
-/// With a finer step, a coordinate of 10⁹ would no longer be a whole number of steps in an `f64`.
-pub const STEP_RANGE: RangeInclusive<f64> = 1e-6..=1024.0;
+/// This holds however far a game raises its own limit. More points might not fit a frame, and an oversized
+/// frame would disconnect every watcher.
+const MAX_POINTS: usize = 1600;
 
 const V2: u64 = 1;
 const HAS_T: u64 = 1 << 1;
@@ -33,6 +34,15 @@ pub struct Packed {
 }
 
 impl Packed {
+    /// With a finer step, a coordinate of 10⁹ would no longer be a whole number of steps in an `f64`.
+    pub const STEP_RANGE: RangeInclusive<f64> = 1e-6..=1024.0;
+
+    /// Whether a movement is within `limits`, and within what the wire can carry.
+    pub fn check(movement: &Movement, limits: &Limits) -> Result<(), MessageError> {
+        let (got, limit) = (movement.points.len(), MAX_POINTS.min(limits.max_points));
+        if got > limit { Err(MessageError::TooManyPoints { got, limit }) } else { movement.check(limits) }
+    }
+
     pub fn new(movement: &Movement, step: f64) -> Self {
         let Movement { seq, t, duration, planned, teleports, timing, ref points } = *movement;
         let has_offsets = timing == Timing::Given;
@@ -66,19 +76,19 @@ impl Packed {
             }
         }
         body.put_uint(points.len() as u64);
-        let (mut at, mut place) = (0, [0_i64; 2]);
+        let (mut at, mut position) = (0, [0_i64; 2]);
         for (index, Point { offset, pose }) in points.iter().enumerate() {
             let next =
                 [pose.position.x, pose.position.y].map(|coordinate| (coordinate / step).round() as i64);
             if has_offsets {
-                // A move that rounding made instant would cost the whole path its timetable.
-                let elapsed = (offset_ticks(*offset) - at).max(i64::from(index > 0 && next != place));
+                // If rounding made a move instant, the receiver would ignore every offset of the path.
+                let elapsed = (offset_ticks(*offset) - at).max(i64::from(index > 0 && next != position));
                 body.put_uint(elapsed as u64);
                 at += elapsed;
             }
-            body.put_int(next[0].wrapping_sub(place[0]));
-            body.put_int(next[1].wrapping_sub(place[1]));
-            place = next;
+            body.put_int(next[0].wrapping_sub(position[0]));
+            body.put_int(next[1].wrapping_sub(position[1]));
+            position = next;
             if flags & HAS_CHANNELS != 0 {
                 write_channels(&mut body, &pose.channels);
             }
@@ -86,11 +96,7 @@ impl Packed {
         Self { t: t.map(|t| ticks(t.as_millis())), body, channel: Channel::for_movement(movement) }
     }
 
-    /// About what it adds to a batch.
-    pub fn size(&self) -> usize {
-        self.body.len()
-    }
-
+    /// Makes it go on the stream.
     pub fn reliably(self) -> Self {
         Self { channel: Channel::Reliable, ..self }
     }
@@ -107,14 +113,14 @@ impl Packed {
         limits.check_points(count)?;
 
         let mut points = Vec::with_capacity(count.min(fields.0.len()));
-        let (mut offset, mut place) = (0.0, [0_i64; 2]);
+        let (mut offset, mut position) = (0.0, [0_i64; 2]);
         for _ in 0..count {
             offset += if has(HAS_OFFSETS) { millis(fields.uint()? as f64) } else { f64::NAN };
-            place = [place[0].wrapping_add(fields.int()?), place[1].wrapping_add(fields.int()?)];
+            position = [position[0].wrapping_add(fields.int()?), position[1].wrapping_add(fields.int()?)];
             let channels = if has(HAS_CHANNELS) { read_channels(&mut fields)? } else { Channels::NONE };
             points.push(Point::new(
                 offset,
-                Pose { position: place.map(|steps| steps as f64 * step).into(), channels },
+                Pose { position: position.map(|steps| steps as f64 * step).into(), channels },
             ));
         }
         let mut movement = Movement::normalize(seq, duration, points).with_teleports(teleports);

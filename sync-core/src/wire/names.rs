@@ -1,16 +1,16 @@
-//! What may be a room, a name or an id.
+//! The rules for room names, player names and ids.
 
 use crate::protocol::{Limits, MessageError};
 
-/// Between a player's id and the name of an entity of theirs. No player's id has one, so nobody can
-/// take a name that makes another's id.
+/// It separates a player's id from the name of one of their entities. No player's id contains it, so
+/// nobody can choose a name that produces another player's id.
 const SEPARATOR: char = '/';
 
-/// A kind of text that travels. The lengths keep every id within the default limit of 128 bytes.
+/// A kind of text on the wire. The lengths keep every id within the default limit of 128 bytes.
 #[derive(Clone, Copy, Debug)]
 pub enum Name<'a> {
     Room(&'a Limits),
-    /// What a client calls itself. The relay adds to it.
+    /// The name that a client chooses. The relay adds a suffix to make its id.
     Chosen,
     Player,
     Entity,
@@ -45,6 +45,6 @@ pub fn entity_id(player: &str, name: &str) -> String {
     if name.is_empty() { player.to_owned() } else { format!("{player}{SEPARATOR}{name}") }
 }
 
-pub fn player_of(id: &str) -> &str {
+pub(super) fn player_of(id: &str) -> &str {
     id.split_once(SEPARATOR).map_or(id, |(player, _)| player)
 }

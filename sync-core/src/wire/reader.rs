@@ -1,15 +1,15 @@
-//! Frames out of the stream's bytes.
+//! Splits the stream into frames.
 
 use super::WireError;
 use super::bytes::Fields;
 use super::frame::Frame;
 
-/// Holds the largest movement within the default limits, with its batch around it.
-const MOST_FRAME_BYTES: usize = 128 * 1024;
-/// A buffer that one long frame has grown goes back to about this.
-const USUAL_BYTES: usize = 1024;
+/// This holds the largest movement within the default limits, with its batch around it.
+const MAX_FRAME_BYTES: usize = 128 * 1024;
+/// After a long frame, the buffer shrinks back to about this size.
+const MIN_BUFFER_BYTES: usize = 1024;
 
-/// Cuts the stream into frames, however it was cut into pieces.
+/// It takes the stream in chunks of any size.
 #[derive(Debug, Default)]
 pub struct FrameReader {
     buffer: Vec<u8>,
@@ -19,7 +19,7 @@ pub struct FrameReader {
 impl FrameReader {
     pub fn push(&mut self, bytes: &[u8]) {
         self.buffer.drain(..std::mem::take(&mut self.read));
-        self.buffer.shrink_to(2 * (self.buffer.len() + bytes.len()).max(USUAL_BYTES));
+        self.buffer.shrink_to(2 * (self.buffer.len() + bytes.len()).max(MIN_BUFFER_BYTES));
         self.buffer.extend_from_slice(bytes);
     }
 
@@ -27,8 +27,8 @@ impl FrameReader {
     pub fn next_frame(&mut self) -> Result<Option<Frame<'_>>, WireError> {
         let mut fields = Fields(&self.buffer[self.read..]);
         let length = match fields.uint() {
-            Ok(got) if got > MOST_FRAME_BYTES as u64 => {
-                return Err(WireError::FrameTooLong { got, limit: MOST_FRAME_BYTES });
+            Ok(got) if got > MAX_FRAME_BYTES as u64 => {
+                return Err(WireError::FrameTooLong { got, limit: MAX_FRAME_BYTES });
             }
             Ok(length) => length as usize,
             Err(WireError::Truncated) => return Ok(None),

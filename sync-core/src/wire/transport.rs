@@ -2,6 +2,14 @@
 
 use crate::protocol::Movement;
 
+#[doc(hidden)]
+pub const ALPN: &[u8] = b"motionsync";
+/// A connection that is silent for this long is dead, and its player disappears.
+#[doc(hidden)]
+pub const IDLE_TIMEOUT_MS: u32 = 5000;
+/// A QUIC datagram holds 1,162 bytes before the path is probed, and a longer one is lost.
+pub(super) const MAX_DATAGRAM_BYTES: usize = 1100;
+
 /// Bytes that a transport received.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -20,7 +28,7 @@ pub enum Transmit {
     Connect,
     /// Append these bytes to the reliable stream.
     Stream(Vec<u8>),
-    /// Send this as one datagram. It has at most 1,100 bytes.
+    /// Send this as one datagram. It has at most 1,100 bytes, or as many as the driver has allowed.
     Datagram(Vec<u8>),
     /// Deliver what is on the stream, and then close. Nothing more is to be reported of this transport.
     Close,
@@ -33,8 +41,8 @@ pub(super) enum Channel {
 }
 
 impl Channel {
-    /// Only streamed V2 may be lost or reordered: the next message makes up for it, and `seq` sorts
-    /// it out. A long path that does not say what it is may be an order.
+    /// Only streamed V2 may be lost or reordered: the next message makes up for it, and `seq` shows
+    /// which is stale. A long path without the `planned` key may be a planned one.
     pub(super) fn for_movement(movement: &Movement) -> Self {
         if movement.seq.is_some() && !movement.may_be_planned() { Self::Datagram } else { Self::Reliable }
     }

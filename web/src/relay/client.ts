@@ -123,7 +123,7 @@ export class RelayClient {
    */
   attach<Cue>(players: RemotePlayers<Cue>): () => void {
     if (typeof players?.ingest !== 'function') throw wrongType('players', 'a RemotePlayers');
-    if (!this.#attached.has(players)) this.#room.introduce(players);
+    if (!this.#attached.has(players)) this.#room.introduce(players, this.#stay);
     this.#attached.add(players);
     return () => {
       if (this.#attached.delete(players)) this.#room.ids.forEach((id) => players.leave(id));

@@ -9,6 +9,9 @@ import { describe, type Transport } from './transport.js';
 /** In the order of the codes that ../../wasm/src/session.rs gives them. */
 const TRANSMITS = ['connect', 'stream', 'datagram', 'close'] as const;
 
+/** The driver wakes at least this often, so a timer that is late shows how long the page was blocked. */
+const MAX_SLEEP_MS = 500;
+
 /** One connection, from its dialling on. */
 interface Attempt {
   readonly cancel: AbortController;
@@ -41,7 +44,8 @@ export class Driver {
 
   /** Does what the session asks, and hands out its events. */
   pump(): void {
-    for (let bytes; (bytes = this.#stay.poll_transmit(performance.now()));) {
+    const now = this.#catchUp();
+    for (let bytes; (bytes = this.#stay.poll_transmit(now));) {
       const [kind, payload] = [TRANSMITS[bytes[0]!], bytes.subarray(1) as Uint8Array<ArrayBuffer>];
       if (kind === 'stream') this.transport?.stream(payload);
       else if (kind === 'datagram') this.transport?.datagram?.(payload);
@@ -56,16 +60,34 @@ export class Driver {
     this.#turn = 'ours';
   }
 
+  /**
+   * Tells the session what has changed while the driver slept, and returns the time. After a long task, a
+   * browser may run a timer before it delivers the messages that arrived meanwhile.
+   */
+  #catchUp(): number {
+    const now = performance.now();
+    if (this.#wakesAt !== undefined && now > this.#wakesAt) {
+      this.#stay.postpone_timeouts(now - this.#wakesAt);
+      this.#wakesAt = undefined;
+    }
+    const maxDatagramSize = this.transport?.maxDatagramSize?.();
+    if (maxDatagramSize) this.#stay.limit_datagram_size(maxDatagramSize);
+    return now;
+  }
+
   #setTimer(at: number | undefined): void {
-    if (at === this.#wakesAt) return;
+    if (at !== undefined && this.#wakesAt !== undefined && this.#wakesAt <= at) return;
     clearTimeout(this.#timer);
-    this.#wakesAt = at;
+    this.#wakesAt = undefined;
     if (at === undefined) return;
-    const wake = (): void => {
+    const now = performance.now();
+    const sleep = Math.ceil(Math.min(Math.max(at - now, 0), MAX_SLEEP_MS));
+    this.#wakesAt = Math.min(at, now + sleep);
+    this.#timer = setTimeout(() => {
+      this.#catchUp();
       this.#wakesAt = undefined;
       this.pump();
-    };
-    this.#timer = setTimeout(wake, Math.max(0, Math.ceil(at - performance.now())));
+    }, sleep);
   }
 
   #hangUp(): void {
@@ -85,10 +107,11 @@ export class Driver {
     const { signal } = attempt.cancel;
     const report = (call: (now: number) => void): void => {
       if (signal.aborted) return;
-      call(performance.now());
+      call(this.#catchUp());
       this.pump();
     };
-    const lost = (detail: string): void => report((now) => this.#stay.transport_lost(detail, now));
+    const lost = (detail: string, code = 0): void =>
+      report((now) => this.#stay.transport_lost(detail, code, now));
     this.#attempt = attempt;
     try {
       const { token, fingerprint } = this.sources;

@@ -1,49 +1,45 @@
 // Who is in the room, so that players that are attached late see those who stand still.
 
 import type { MotionSyncError } from '../error.js';
+import type { Stay } from '../generated/relay.js';
 import type { RemotePlayers } from '../players.js';
-import type { Named, RelayEvents } from './events.js';
+import { moved, type Named, type RelayEvents } from './events.js';
 
 /** The timeline that the server's own entities share. */
 const SERVER_TIMELINE = 'server';
 
-type Entry = { joined: RelayEvents['joined']; moved?: RelayEvents['moved'] };
-
+/** @internal */
 export class Room {
-  readonly #entries = new Map<string, Entry>();
+  readonly #joins = new Map<string, RelayEvents['joined']>();
 
   get ids(): string[] {
-    return [...this.#entries.keys()];
+    return [...this.#joins.keys()];
   }
 
   note([name, event]: Named): void {
-    if (name === 'joined') this.#entries.set(event.id, { joined: event });
-    if (name === 'left') this.#entries.delete(event.id);
-    const entry = name === 'moved' && this.#entries.get(event.id);
-    if (entry) entry.moved = event;
+    if (name === 'joined') this.#joins.set(event.id, event);
+    if (name === 'left') this.#joins.delete(event.id);
   }
 
-  introduce(players: RemotePlayers): void {
-    const past: [at: number, Named][] = [];
-    for (const { joined, moved } of this.#entries.values()) {
-      past.push([moved?.at ?? joined.at, ['joined', joined]]);
-      if (moved) past.push([moved.at, ['moved', moved]]);
+  /** Tells `players` of every entity and its present state, as the relay tells a newcomer. */
+  introduce(players: RemotePlayers, stay: Stay): void {
+    const at = performance.now();
+    for (const [id, joined] of this.#joins) {
+      apply(['joined', { ...joined, at }], players);
+      const bytes = stay.present_state(id, at);
+      if (bytes) apply(moved('moved', id, bytes, at), players);
     }
-    // At the times when they came, so that a path is picked up where it is by now. But players that
-    // have heard anything since would take those times for a clock that steps back.
-    const now = players.stats().messages > 0 ? performance.now() : undefined;
-    for (const [at, named] of past.sort(([a], [b]) => a - b)) apply(named, players, now ?? at);
   }
 }
 
 /** As `Event::apply_with_cues` of sync-core, whose players are in the other WebAssembly module. */
-export function apply([name, event]: Named, players: RemotePlayers, now?: number): void {
+export function apply([name, event]: Named, players: RemotePlayers): void {
   try {
-    if (name === 'moved') players.ingest(event.bytes, now ?? event.at);
+    if (name === 'moved') players.ingest(event.bytes, event.at);
     else if (name === 'left') players.leave(event.id, event.at);
     else if (name === 'cue') players.cue(event.id, event, event.t, event.at);
     else if (name === 'joined') {
-      players.join(event.id, now ?? event.at);
+      players.join(event.id, event.at);
       const isApart = event.isServers && (players.config.sharedTimeline ?? null) === null;
       if (isApart) players.setConfigFor(event.id, { sharedTimeline: SERVER_TIMELINE });
     }

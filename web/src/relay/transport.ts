@@ -4,7 +4,8 @@ export type TransportName = 'webtransport' | 'websocket';
 
 export interface Receiver {
   receive(bytes: Uint8Array, isDatagram: boolean): void;
-  lost(detail: string): void;
+  /** `code` is the reason that the relay closed the connection with, if it gave one. */
+  lost(detail: string, code?: number): void;
 }
 
 export interface Transport {
@@ -13,12 +14,16 @@ export interface Transport {
   stream(bytes: Uint8Array<ArrayBuffer>): void;
   /** Absent where the stream carries everything. */
   datagram?: (bytes: Uint8Array) => void;
+  /** The largest datagram that it carries now. A larger one is dropped with no error. */
+  maxDatagramSize?: () => number | undefined;
   /** Delivers what is on the stream first. */
   close(): void;
 }
 
 /** How long the relay has to take our last word and our leave. */
 const FAREWELL_MS = 900;
+/** After a stream has failed, how long to wait for the relay to close the connection with its reason. */
+const CLOSE_REASON_MS = 2000;
 /** The browser's own queue holds one, and a crowd's tick is several. */
 const DATAGRAM_QUEUE = 256;
 
@@ -31,6 +36,7 @@ function ignore(): void {}
 /** What the standard has gained and lost since browsers first had it. */
 interface Datagrams {
   readable: ReadableStream<Uint8Array>;
+  maxDatagramSize?: number;
   writable?: WritableStream<Uint8Array>;
   createWritable?: () => WritableStream<Uint8Array>;
 }
@@ -38,6 +44,14 @@ interface Datagrams {
 async function readAll(source: ReadableStream<Uint8Array>, take: (bytes: Uint8Array) => void): Promise<void> {
   const reader = source.getReader();
   for (let chunk; !(chunk = await reader.read()).done;) take(chunk.value);
+}
+
+/** A browser discards the unread part of a stream that fails, which may hold the relay's close frame. */
+async function reportFailure(session: WebTransport, error: unknown, receiver: Receiver): Promise<void> {
+  const timeout = new Promise<void>((resolve) => setTimeout(resolve, CLOSE_REASON_MS));
+  const closed = await Promise.race([session.closed.catch(ignore), timeout]);
+  if (closed?.closeCode) receiver.lost(closed.reason ?? '', closed.closeCode);
+  else receiver.lost(describe(error));
 }
 
 /** `signal` gives up the attempt, and does nothing once it has succeeded. */
@@ -70,12 +84,16 @@ export async function openWebTransport(
       listen(receiver) {
         readAll(datagrams.readable, (bytes) => receiver.receive(bytes, true)).catch(ignore);
         void readAll(stream.readable as ReadableStream<Uint8Array>, (bytes) => receiver.receive(bytes, false))
-          .then(() => 'the relay ended its stream', describe)
-          .then((detail) => (receiver.lost(detail), end()));
+          .then(
+            () => receiver.lost('the relay ended its stream'),
+            (error) => reportFailure(session, error, receiver),
+          )
+          .then(end);
       },
       // A failure is reported by the reader.
       stream: (bytes) => void writer.write(bytes).catch(ignore),
       datagram: sender && ((bytes) => void sender.write(bytes).catch(ignore)),
+      maxDatagramSize: () => datagrams.maxDatagramSize,
       close() {
         writer.close().catch(ignore);
         setTimeout(end, FAREWELL_MS);

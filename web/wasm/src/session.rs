@@ -1,8 +1,11 @@
 //! `wire::Session`, for `../src/relay/client.ts`.
 
-use sync_core::wire::{ConnectionState, Disconnect, Fingerprint, GameMessage, Incoming, SendError};
-use sync_core::wire::{Session, SessionConfig, Transmit};
-use sync_core::{DataTime, Limits, LocalTime, Movement};
+use std::collections::BTreeMap;
+
+use sync_core::wire::internal::LastMovement;
+use sync_core::wire::{ConnectionState, Disconnect, Event, Fingerprint, GameMessage, Incoming, Refusal};
+use sync_core::wire::{SendError, Session, SessionConfig, Transmit};
+use sync_core::{DataTime, Limits, LocalTime, Message, Movement};
 use wasm_bindgen::prelude::*;
 
 use crate::events::to_js;
@@ -50,6 +53,9 @@ impl StaySettings {
 pub struct Stay {
     session: Session,
     limits: Limits,
+    room: String,
+    /// By id, as of the last event that was polled.
+    last_movements: BTreeMap<String, LastMovement>,
 }
 
 #[wasm_bindgen]
@@ -58,7 +64,8 @@ impl Stay {
     pub fn new(settings: StaySettings, now: f64) -> Result<Self, Fault> {
         let StaySettings { config, limits } = settings;
         let session = Session::new(config.with_limits(limits.clone()), LocalTime::from_millis(now));
-        Ok(Self { session: session.map_err(|error| Fault::of("BAD_CONFIG", &error))?, limits })
+        let session = session.map_err(|error| Fault::of("BAD_CONFIG", &error))?;
+        Ok(Self { session, limits, room: String::new(), last_movements: BTreeMap::new() })
     }
 
     pub fn state(&self) -> String {
@@ -140,8 +147,22 @@ impl Stay {
         self.session.transport_opened(has_datagrams);
     }
 
-    pub fn transport_lost(&mut self, detail: String, now: f64) {
-        self.session.transport_lost(Disconnect::Transport(detail), LocalTime::from_millis(now));
+    /// `code` is the relay's close code, or 0 if it gave none.
+    pub fn transport_lost(&mut self, detail: &str, code: u32, now: f64) {
+        let detail = detail.replace(char::is_control, " ");
+        let reason = match code {
+            0 => Disconnect::Transport(detail),
+            _ => Disconnect::Refused { refusal: Refusal::from_code(code.into()), detail },
+        };
+        self.session.transport_lost(reason, LocalTime::from_millis(now));
+    }
+
+    pub fn limit_datagram_size(&mut self, bytes: usize) {
+        self.session.limit_datagram_size(bytes);
+    }
+
+    pub fn postpone_timeouts(&mut self, millis: f64) {
+        self.session.postpone_timeouts(millis);
     }
 
     pub fn receive(&mut self, bytes: &[u8], is_datagram: bool, now: f64) {
@@ -163,7 +184,24 @@ impl Stay {
     }
 
     pub fn poll_event(&mut self) -> JsValue {
-        std::iter::from_fn(|| self.session.poll_event()).find_map(to_js).unwrap_or_default()
+        let events = std::iter::from_fn(|| self.session.poll_event()).inspect(|event| match event {
+            Event::Connected { room, .. } => self.room.clone_from(room),
+            Event::Joined { id, .. } => _ = self.last_movements.insert(id.clone(), LastMovement::default()),
+            Event::Left { id, .. } => _ = self.last_movements.remove(id),
+            Event::Moved { message, at, .. } => {
+                if let Some(last) = self.last_movements.get_mut(message.id()) {
+                    last.replace(message.movement().clone(), *at);
+                }
+            }
+            _ => {}
+        });
+        events.filter_map(to_js).next().unwrap_or_default()
+    }
+
+    /// The state of an entity at `now`, as a MessagePack message for players that have not seen it before.
+    pub fn present_state(&self, id: &str, now: f64) -> Option<Vec<u8>> {
+        let movement = self.last_movements.get(id)?.as_of(LocalTime::from_millis(now))?;
+        Some(Message::new(id, movement).with_game(&self.room).to_msgpack())
     }
 
     pub fn poll_timeout(&self) -> Option<f64> {

@@ -3,7 +3,7 @@
 use ring::digest::{SHA256, digest};
 use sync_core::LocalTime;
 use sync_core::wire::Refusal;
-use sync_core::wire::internal::{DATAGRAMS, Frame, Hello, Name, VERSION, Welcome};
+use sync_core::wire::internal::{BatchWriter, Frame, Hello, Name, VERSION, Welcome};
 
 use super::player::Player;
 use super::room::Room;
@@ -23,10 +23,9 @@ impl Hub {
         checked.map_err(|error| Fault(Refusal::Denied, error.to_string()))?;
         self.make_space(&room_name, &id, now)?;
 
-        let capabilities = hello.capabilities & DATAGRAMS;
         let welcome = Welcome {
             version: VERSION,
-            capabilities,
+            has_datagrams: hello.has_datagrams,
             step: self.config.step,
             id: &id,
             room: &room_name,
@@ -39,8 +38,11 @@ impl Hub {
         let joined = HubEvent::Joined { client, id: id.clone(), room: room_name.clone(), t: relay_time(now) };
         self.output.events.push_back(joined);
 
+        let mut writer = BatchWriter::new(hello.has_datagrams);
+        writer.limit_datagram_size(self.clients[&client].max_datagram_bytes);
+        writer.limit_datagram_size(hello.max_datagram_bytes.map_or(usize::MAX, |bytes| bytes as usize));
         let room = self.rooms.entry(room_name.clone()).or_insert_with(|| Room::new(&self.config));
-        let seat = room.join(client, capabilities != 0, now, &mut self.output.outbox);
+        let seat = room.join(client, writer, now, &mut self.output.outbox);
         let player = Player::new(client, id, room_name, (seat, mover), room);
         self.clients.entry(client).and_modify(|client| client.standing = Standing::Seated(player.into()));
         self.wake(now);

@@ -2,8 +2,10 @@
 
 mod admitting;
 mod allowance;
+mod clock;
 mod event;
 mod player;
+mod published;
 mod publishing;
 mod reading;
 mod room;
@@ -41,6 +43,8 @@ struct Client {
     standing: Standing,
     address: Option<SocketAddr>,
     reader: FrameReader,
+    /// The largest datagram that its transport carries, as far as the driver knows.
+    max_datagram_bytes: usize,
     messages: Allowance,
     bytes: Allowance,
 }
@@ -122,6 +126,7 @@ impl Hub {
             standing: Standing::Greeting,
             address,
             reader: FrameReader::default(),
+            max_datagram_bytes: usize::MAX,
             messages: Allowance::new(self.config.max_messages_per_second, now),
             bytes: Allowance::new(self.config.max_bytes_per_second, now),
         };
@@ -147,6 +152,17 @@ impl Hub {
             );
         }
         id
+    }
+
+    /// Says that a client's transport carries no datagram over `bytes`. Larger movements then go on the stream.
+    pub fn limit_datagram_size(&mut self, client: ClientId, bytes: usize) {
+        let Some(client) = self.clients.get_mut(&client) else { return };
+        client.max_datagram_bytes = client.max_datagram_bytes.min(bytes);
+        if let Standing::Seated(player) = &client.standing
+            && let Some(room) = self.rooms.get_mut(&player.room)
+        {
+            room.limit_datagram_size(player.member, bytes);
+        }
     }
 
     /// A transport has closed or died. The client's player leaves.

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use sync_core::wire::internal::{
-    ClockMap, Entry, Frame, Name, Note, Slot, Source, check_movement, entity_id, start_of,
+    Entry, Frame, History, MessageFrame, Name, Packed, SeqGate, SeqOrder, Slot, entity_id,
 };
 use sync_core::wire::{Refusal, WireError};
-use sync_core::{LocalTime, MessageError, Movement};
+use sync_core::{DataTime, LocalTime, MessageError, Movement};
 
+use super::clock::{ClockOffset, STEP_MS};
 use super::room::{EntityKey, MemberKey, Room};
 use super::{ClientId, Fault, HubEvent, Output, relay_time};
 use crate::hooks::Mover;
@@ -30,7 +31,8 @@ impl Scene<'_> {
     pub fn show(&mut self, room_name: &str, key: EntityKey, movement: Movement) {
         self.output.counts.moves += 1;
         if self.config.move_events {
-            let (id, t) = (self.room.entity(key).id.clone(), start_of(&movement, self.now));
+            let (id, t) =
+                (self.room.entity(key).id.clone(), History::start_of(&movement, relay_time(self.now)));
             self.output.events.push_back(HubEvent::Moved {
                 id,
                 room: room_name.into(),
@@ -46,7 +48,27 @@ impl Scene<'_> {
 struct Owned {
     key: EntityKey,
     generation: u32,
-    source: Source,
+    seq: SeqGate,
+    /// On the client's clock.
+    last_t: Option<DataTime>,
+}
+
+impl Owned {
+    fn new(key: EntityKey, generation: u32) -> Self {
+        Self { key, generation, seq: SeqGate::default(), last_t: None }
+    }
+
+    /// Puts a movement on the relay's clock. Returns `None` if it is stale or empty.
+    fn admit(&mut self, movement: Movement, clock: &mut ClockOffset, now: LocalTime) -> Option<Movement> {
+        movement.points().first()?;
+        let order = self.seq.admit(&movement, now)?;
+        let Some(t) = movement.t() else { return Some(movement) };
+        if self.last_t.replace(t).is_some_and(|last| t < last - STEP_MS || order == SeqOrder::Restarted) {
+            *clock = ClockOffset::default();
+        }
+        let t = clock.observe(&movement, t, now);
+        Some(movement.with_t(t))
+    }
 }
 
 #[derive(Debug)]
@@ -54,9 +76,9 @@ pub(super) struct Player {
     client: ClientId,
     id: String,
     pub room: String,
-    member: MemberKey,
+    pub member: MemberKey,
     mover: Mover,
-    clock: ClockMap,
+    clock: ClockOffset,
     /// By the client's own index.
     owned: BTreeMap<u32, Owned>,
 }
@@ -70,14 +92,14 @@ impl Player {
         room: &mut Room,
     ) -> Self {
         let (member, mover) = seat;
-        let own = Owned { key: room.add(&id, Some(member), mover), generation: 0, source: Source::default() };
+        let own = Owned::new(room.add(&id, Some(member), mover), 0);
         Self {
             client,
             id,
             room: room_name,
             member,
             mover,
-            clock: ClockMap::default(),
+            clock: ClockOffset::default(),
             owned: [(PLAYER, own)].into(),
         }
     }
@@ -93,7 +115,7 @@ impl Player {
         }
         scene.room.check_space()?;
         let key = scene.room.add(&id, Some(self.member), self.mover);
-        self.owned.insert(slot.index, Owned { key, generation: slot.generation, source: Source::default() });
+        self.owned.insert(slot.index, Owned::new(key, slot.generation));
         scene.output.events.push_back(HubEvent::Spawned {
             id,
             room: self.room.clone(),
@@ -127,13 +149,11 @@ impl Player {
         // A datagram may overtake an entity's join or trail its leave.
         let owned =
             self.owned.get_mut(&entry.slot.index).filter(|owned| owned.generation == entry.slot.generation);
-        let Some(Owned { key, source, .. }) = owned else { return Ok(()) };
-        let mut movement = entry.unpack(scene.config.step, &scene.config.limits)?;
-        check_movement(&movement, &scene.config.limits)?;
-        if !source.admit(&mut movement, Some(&mut self.clock), scene.now) {
-            return Ok(());
-        }
-        let (entity, t) = (scene.room.entity(*key), start_of(&movement, scene.now));
+        let Some(owned) = owned else { return Ok(()) };
+        let movement = entry.unpack(scene.config.step, &scene.config.limits)?;
+        Packed::check(&movement, &scene.config.limits)?;
+        let Some(movement) = owned.admit(movement, &mut self.clock, scene.now) else { return Ok(()) };
+        let (entity, t) = (scene.room.entity(owned.key), History::start_of(&movement, relay_time(scene.now)));
         let place = || entity.published.pose_at(t).map(|pose| pose.position());
         let request = || {
             let gap_ms = entity.published.end().map_or(0.0, |end| (t - end).max(0.0));
@@ -141,17 +161,17 @@ impl Player {
         };
         if !scene.hooks.allows(request) {
             scene.output.counts.refused_moves += 1;
-            scene.output.send(self.client, Frame::Veto { id: &entity.id, position: place() });
+            scene.output.send(self.client, Frame::MoveRefused { id: &entity.id, position: place() });
         } else if self.mover == Mover::Server {
             let (id, room) = (entity.id.clone(), self.room.clone());
             scene.output.events.push_back(HubEvent::Reported { id, room, movement, t });
         } else {
-            scene.show(&self.room, *key, movement);
+            scene.show(&self.room, owned.key, movement);
         }
         Ok(())
     }
 
-    pub fn read_note(&mut self, note: Note, scene: &mut Scene) -> Result<(), Fault> {
+    pub fn read_note(&mut self, note: MessageFrame, scene: &mut Scene) -> Result<(), Fault> {
         let (got, limit) = (note.data.len(), scene.config.max_game_message_bytes as usize);
         if got > limit {
             return Err(MessageError::TooManyBytes { got, limit }.into());
@@ -159,8 +179,8 @@ impl Player {
         // An entity that has not moved yet, or is gone, has no picture: its player speaks for it.
         let id = Some(entity_id(&self.id, note.from)).filter(|id| scene.room.find(id).is_some());
         let (id, present) = (id.unwrap_or_else(|| self.id.clone()), relay_time(scene.now));
-        let t = note.t.map(|t| self.clock.map(t).unwrap_or(present));
-        scene.room.tell(Note { from: &id, t, ..note }, Some(self.member));
+        let t = note.t.map(|t| self.clock.to_relay_time(t).unwrap_or(present));
+        scene.room.tell(MessageFrame { from: &id, t, ..note }, Some(self.member));
         scene.output.counts.game_messages += 1;
         let (room, data) = (self.room.clone(), note.data.into());
         scene.output.events.push_back(HubEvent::Message { id, room, data, t: t.unwrap_or(present) });

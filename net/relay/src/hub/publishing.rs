@@ -1,6 +1,6 @@
 //! What a server with its own simulation does to the rooms.
 
-use sync_core::wire::internal::{Audience, Name, check_movement, note_of};
+use sync_core::wire::internal::{MessageFrame, Name, Packed, Recipient};
 use sync_core::wire::{GameMessage, Refusal};
 use sync_core::{DataTime, LocalTime, MessageError, Movement, Pose};
 
@@ -68,15 +68,15 @@ impl Hub {
         &mut self,
         room: &str,
         id: &str,
-        mut movement: Movement,
+        movement: Movement,
         now: LocalTime,
     ) -> Result<(), PublishError> {
-        check_movement(&movement, &self.config.limits)?;
+        Packed::check(&movement, &self.config.limits)?;
         let Self { rooms, config, hooks, output, .. } = self;
         let found = rooms.get_mut(room).and_then(|room| Some((room.find(id)?, room)));
         let (key, place) = found.ok_or_else(|| PublishError::Unknown { id: id.into() })?;
-        let source = place.servers_source(key).ok_or_else(|| PublishError::ClientOwned { id: id.into() })?;
-        if source.admit(&mut movement, None, now) {
+        let seq = place.server_seq(key).ok_or_else(|| PublishError::ClientOwned { id: id.into() })?;
+        if !movement.points().is_empty() && seq.admit(&movement, now).is_some() {
             Scene { room: place, config, hooks, output, now }.show(room, key, movement);
             self.wake(now);
         }
@@ -103,8 +103,8 @@ impl Hub {
         message: &GameMessage,
         now: LocalTime,
     ) -> Result<(), PublishError> {
-        let note = note_of(message, Name::Id, self.config.max_game_message_bytes as usize)?;
-        let receiver = if let Audience::Player(id) = note.to { id } else { "" };
+        let note = MessageFrame::new(message, Name::Id, self.config.max_game_message_bytes as usize)?;
+        let receiver = if let Recipient::Player(id) = note.to { id } else { "" };
         let room = self.rooms.get_mut(room);
         let is_missing =
             |id: &&str| !id.is_empty() && room.as_ref().is_none_or(|room| room.find(id).is_none());

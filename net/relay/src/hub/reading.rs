@@ -64,7 +64,7 @@ impl Hub {
             }
             Frame::Join { slot, id: name, .. } => player.spawn(slot, name, scene)?,
             Frame::Leave { slot, .. } => player.remove(slot, scene),
-            Frame::Note(note) => player.read_note(note, scene)?,
+            Frame::Message(note) => player.read_note(note, scene)?,
             Frame::Ping { sent } => scene.output.send(id, Frame::Pong { sent, relay_time: now.as_millis() }),
             Frame::Unknown => {}
             _ => return Err(WireError::Invalid { field: "kind" }.into()),

@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use slab::Slab;
-use sync_core::wire::internal::{
-    Audience, BatchWriter, Frame, MOST_SLOTS, Note, Packed, Published, Slot, Source,
-};
+use sync_core::wire::internal::{BatchWriter, Frame, MessageFrame, Packed, Recipient, SeqGate, Slot};
 use sync_core::wire::{Departure, Refusal, Transmit};
 use sync_core::{LocalTime, Movement, Vec2};
 
+use super::published::Published;
 use super::view::View;
 use super::{ClientId, Fault, relay_time};
 use crate::RelayConfig;
@@ -42,7 +41,7 @@ pub(super) struct Entity {
     pub published: Published,
     slot: Slot,
     /// Only if the server moves it.
-    servers_source: Option<Source>,
+    server_seq: Option<SeqGate>,
     /// With a view radius, those who have it in view, in order.
     watchers: Vec<MemberKey>,
 }
@@ -50,14 +49,14 @@ pub(super) struct Entity {
 impl Entity {
     /// Nobody is told what they said themselves.
     fn concerns(&self, member: MemberKey) -> bool {
-        self.servers_source.is_some() || self.owner != Some(member)
+        self.server_seq.is_some() || self.owner != Some(member)
     }
 
     fn join_frame(&self) -> Frame<'_> {
-        Frame::Join { slot: self.slot, id: &self.id, is_servers: self.servers_source.is_some() }
+        Frame::Join { slot: self.slot, id: &self.id, is_servers: self.server_seq.is_some() }
     }
 
-    fn introduce(&self, writer: &mut BatchWriter, now: LocalTime) {
+    fn introduce(&mut self, writer: &mut BatchWriter, now: LocalTime) {
         writer.push_frame(self.join_frame());
         if let Some(place) = self.published.for_newcomer(now) {
             writer.push(self.slot, &place);
@@ -133,7 +132,7 @@ impl Room {
     }
 
     pub fn check_space(&self) -> Result<(), RoomFull> {
-        if self.entities.len() < MOST_SLOTS as usize { Ok(()) } else { Err(RoomFull(MOST_SLOTS)) }
+        if self.entities.len() < Slot::COUNT as usize { Ok(()) } else { Err(RoomFull(Slot::COUNT)) }
     }
 
     pub fn find(&self, id: &str) -> Option<EntityKey> {
@@ -144,8 +143,8 @@ impl Room {
         &self.entities[key]
     }
 
-    pub fn servers_source(&mut self, key: EntityKey) -> Option<&mut Source> {
-        self.entities[key].servers_source.as_mut()
+    pub fn server_seq(&mut self, key: EntityKey) -> Option<&mut SeqGate> {
+        self.entities[key].server_seq.as_mut()
     }
 
     fn owner_of(&self, id: &str) -> Option<MemberKey> {
@@ -160,16 +159,19 @@ impl Room {
     pub fn join(
         &mut self,
         client: ClientId,
-        has_datagrams: bool,
+        mut writer: BatchWriter,
         now: LocalTime,
         outbox: &mut Outbox,
     ) -> MemberKey {
-        let mut writer = BatchWriter::new(has_datagrams);
         if self.view.is_none() {
             self.present.values().for_each(|&key| self.entities[key].introduce(&mut writer, now));
             outbox.extend(writer.flush().map(|transmit| (client, transmit)));
         }
         self.members.insert(Member { client, writer, missed: self.news.len() })
+    }
+
+    pub fn limit_datagram_size(&mut self, member: MemberKey, bytes: usize) {
+        self.members[member].writer.limit_datagram_size(bytes);
     }
 
     pub fn leave(&mut self, member: MemberKey) {
@@ -187,7 +189,7 @@ impl Room {
             owner,
             published: Published::new(self.step, self.history_ms),
             slot: Slot { index: key as u32, generation: self.generations[key] },
-            servers_source: (mover == Mover::Server).then(Source::default),
+            server_seq: (mover == Mover::Server).then(SeqGate::default),
             watchers: Vec::new(),
         });
         self.present.insert(id.to_owned(), key);
@@ -199,7 +201,7 @@ impl Room {
     pub fn remove(&mut self, key: EntityKey) -> String {
         let entity = &mut self.entities[key];
         self.present.remove(&entity.id);
-        self.news.extend(entity.published.settle_now().map(|last_word| News::Moved(key, last_word)));
+        self.news.extend(entity.published.resend().map(|last_word| News::Moved(key, last_word)));
         self.news.push(News::Removed(key));
         entity.id.clone()
     }
@@ -209,13 +211,13 @@ impl Room {
     }
 
     /// A cue is only for those who have its entity in view.
-    pub fn tell(&mut self, note: Note, sender: Option<MemberKey>) {
+    pub fn tell(&mut self, note: MessageFrame, sender: Option<MemberKey>) {
         let to = match note.to {
-            Audience::Server => None,
-            Audience::Player(id) => self.owner_of(id).map(Hearers::Only),
-            Audience::Room => Some(note.t.and(self.find(note.from)).map_or(Hearers::All, Hearers::Watching)),
+            Recipient::Server => None,
+            Recipient::Player(id) => self.owner_of(id).map(Hearers::Only),
+            Recipient::Room => Some(note.t.and(self.find(note.from)).map_or(Hearers::All, Hearers::Watching)),
         };
-        let frame = || Frame::Note(Note { to: Audience::Room, ..note }).to_stream();
+        let frame = || Frame::Message(MessageFrame { to: Recipient::Room, ..note }).to_stream();
         self.news.extend(to.map(|to| News::Message { to, sender, frame: frame() }));
     }
 
@@ -225,8 +227,9 @@ impl Room {
         }
         self.restless = 0;
         for (key, entity) in &mut self.entities {
-            self.news.extend(entity.published.settle(now).map(|last_word| News::Moved(key, last_word)));
-            self.restless += usize::from(entity.published.is_restless(now));
+            self.news
+                .extend(entity.published.resend_if_due(now).map(|last_word| News::Moved(key, last_word)));
+            self.restless += usize::from(entity.published.is_active(now));
         }
         // Those who lose sight of an entity do not learn where it went, and those who gain it get no past.
         let sightings = self.update_views(now);

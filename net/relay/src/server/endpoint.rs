@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use quinn::crypto::rustls::QuicServerConfig;
 use quinn::{Endpoint, EndpointConfig, ServerConfig, TokioRuntime, TransportConfig, VarInt};
-use sync_core::wire::internal::{ALPN, DATAGRAM_QUEUE_BYTES, FIRST_ROUND_TRIP_MS, IDLE_TIMEOUT_MS};
+use sync_core::wire::internal::{ALPN, IDLE_TIMEOUT_MS};
 use sync_tls::Identity;
 
 use super::congestion::FlooredCubic;
@@ -30,8 +30,8 @@ pub(super) fn server_config(identity: &Identity) -> Result<ServerConfig, Box<dyn
         .max_idle_timeout(Some(VarInt::from_u32(IDLE_TIMEOUT_MS).into()))
         .keep_alive_interval(Some(KEEP_ALIVE))
         .congestion_controller_factory(Arc::new(FlooredCubic))
-        .initial_rtt(Duration::from_millis(FIRST_ROUND_TRIP_MS))
-        .datagram_send_buffer_size(DATAGRAM_QUEUE_BYTES)
+        .initial_rtt(Duration::from_millis(100))
+        .datagram_send_buffer_size(32 * 1024)
         .datagram_receive_buffer_size(Some(WINDOW_BYTES as usize))
         .stream_receive_window(WINDOW_BYTES.into())
         .receive_window(WINDOW_BYTES.into())

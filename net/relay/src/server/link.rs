@@ -62,6 +62,10 @@ impl Link {
         self.behind_since.is_none_or(|since| now - since < CATCH_UP_MS)
     }
 
+    pub fn max_datagram_bytes(&self) -> usize {
+        self.datagrams.as_ref().map_or(0, web_transport_quinn::Session::max_datagram_size)
+    }
+
     pub fn send_datagram(&self, bytes: Vec<u8>) {
         // A datagram may be lost in any case.
         _ = self.datagrams.as_ref().map(|session| session.send_datagram(bytes.into()));

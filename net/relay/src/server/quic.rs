@@ -32,11 +32,13 @@ pub(super) async fn listen(endpoint: Endpoint, shared: Arc<Shared>) {
 async fn serve(incoming: Box<quinn::Incoming>, handshake: Handshake, shared: Arc<Shared>) {
     let address = incoming.remote_address();
     let opened = handshake.finish(shared.handshake_timeout, || open(*incoming, &shared)).await;
-    let Some((session, send, receive)) = opened else { return };
+    // Dropping `receive` sends STOP_SENDING. Firefox then discards what it has not read, with the close
+    // frame in it, so `receive` must live until the connection is closed.
+    let Some((session, send, mut receive)) = opened else { return };
     let (link, outgoing, release) = Link::new(Some(session.clone()));
     let port = shared.attach(link, address);
     let reading = async {
-        read(&session, receive, &port).await;
+        read(&session, &mut receive, &port).await;
         port.disconnect();
     };
     let reason = tokio::select! {
@@ -46,6 +48,8 @@ async fn serve(incoming: Box<quinn::Incoming>, handshake: Handshake, shared: Arc
     // One who does not read the stream learns the reason from this.
     let (code, detail) = reason.map_or((0, String::new()), |(refusal, detail)| (refusal as u32, detail));
     session.close(code, detail.as_bytes());
+    // Dropping the session now would end HTTP/3's control streams, and a browser would never get the code.
+    Connection::closed(&session).await;
 }
 
 async fn open(
@@ -85,7 +89,7 @@ async fn write(session: &Session, mut send: SendStream, mut outgoing: Outgoing) 
 }
 
 /// Until the client ends its stream, which is how it leaves, or the connection dies.
-async fn read(session: &Session, mut receive: RecvStream, port: &Port<'_>) -> Option<()> {
+async fn read(session: &Session, receive: &mut RecvStream, port: &Port<'_>) -> Option<()> {
     loop {
         // After a stall, a last word on the stream would make the datagrams before it stale.
         tokio::select! {

@@ -147,6 +147,7 @@ impl Shared {
     pub fn attach(&self, link: Link, address: SocketAddr) -> Port<'_> {
         let client = self.with_core(|core, now| {
             let client = core.hub.connect(Some(address), now);
+            core.hub.limit_datagram_size(client, link.max_datagram_bytes());
             core.links.insert(client, link);
             if self.phase() == Phase::Stopping {
                 core.hub.stop(now);

@@ -7,7 +7,7 @@ use crate::time::Millis;
 use crate::wire::frame::{Hello, VERSION};
 use crate::wire::names::Name;
 
-/// Where to go, as whom, and how long to keep trying.
+/// The room to join, the player's identity, and how long to keep trying to connect.
 #[derive(Clone)]
 #[must_use]
 pub struct SessionConfig {
@@ -83,10 +83,10 @@ impl SessionConfig {
         }
     }
 
-    pub(super) fn hello(&self, capabilities: u64) -> Hello<'_> {
+    pub(super) fn hello(&self, has_datagrams: bool, max_datagram_bytes: Option<u32>) -> Hello<'_> {
         let Self { room, name, token, .. } = self;
         let secret = self.secret.as_ref().map_or(&[][..], |secret| secret);
-        Hello { version: VERSION, capabilities, room, name, secret, token }
+        Hello { version: VERSION, has_datagrams, max_datagram_bytes, room, name, secret, token }
     }
 }
 

@@ -1,22 +1,22 @@
-//! One connection from its welcome on: the relay's frames in, events out.
+//! One established connection, which turns the relay's frames into events.
 
 use std::collections::VecDeque;
 
-use super::peers::{Peer, Peers, Whose};
 use super::pinger::Pinger;
+use super::slots::{Entity, Owner, SlotTable};
 use crate::protocol::{Limits, Message};
 use crate::time::LocalTime;
-use crate::wire::batch::{Batch, BatchWriter, Entry, MOST_SLOTS, Slot};
-use crate::wire::frame::{DATAGRAMS, Frame, Note, VERSION, Welcome};
-use crate::wire::movement::STEP_RANGE;
+use crate::wire::batch::{Batch, Entry, Slot};
+use crate::wire::batch_writer::BatchWriter;
+use crate::wire::frame::{Frame, MessageFrame, VERSION, Welcome};
+use crate::wire::movement::Packed;
 use crate::wire::names::player_of;
 use crate::wire::{Departure, Event, WireError};
 
-/// The way up, and how to write for it.
+/// What sending to the relay needs.
 #[derive(Debug)]
 pub(super) struct Uplink {
     pub step: f64,
-    pub has_datagrams: bool,
     pub writer: BatchWriter,
 }
 
@@ -25,7 +25,7 @@ pub(super) struct Connection {
     id: String,
     room: String,
     limits: Limits,
-    peers: Peers,
+    slots: SlotTable,
     pub view_radius: Option<f64>,
     pub uplink: Uplink,
     pub pinger: Pinger,
@@ -34,46 +34,44 @@ pub(super) struct Connection {
 type Events = VecDeque<Event>;
 
 impl Connection {
-    /// `peers` holds the entries that overtook the welcome.
+    /// `slots` holds the entries that overtook the welcome.
     pub fn open(
         welcome: Welcome,
-        offered: u64,
-        peers: Peers,
+        writer: BatchWriter,
+        slots: SlotTable,
         limits: Limits,
         now: LocalTime,
     ) -> Result<Self, WireError> {
-        let Welcome { version, capabilities, step, id, room, view_radius, .. } = welcome;
-        if version != VERSION || !STEP_RANGE.contains(&step) {
+        let Welcome { version, step, id, room, view_radius, .. } = welcome;
+        if version != VERSION || !Packed::STEP_RANGE.contains(&step) {
             return Err(WireError::Invalid { field: if version == VERSION { "step" } else { "version" } });
         }
         limits.check_id("room", room)?;
-        let has_datagrams = capabilities & offered & DATAGRAMS != 0;
-        let uplink = Uplink { step, has_datagrams, writer: BatchWriter::new(has_datagrams) };
         Ok(Self {
             id: id.into(),
             room: room.into(),
             limits,
-            peers,
+            slots,
             view_radius,
-            uplink,
+            uplink: Uplink { step, writer },
             pinger: Pinger::new(now),
         })
     }
 
     pub fn read(&mut self, frame: Frame, at: LocalTime, events: &mut Events) -> Result<(), WireError> {
-        self.pinger.heard_something();
+        self.pinger.on_frame();
         match frame {
             Frame::Join { slot, id, is_servers } => return self.read_join(slot, id, is_servers, at, events),
             Frame::Batch(batch) => return self.read_batch(batch, at, events),
             Frame::Leave { slot, departure } => {
-                events.extend(self.peers.leave(slot).and_then(|peer| left(peer, departure, at)));
+                events.extend(self.slots.leave(slot).and_then(|entity| left(entity, departure, at)));
             }
-            Frame::Pong { sent, relay_time } => self.pinger.heard_pong(sent, relay_time, at),
-            Frame::Note(Note { from, t, data, .. }) => events.push_back(match t {
+            Frame::Pong { sent, relay_time } => self.pinger.on_pong(sent, relay_time, at),
+            Frame::Message(MessageFrame { from, t, data, .. }) => events.push_back(match t {
                 Some(t) if !from.is_empty() => Event::Cue { id: from.into(), data: data.into(), t, at },
                 _ => Event::Message { from: (!from.is_empty()).then(|| from.into()), data: data.into(), at },
             }),
-            Frame::Veto { id, position } => {
+            Frame::MoveRefused { id, position } => {
                 events.push_back(Event::MoveRefused { id: id.into(), position, at })
             }
             Frame::Unknown => {}
@@ -93,14 +91,14 @@ impl Connection {
         events: &mut Events,
     ) -> Result<(), WireError> {
         self.limits.check_id("momoId", id)?;
-        // This bounds what a relay can make us keep.
-        if slot.index >= MOST_SLOTS {
+        // This bounds the memory that a relay can make us use.
+        if slot.index >= Slot::COUNT {
             return Err(WireError::Invalid { field: "index" });
         }
-        let whose = if player_of(id) == self.id { Whose::Ours } else { Whose::Anothers };
-        let (replaced, waiting) = self.peers.join(slot, id, whose);
-        events.extend(replaced.and_then(|peer| left(peer, Departure::Gone, at)));
-        events.extend((whose == Whose::Anothers).then(|| Event::Joined { id: id.into(), is_servers, at }));
+        let owner = if player_of(id) == self.id { Owner::Local } else { Owner::Remote };
+        let (replaced, waiting) = self.slots.join(slot, id, owner);
+        events.extend(replaced.and_then(|entity| left(entity, Departure::Gone, at)));
+        events.extend((owner == Owner::Remote).then(|| Event::Joined { id: id.into(), is_servers, at }));
         waiting.iter().try_for_each(|early| self.read_entry(&early.entry(), at, events))
     }
 
@@ -109,29 +107,29 @@ impl Connection {
     }
 
     fn read_entry(&mut self, entry: &Entry, at: LocalTime, events: &mut Events) -> Result<(), WireError> {
-        let Some(peer) = self.peers.subject(entry) else { return Ok(()) };
+        let Some(entity) = self.slots.find_or_buffer(entry) else { return Ok(()) };
         let movement = match entry.unpack(self.uplink.step, &self.limits) {
             // A relay with wider limits than ours must not let another player end our session.
             Err(WireError::Movement(_)) => return Ok(()),
             other => other?,
         };
-        if movement.seq.is_none() || movement.seq != peer.last_seq {
-            peer.last_seq = movement.seq;
-            let message = Message::new(&peer.id, movement).with_game(&self.room);
-            events.push_back(match peer.whose {
-                Whose::Anothers => Event::Moved { message, at },
-                Whose::Ours => Event::Corrected { message, at },
+        if movement.seq.is_none() || movement.seq != entity.last_seq {
+            entity.last_seq = movement.seq;
+            let message = Message::new(&entity.id, movement).with_game(&self.room);
+            events.push_back(match entity.owner {
+                Owner::Remote => Event::Moved { message, at },
+                Owner::Local => Event::Corrected { message, at },
             });
         }
         Ok(())
     }
 
-    /// Everyone leaves.
+    /// Gives a leave event for every remote entity.
     pub fn end(mut self, at: LocalTime) -> impl Iterator<Item = Event> {
-        self.peers.leave_all().filter_map(move |peer| left(peer, Departure::Disconnected, at))
+        self.slots.leave_all().filter_map(move |entity| left(entity, Departure::Disconnected, at))
     }
 }
 
-fn left(peer: Peer, departure: Departure, at: LocalTime) -> Option<Event> {
-    (peer.whose == Whose::Anothers).then_some(Event::Left { id: peer.id, departure, at })
+fn left(entity: Entity, departure: Departure, at: LocalTime) -> Option<Event> {
+    (entity.owner == Owner::Remote).then_some(Event::Left { id: entity.id, departure, at })
 }

@@ -1,27 +1,27 @@
-//! The share of the relay's datagrams that did not come.
+//! Measures the share of the relay's datagrams that were lost.
 
-/// A number this far behind the newest came out of order. Any other is ahead of it.
-const MOST_OVERTAKEN: u8 = 32;
+/// A number up to this far behind the newest arrived out of order. Any other counts as newer.
+const MAX_REORDERING: u8 = 32;
 
-/// Which of the last 128 numbers have come.
+/// A bitfield of the last 128 datagram numbers.
 #[derive(Debug)]
-pub(super) struct Loss {
+pub(super) struct LossCounter {
     newest: u8,
     /// Bit n is the number n before the newest.
     seen: u128,
     expected: u32,
 }
 
-impl Default for Loss {
+impl Default for LossCounter {
     fn default() -> Self {
         Self { newest: u8::MAX, seen: 0, expected: 0 }
     }
 }
 
-impl Loss {
-    pub fn saw(&mut self, number: u8) {
+impl LossCounter {
+    pub fn record(&mut self, number: u8) {
         let (ahead, behind) = (number.wrapping_sub(self.newest), self.newest.wrapping_sub(number));
-        if behind <= MOST_OVERTAKEN {
+        if behind <= MAX_REORDERING {
             self.seen |= u128::from(u32::from(behind) < self.expected) << behind;
         } else {
             self.seen = self.seen.unbounded_shl(ahead.into()) | 1;
@@ -40,8 +40,8 @@ mod tests {
     use super::*;
 
     fn share(numbers: impl IntoIterator<Item = u32>) -> f64 {
-        let mut loss = Loss::default();
-        numbers.into_iter().for_each(|number| loss.saw(number as u8));
+        let mut loss = LossCounter::default();
+        numbers.into_iter().for_each(|number| loss.record(number as u8));
         loss.share()
     }
 

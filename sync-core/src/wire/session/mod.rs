@@ -1,46 +1,48 @@
 //! A client's side of the protocol, with no socket and no clock.
 
-mod backoff;
 mod config;
 mod connection;
+mod local;
 mod loss;
-mod own;
-mod peers;
 mod pinger;
+mod reconnect;
 mod sending;
+mod slots;
 mod status;
 
 use std::collections::VecDeque;
 
-use backoff::Backoff;
 pub use config::SessionConfig;
 use connection::Connection;
-use loss::Loss;
-use own::OwnEntities;
-use peers::Peers;
-use sending::Allowed;
+use local::LocalEntities;
+use loss::LossCounter;
+use reconnect::ReconnectPolicy;
+use sending::RelayLimits;
+use slots::SlotTable;
 pub use status::{ConnectionState, ConnectionStats};
 
-use super::frame::{DATAGRAMS, Frame};
+use super::batch_writer::BatchWriter;
+use super::frame::Frame;
 use super::names::Name;
 use super::reader::FrameReader;
+use super::transport::MAX_DATAGRAM_BYTES;
 use super::{Disconnect, Event, GameMessage, Incoming, Transmit, WireError};
 use crate::protocol::MessageError;
 use crate::time::{DataTime, LocalTime, Millis};
 
-/// From dialling to the welcome. It leaves room for a handshake that loses several packets.
-const ATTEMPT_TIMEOUT: Millis = 10_000.0;
+/// The time allowed from opening a transport to the welcome. It leaves room for a handshake that loses several packets.
+const ATTEMPT_TIMEOUT_MS: Millis = 10_000.0;
 
 #[derive(Debug)]
 enum State {
     Waiting { until: LocalTime },
-    Dialling { deadline: LocalTime },
-    Greeting { deadline: LocalTime, capabilities: u64, peers: Peers },
+    Connecting { deadline: LocalTime },
+    Handshaking { deadline: LocalTime, has_datagrams: bool, slots: SlotTable },
     Open(Box<Connection>),
     Ended,
 }
 
-/// A stay in one of a relay's rooms, over as many connections as it takes, as a state machine.
+/// A client's membership of one room, as a state machine. It reconnects when a connection is lost.
 ///
 /// After any call, and at [`poll_timeout`](Self::poll_timeout), a driver empties
 /// [`poll_transmit`](Self::poll_transmit) and then [`poll_event`](Self::poll_event). On
@@ -63,14 +65,16 @@ enum State {
 pub struct Session {
     config: SessionConfig,
     state: State,
-    backoff: Backoff,
+    reconnect: ReconnectPolicy,
+    /// The largest datagram that the present transport carries.
+    max_datagram_bytes: usize,
     id: Option<String>,
-    allowed: Allowed,
-    own: OwnEntities,
+    relay_limits: RelayLimits,
+    local: LocalEntities,
     /// Game messages that wait for a connection, and since when.
-    waiting: Vec<(GameMessage, LocalTime)>,
+    queued: Vec<(GameMessage, LocalTime)>,
     reader: FrameReader,
-    loss: Loss,
+    loss: LossCounter,
     counts: ConnectionStats,
     transmits: VecDeque<Transmit>,
     events: VecDeque<Event>,
@@ -84,13 +88,14 @@ impl Session {
             config.secret.map_or(now.as_millis().to_bits(), |secret| u128::from_le_bytes(secret) as u64);
         Ok(Self {
             state: State::Waiting { until: now },
-            backoff: Backoff::new(now + config.connect_for, config.reconnect_for, seed),
+            reconnect: ReconnectPolicy::new(now + config.connect_for, config.reconnect_for, seed),
+            max_datagram_bytes: MAX_DATAGRAM_BYTES,
             id: None,
-            allowed: Allowed::default(),
-            own: OwnEntities::default(),
-            waiting: Vec::new(),
+            relay_limits: RelayLimits::default(),
+            local: LocalEntities::default(),
+            queued: Vec::new(),
             reader: FrameReader::default(),
-            loss: Loss::default(),
+            loss: LossCounter::default(),
             counts: ConnectionStats::default(),
             transmits: VecDeque::new(),
             events: VecDeque::new(),
@@ -103,7 +108,7 @@ impl Session {
         match self.state {
             State::Open(_) => ConnectionState::Connected,
             State::Ended => ConnectionState::Closed,
-            _ if self.backoff.has_connected() => ConnectionState::Reconnecting,
+            _ if self.reconnect.has_connected() => ConnectionState::Reconnecting,
             _ => ConnectionState::Connecting,
         }
     }
@@ -136,7 +141,7 @@ impl Session {
     /// Leaves the room for good. What was sent is still delivered, and then everyone else leaves.
     pub fn close(&mut self, now: LocalTime) {
         if let State::Open(open) = &mut self.state {
-            self.own.settle_all(&mut open.uplink);
+            self.local.resend_all(&mut open.uplink);
             self.transmits.extend(open.uplink.writer.flush());
         }
         if !matches!(self.state, State::Ended) {
@@ -146,17 +151,43 @@ impl Session {
 
     /// The transport that was asked for is open.
     pub fn transport_opened(&mut self, has_datagrams: bool) {
-        if let State::Dialling { deadline } = self.state {
-            let capabilities = if has_datagrams { DATAGRAMS } else { 0 };
-            self.transmits
-                .push_back(Transmit::Stream(Frame::Hello(self.config.hello(capabilities)).to_stream()));
-            self.state = State::Greeting { deadline, capabilities, peers: Peers::default() };
+        if let State::Connecting { deadline } = self.state {
+            let limit = Some(self.max_datagram_bytes).filter(|&bytes| bytes < MAX_DATAGRAM_BYTES);
+            let hello = self.config.hello(has_datagrams, limit.map(|bytes| bytes as u32));
+            self.transmits.push_back(Transmit::Stream(Frame::Hello(hello).to_stream()));
+            self.state = State::Handshaking { deadline, has_datagrams, slots: SlotTable::default() };
             (self.reader, self.loss) = Default::default();
         }
     }
 
+    /// Says that the present transport carries no datagram over `bytes`. Larger movements then go on the
+    /// stream. If this is called before [`transport_opened`](Self::transport_opened), the relay is asked to
+    /// keep to the same size.
+    pub fn limit_datagram_size(&mut self, bytes: usize) {
+        self.max_datagram_bytes = self.max_datagram_bytes.min(bytes);
+        if let State::Open(open) = &mut self.state {
+            open.uplink.writer.limit_datagram_size(bytes);
+        }
+    }
+
+    /// Says that the driver could not run for `millis`, as during a long task in a browser. The relay's answer
+    /// may be waiting unread, so that time does not count toward a timeout.
+    pub fn postpone_timeouts(&mut self, millis: f64) {
+        let millis = millis.max(0.0);
+        if let Some(deadline) = self.reconnect.connect_deadline() {
+            *deadline = *deadline + millis;
+        }
+        match &mut self.state {
+            State::Connecting { deadline } | State::Handshaking { deadline, .. } => {
+                *deadline = *deadline + millis
+            }
+            State::Open(open) => open.pinger.postpone_deadline(millis),
+            State::Waiting { .. } | State::Ended => {}
+        }
+    }
+
     /// The transport could not be opened, or has ended. The session asks for another, unless
-    /// `reason` is one that trying again cannot mend, or its time for trying is up.
+    /// `reason` is permanent or its time for trying has run out.
     pub fn transport_lost(&mut self, reason: Disconnect, now: LocalTime) {
         if !matches!(self.state, State::Waiting { .. } | State::Ended) {
             self.transmits.clear();
@@ -165,7 +196,7 @@ impl Session {
     }
 
     fn end_connection(&mut self, reason: Disconnect, now: LocalTime) {
-        let next = self.backoff.failed(&reason, now);
+        let next = self.reconnect.failed(&reason, now);
         let state = next.map_or(State::Ended, |(_, delay)| State::Waiting { until: now + delay });
         let ended = std::mem::replace(&mut self.state, state);
         if !matches!(ended, State::Waiting { .. }) {
@@ -182,7 +213,7 @@ impl Session {
 
     /// Takes in bytes that arrived at `now`.
     pub fn receive(&mut self, incoming: Incoming, now: LocalTime) {
-        if !matches!(self.state, State::Greeting { .. } | State::Open(_)) {
+        if !matches!(self.state, State::Handshaking { .. } | State::Open(_)) {
             return;
         }
         let result = match incoming {
@@ -198,10 +229,10 @@ impl Session {
         self.counts.bytes_received += bytes.len() as u64;
         self.counts.datagram_bytes_received += bytes.len() as u64;
         let Frame::Batch(batch) = Frame::decode(bytes)? else { return Ok(()) };
-        self.loss.saw(batch.number);
+        self.loss.record(batch.number);
         match &mut self.state {
-            State::Greeting { peers, .. } => {
-                batch.entries().try_for_each(|entry| entry.map(|entry| _ = peers.subject(&entry)))
+            State::Handshaking { slots, .. } => {
+                batch.entries().try_for_each(|entry| entry.map(|entry| _ = slots.find_or_buffer(&entry)))
             }
             _ => self.read_frame(Frame::Batch(batch), now),
         }
@@ -224,17 +255,18 @@ impl Session {
                 self.transport_lost(Disconnect::Refused { refusal, detail: detail.to_owned() }, now);
             }
             (State::Open(open), _) => open.read(frame, now, &mut self.events)?,
-            (State::Greeting { capabilities, peers, .. }, Frame::Welcome(welcome)) => {
-                let (peers, limits) = (std::mem::take(peers), self.config.limits.clone());
-                self.state =
-                    State::Open(Connection::open(welcome, *capabilities, peers, limits, now)?.into());
-                self.counts.reconnects += u32::from(self.backoff.has_connected());
-                self.backoff.connected(now);
+            (State::Handshaking { has_datagrams, slots, .. }, Frame::Welcome(welcome)) => {
+                let (slots, limits) = (std::mem::take(slots), self.config.limits.clone());
+                let mut writer = BatchWriter::new(*has_datagrams && welcome.has_datagrams);
+                writer.limit_datagram_size(self.max_datagram_bytes);
+                self.state = State::Open(Connection::open(welcome, writer, slots, limits, now)?.into());
+                self.counts.reconnects += u32::from(self.reconnect.has_connected());
+                self.reconnect.connected(now);
                 self.id = Some(welcome.id.to_owned());
                 self.events.push_back(Event::Connected { id: welcome.id.into(), room: welcome.room.into() });
                 self.catch_up(welcome, now);
             }
-            (State::Greeting { .. }, frame) if frame != Frame::Unknown => return Err(WireError::NoHello),
+            (State::Handshaking { .. }, frame) if frame != Frame::Unknown => return Err(WireError::NoHello),
             _ => {}
         }
         Ok(())
@@ -242,18 +274,22 @@ impl Session {
 
     /// The next thing for the transport to do at `now`.
     pub fn poll_transmit(&mut self, now: LocalTime) -> Option<Transmit> {
-        if self.gives_up_at().is_some_and(|deadline| now >= deadline) {
+        if self.deadline().is_some_and(|deadline| now >= deadline) {
             self.transport_lost(Disconnect::TimedOut, now);
         }
         match &mut self.state {
             State::Waiting { until } if now >= *until && self.transmits.is_empty() => {
-                let deadline =
-                    self.backoff.gives_up_at().filter(|&at| at > now && at < now + ATTEMPT_TIMEOUT);
-                self.state = State::Dialling { deadline: deadline.unwrap_or(now + ATTEMPT_TIMEOUT) };
+                let deadline = self
+                    .reconnect
+                    .connect_deadline()
+                    .copied()
+                    .filter(|&at| at > now && at < now + ATTEMPT_TIMEOUT_MS);
+                self.state = State::Connecting { deadline: deadline.unwrap_or(now + ATTEMPT_TIMEOUT_MS) };
+                self.max_datagram_bytes = MAX_DATAGRAM_BYTES;
                 return Some(Transmit::Connect);
             }
             State::Open(open) => {
-                self.own.settle(&mut open.uplink, now);
+                self.local.resend_due(&mut open.uplink, now);
                 if let Some(ping) = open.pinger.ping_if_due(now) {
                     open.uplink.writer.push_frame(ping);
                 }
@@ -273,10 +309,10 @@ impl Session {
         self.events.pop_front()
     }
 
-    fn gives_up_at(&self) -> Option<LocalTime> {
+    fn deadline(&self) -> Option<LocalTime> {
         match &self.state {
-            State::Dialling { deadline } | State::Greeting { deadline, .. } => Some(*deadline),
-            State::Open(open) => open.pinger.gives_up_at(),
+            State::Connecting { deadline } | State::Handshaking { deadline, .. } => Some(*deadline),
+            State::Open(open) => open.pinger.deadline(),
             State::Waiting { .. } | State::Ended => None,
         }
     }
@@ -287,10 +323,10 @@ impl Session {
         match &self.state {
             State::Waiting { until } => Some(*until),
             State::Open(open) => {
-                let times = self.own.settle_times().chain(self.gives_up_at());
+                let times = self.local.resend_times().chain(self.deadline());
                 Some(times.fold(open.pinger.next_ping(), |a, b| if a < b { a } else { b }))
             }
-            _ => self.gives_up_at(),
+            _ => self.deadline(),
         }
     }
 }

@@ -4,27 +4,26 @@ use super::connection::Uplink;
 use super::{Session, State};
 use crate::protocol::{MessageError, Movement};
 use crate::time::{LocalTime, Millis};
-use crate::wire::frame::{Frame, Welcome};
-use crate::wire::game_message::{MOST_MESSAGE_BYTES, note_of};
+use crate::wire::frame::{Frame, MessageFrame, Welcome};
+use crate::wire::movement::Packed;
 use crate::wire::names::Name;
-use crate::wire::published::check_movement;
 use crate::wire::{GameMessage, SendError};
 
-/// Even at their longest, these stay within the burst that a relay lets pass by default.
-const MOST_WAITING: usize = 64;
-/// A cue that has waited longer than this belongs to a picture that nobody saw.
-const STALE_CUE: Millis = 2000.0;
+/// Even at their longest, this many messages fit in the burst that a relay allows by default.
+const MAX_QUEUED_MESSAGES: usize = 64;
+/// A cue that has waited longer than this belongs to a moment that nobody saw.
+const MAX_CUE_AGE_MS: Millis = 2000.0;
 
-/// The limits of the last welcome. Before the first, only those that no relay lifts.
+/// The limits from the last welcome. Before the first, they are the highest that any relay allows.
 #[derive(Debug)]
-pub(super) struct Allowed {
+pub(super) struct RelayLimits {
     entities: usize,
     message_bytes: usize,
 }
 
-impl Default for Allowed {
+impl Default for RelayLimits {
     fn default() -> Self {
-        Self { entities: u16::MAX.into(), message_bytes: MOST_MESSAGE_BYTES }
+        Self { entities: u16::MAX.into(), message_bytes: MessageFrame::MAX_BYTES }
     }
 }
 
@@ -45,56 +44,56 @@ impl Session {
     /// bytes, and others know it as `<our id>/<entity>`. All our entities' `t` come from one clock.
     pub fn send_as(&mut self, entity: &str, movement: &Movement, now: LocalTime) -> Result<(), SendError> {
         Name::Entity.check(entity)?;
-        self.own.check_space(entity, self.allowed.entities)?;
+        self.local.check_space(entity, self.relay_limits.entities)?;
         Ok(self.send_movement(entity, movement, now)?)
     }
 
     fn send_movement(&mut self, name: &str, movement: &Movement, now: LocalTime) -> Result<(), MessageError> {
-        check_movement(movement, &self.config.limits)?;
+        Packed::check(movement, &self.config.limits)?;
         if !movement.points.is_empty() {
-            self.own.send(name, movement, self.state.uplink(), now);
+            self.local.send(name, movement, self.state.uplink(), now);
         }
         Ok(())
     }
 
     /// Takes an entity that [`send_as`](Self::send_as) made out of the room.
     pub fn remove(&mut self, entity: &str) {
-        self.own.remove(entity, self.state.uplink());
+        self.local.remove(entity, self.state.uplink());
     }
 
     /// Sends a message of the game's own. With no connection, up to 64 wait for the next, but a cue
     /// for only 2 s. One that is on its way when a connection dies is not sent again.
     pub fn send_message(&mut self, message: &GameMessage, now: LocalTime) -> Result<(), SendError> {
-        let note = note_of(message, Name::Entity, self.allowed.message_bytes)?;
+        let frame = MessageFrame::new(message, Name::Entity, self.relay_limits.message_bytes)?;
         match &mut self.state {
-            State::Open(open) => open.uplink.writer.push_frame(Frame::Note(note)),
+            State::Open(open) => open.uplink.writer.push_frame(Frame::Message(frame)),
             State::Ended => {}
             _ => {
-                self.forget_stale_cues(now);
-                if self.waiting.len() == MOST_WAITING {
-                    return Err(SendError::TooManyWaiting { limit: MOST_WAITING });
+                self.drop_stale_cues(now);
+                if self.queued.len() == MAX_QUEUED_MESSAGES {
+                    return Err(SendError::TooManyWaiting { limit: MAX_QUEUED_MESSAGES });
                 }
-                self.waiting.push((message.clone(), now));
+                self.queued.push((message.clone(), now));
             }
         }
         Ok(())
     }
 
-    fn forget_stale_cues(&mut self, now: LocalTime) {
-        self.waiting.retain(|(message, since)| !message.is_timed() || now - *since <= STALE_CUE);
+    fn drop_stale_cues(&mut self, now: LocalTime) {
+        self.queued.retain(|(message, since)| !message.is_cue() || now - *since <= MAX_CUE_AGE_MS);
     }
 
-    /// Tells a new connection of all that it has missed.
+    /// Sends a new connection our entities and the queued game messages.
     pub(super) fn catch_up(&mut self, welcome: Welcome, now: LocalTime) {
-        let message_bytes = MOST_MESSAGE_BYTES.min(welcome.max_message_bytes as usize);
-        self.allowed = Allowed { entities: welcome.max_entities as usize, message_bytes };
-        self.forget_stale_cues(now);
+        let message_bytes = MessageFrame::MAX_BYTES.min(welcome.max_message_bytes as usize);
+        self.relay_limits = RelayLimits { entities: welcome.max_entities as usize, message_bytes };
+        self.drop_stale_cues(now);
         let Some(uplink) = self.state.uplink() else { return };
-        self.own.introduce(uplink, now);
-        for (message, _) in self.waiting.drain(..) {
-            // One past this relay's limit goes too: to be told why is better than to lose it unseen.
-            if let Ok(note) = note_of(&message, Name::Entity, MOST_MESSAGE_BYTES) {
-                uplink.writer.push_frame(Frame::Note(note));
+        self.local.join_all(uplink, now);
+        for (message, _) in self.queued.drain(..) {
+            // A message over this relay's limit is sent too, so that it is refused with a reason and not lost silently.
+            if let Ok(frame) = MessageFrame::new(&message, Name::Entity, MessageFrame::MAX_BYTES) {
+                uplink.writer.push_frame(Frame::Message(frame));
             }
         }
     }

@@ -1,10 +1,10 @@
-//! How a session is doing.
+//! A session's state and statistics.
 
 /// Whether a session is connected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ConnectionState {
-    /// It has not been let in yet.
+    /// It has not joined a room yet.
     Connecting,
     /// It is in a room.
     Connected,
@@ -14,17 +14,17 @@ pub enum ConnectionState {
     Closed,
 }
 
-/// Figures of a session. The counts are since it began, and the rest are of its present connection.
+/// A session's statistics. The counters run from its start, and the rest describe its present connection.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ConnectionStats {
     /// The median of the last eight pings, which are 2 s apart.
     pub round_trip_ms: Option<f64>,
-    /// The share, from 0 to 1, of the relay's last 128 datagrams that did not come.
+    /// The share, from 0 to 1, of the relay's last 128 datagrams that were lost.
     pub loss: f64,
     /// How far the relay lets us see, if it has a limit.
     pub view_radius: Option<f64>,
-    /// How often it has been let in again.
+    /// How many times it has reconnected.
     pub reconnects: u32,
     /// Payload, on both channels.
     pub bytes_sent: u64,
