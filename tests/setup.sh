@@ -73,6 +73,7 @@ need_web_tools() {
   node web/scripts/wasm-cargo.mjs --version
 }
 
-need_chromium() {
-  node web/test/browser/find.mjs >/dev/null || apt_install chromium
+need_browsers() {
+  node web/test/browser/find.mjs chromium >/dev/null || apt_install chromium
+  node web/test/browser/find.mjs firefox >/dev/null || apt_install firefox-esr
 }

@@ -1,4 +1,4 @@
-// The example game in Chromium, in one room with a native player and bots.
+// The example game in each browser, in one room with a native player and bots.
 
 /* global game, relay */
 
@@ -10,15 +10,16 @@ import { after, describe, test } from 'node:test';
 import { buildPrograms, launch as run } from '../../example/servers.mjs';
 import { targetFolder } from '../../scripts/cargo.mjs';
 import { near } from '../node/rig.mjs';
-import { launch, open, until, WEB } from './rig.mjs';
+import { BROWSERS, launch, open, until, WEB } from './rig.mjs';
 
 /** The native player's way. */
 const CIRCLE = { x: 300, y: 300, radius: 150, speed: 200 };
+const CASES = BROWSERS.flatMap((name) => ['webtransport', 'websocket'].map((transport) => [name, transport]));
 const programs = buildPrograms('motionsync', 'motionsync-native-player');
 const pictures = join(targetFolder(), 'screenshots');
 mkdirSync(pictures, { recursive: true });
-const browser = await launch();
-after(() => browser.close());
+const browsers = {};
+after(() => Promise.all(Object.values(browsers).map((browser) => browser.close())));
 
 /** By the command that a user runs. */
 async function startExample(phaser) {
@@ -86,19 +87,23 @@ for (const phaser of [3, 4]) {
     let starting;
     after(async () => (await starting)?.stop());
 
-    for (const transport of ['webtransport', 'websocket']) {
-      test(`shares a room with a native player over ${transport}`, async (context) => {
+    for (const [name, transport] of CASES) {
+      test(`shares a room with a native player in ${name} over ${transport}`, async (context) => {
         const example = await (starting ??= startExample(phaser));
+        const browser = (browsers[name] ??= await launch(name));
         const native = startNative(example.relay);
         context.after(() => native.stop());
         // WebSocket is not asked for: the client has to fall back on it.
         const { page, errors } = await open(browser, example.url, (page) =>
-          transport === 'websocket' ? page.addInitScript(() => delete window.WebTransport) : undefined,
+          transport === 'websocket'
+            ? page.evaluateOnNewDocument(() => delete window.WebTransport)
+            : undefined,
         );
         context.after(() => page.close());
         const nativeId = await until(() => native.frame?.id);
         await page.waitForFunction(
           (id) => window.game?.scene.getScene('arena')?.motion?.objectOf(id),
+          {},
           nativeId,
         );
         const ours = await page.evaluate(() => ({ id: relay.id, transport: relay.transport }));
@@ -109,8 +114,8 @@ for (const phaser of [3, 4]) {
         await page.waitForFunction(() => game.scene.getScene('arena').hero.x < 350);
         await page.keyboard.up('ArrowLeft');
         checkRunsTheCircle(await page.evaluate(watchSprite, [nativeId, 2000]));
-        await page.keyboard.press('Space');
-        await page.screenshot({ path: join(pictures, `phaser-${phaser}-${transport}.png`) });
+        await page.keyboard.press(' ');
+        await page.screenshot({ path: join(pictures, `phaser-${phaser}-${name}-${transport}.png`) });
 
         const [hero] = await page.evaluate(watchSprite, ['you', 0]);
         const isAt = (seen, { x, y }) => seen && Math.hypot(seen.x - x, seen.y - y) < 0.05;
@@ -136,7 +141,7 @@ for (const phaser of [3, 4]) {
             .children.list.filter((it) => it.anims && it.visible)
             .map((it) => it.name),
         }));
-        assert.equal(sprites.filter((name) => name.startsWith('bot')).length, 3, String(sprites));
+        assert.equal(sprites.filter((id) => id.startsWith('bot')).length, 3, String(sprites));
         assert.equal(stats.datagramBytesReceived > 0, transport === 'webtransport');
         assert.deepEqual(errors, []);
         await page.evaluate(() => relay.close());

@@ -1,16 +1,29 @@
-// Finds Chromium. As a command it prints the path, or fails.
+// Finds the browsers. As a command it prints the path of the one that is named, or fails.
 
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'chrome.exe'];
-const MAC = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
-const onPath = process.env.PATH.split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)));
+const PROGRAMS = {
+  chromium: ['chromium', 'chromium-browser', 'google-chrome', 'chrome.exe'],
+  firefox: ['firefox-esr', 'firefox', 'firefox.exe'],
+};
+const ON_MAC = {
+  chromium: '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+  firefox: '/Applications/Firefox.app/Contents/MacOS/firefox',
+};
 
-export const chromiumPath = process.env.CHROMIUM ?? [...onPath, MAC].find((path) => existsSync(path));
+export const BROWSERS = Object.keys(PROGRAMS);
+
+/** The variables CHROMIUM and FIREFOX override the search. */
+export function findBrowser(name) {
+  const folders = process.env.PATH.split(delimiter);
+  const onPath = folders.flatMap((folder) => PROGRAMS[name].map((program) => join(folder, program)));
+  return process.env[name.toUpperCase()] ?? [...onPath, ON_MAC[name]].find((path) => existsSync(path));
+}
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  if (chromiumPath) console.log(chromiumPath);
+  const path = findBrowser(process.argv[2]);
+  if (path) console.log(path);
   else process.exitCode = 1;
 }

@@ -5,10 +5,11 @@ import { extname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
-import { chromium } from 'playwright-core';
+import puppeteer from 'puppeteer-core';
 
-import { chromiumPath } from './find.mjs';
+import { findBrowser } from './find.mjs';
 
+export { BROWSERS } from './find.mjs';
 export const WEB = fileURLToPath(new URL('../..', import.meta.url));
 /** The version, and the folder in node_modules that has it. */
 export const PHASERS = [
@@ -16,18 +17,50 @@ export const PHASERS = [
   [4, 'phaser'],
 ];
 
-export function launch() {
-  if (!chromiumPath) throw new Error('Chromium is not on the PATH. Install it, or set CHROMIUM to its path.');
-  // WebGL in software draws a few frames a second on two cores, so Phaser is left its canvas.
-  return chromium.launch({ executablePath: chromiumPath, args: ['--disable-gpu', '--disable-3d-apis'] });
+/** Loopback bypasses a proxy. Nothing listens at this one, so a browser's own requests reach no other host. */
+const DEAD_PROXY = { host: '127.0.0.1', port: 9 };
+
+/** WebGL in software draws a few frames a second on two cores, so it is off and Phaser uses its canvas. */
+const LAUNCH_OPTIONS = {
+  chromium: {
+    browser: 'chrome',
+    args: ['--no-sandbox', '--disable-gpu', '--disable-3d-apis', '--disable-component-update'],
+  },
+  firefox: {
+    browser: 'firefox',
+    extraPrefsFirefox: {
+      'webgl.disabled': true,
+      'network.proxy.type': 1,
+      'network.proxy.http': DEAD_PROXY.host,
+      'network.proxy.http_port': DEAD_PROXY.port,
+      'network.proxy.ssl': DEAD_PROXY.host,
+      'network.proxy.ssl_port': DEAD_PROXY.port,
+      'network.proxy.failover_direct': false,
+      // Otherwise one test's refused WebSocket would delay the next test's by up to a minute.
+      'network.websocket.delay-failed-reconnects': false,
+    },
+  },
+};
+
+/** `name` is one of `BROWSERS`. */
+export function launch(name = 'chromium') {
+  const executablePath = findBrowser(name);
+  if (!executablePath)
+    throw new Error(`${name} is not on the PATH. Install it, or set ${name.toUpperCase()} to its path.`);
+  const common = { executablePath, protocol: 'webDriverBiDi', timeout: 120_000 };
+  return puppeteer.launch({
+    ...common,
+    defaultViewport: { width: 980, height: 700 },
+    ...LAUNCH_OPTIONS[name],
+  });
 }
 
 /** A page whose uncaught errors and console errors are in `errors`. */
 export async function open(browser, url, prepare = () => {}) {
-  const page = await browser.newPage({ viewport: { width: 980, height: 700 } });
+  const page = await browser.newPage();
   page.setDefaultTimeout(20_000);
   const errors = [];
-  page.on('pageerror', (error) => errors.push(error.message));
+  page.on('pageerror', (error) => errors.push(error.message.replace(/^Error: /, '')));
   page.on('console', (line) => line.type() === 'error' && errors.push(line.text()));
   await prepare(page);
   await page.goto(url);
