@@ -4,7 +4,9 @@
 import { execFileSync, execSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { fileURLToPath } from 'node:url';
+import { deflateRawSync } from 'node:zlib';
 
 import { cargo, WASM, wasmToolchain } from './cargo.mjs';
 
@@ -15,27 +17,34 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 if (!existsSync('node_modules/vite'))
   execSync('npm ci --include=dev --no-audit --no-fund --loglevel error', { stdio: ['ignore', 2, 2] });
 
-async function buildModule(name) {
+const runTool = (path, ...args) =>
+  execFileSync(process.execPath, [`node_modules/${path}`, ...args], { stdio: ['ignore', 2, 2] });
+
+function buildModule(name) {
   const features = ['--no-default-features', '--features', name];
-  toolchain.cargo('build', '-p', 'motionsync-wasm', ...features, '--target', WASM, '--profile', 'wasm');
+  // Panic messages name source files, and the package should not carry the builder's home folder.
+  const remap = `target.${WASM}.rustflags=${JSON.stringify([`--remap-path-prefix=${homedir()}=~`])}`;
+  const options = ['--target', WASM, '--profile', 'wasm', '--config', remap];
+  toolchain.cargo('build', '-p', 'motionsync-wasm', ...features, ...options);
   const compiled = `${toolchain.target}/${WASM}/wasm/motionsync_wasm.wasm`;
   const stem = `src/generated/${name}`;
 
   // Optimizing takes seconds, so it is skipped where its inputs are the same as last time.
-  const inputs = [compiled, 'scripts/build.mjs', 'scripts/shrink.mjs', 'package-lock.json'];
+  const inputs = [compiled, 'scripts/build.mjs', 'package-lock.json'];
   const hash = inputs.reduce((all, path) => all.update(readFileSync(path)), createHash('sha256'));
   const stamp = `// ${hash.update(String(keepNames)).digest('hex')}\n`;
   if (existsSync(`${stem}.packed.ts`) && readFileSync(`${stem}.packed.ts`, 'utf8').startsWith(stamp)) return;
 
   cargo('run', '-p', 'motionsync-bindgen', '--features', 'tool', '--', compiled, 'src/generated', name);
-  const { deflate, shrink } = await import('./shrink.mjs');
-  const module = shrink(readFileSync(`${stem}_bg.wasm`), { keepNames, printsFloats: name === 'relay' });
-  const packed = { length: module.length, base64: (await deflate(module)).toString('base64') };
+  const passes = ['-O2', '--strip-producers', ...(keepNames ? ['--debuginfo'] : [])];
+  runTool('binaryen/bin/wasm-opt', `${stem}_bg.wasm`, ...passes, '--output', `${stem}_bg.wasm`);
+  const module = readFileSync(`${stem}_bg.wasm`);
+  const packed = { length: module.length, base64: deflateRawSync(module, { level: 9 }).toString('base64') };
   writeFileSync(`${stem}.packed.ts`, `${stamp}export default ${JSON.stringify(packed)};\n`);
 }
 
-await buildModule('motion');
-await buildModule('relay');
+buildModule('motion');
+buildModule('relay');
 
 const { build } = await import('vite');
 await build({
@@ -44,11 +53,12 @@ await build({
   build: {
     target: 'es2022',
     lib: { entry: ['src/index.ts', 'src/phaser.ts', 'src/relay.ts'], formats: ['es'] },
-    rolldownOptions: { output: { chunkFileNames: '[name].js', minify: true } },
+    // Node prints the line that threw an uncaught error, and in a minified file that is the whole package.
+    minify: false,
+    rolldownOptions: { output: { chunkFileNames: '[name].js', comments: { jsdoc: false } } },
   },
 });
-execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--emitDeclarationOnly', '--noCheck'], {
-  stdio: 'inherit',
-});
+runTool('typescript/bin/tsc', '--emitDeclarationOnly', '--noCheck');
 rmSync('dist/generated', { recursive: true, force: true });
 copyFileSync('node_modules/tiny-inflate/LICENSE', 'dist/LICENSE-tiny-inflate');
+copyFileSync('node_modules/@msgpack/msgpack/LICENSE', 'dist/LICENSE-msgpack');

@@ -1,4 +1,6 @@
-// One player's poses in, the messages that describe them out.
+// Turns one player's poses into messages.
+
+import { decode } from '@msgpack/msgpack';
 
 import { motionMemory } from './core.js';
 import { checkTime, disposed, wrongType } from './error.js';
@@ -56,12 +58,12 @@ export class Emitter {
     return this.#core ?? disposed();
   }
 
-  /** Notes where the player is at `now`. */
+  /** Notes where the player is at `now`. With a fixed physics step, it may still be called every frame. */
   record(pose: Pose, now: number = performance.now()): void {
     this.#sender.record(flatten(pose, 0), checkTime(now));
   }
 
-  /** Notes that the player was put at `pose`, so that others cut there and do not slide. */
+  /** Notes that the player was put at `pose`, so that others snap there and do not slide. */
   teleport(pose: Pose, now: number = performance.now()): void {
     this.#sender.teleport(flatten(pose, 0), checkTime(now));
   }
@@ -79,7 +81,7 @@ export class Emitter {
   /** The movements that are due: usually one or none. A server sends `{ momoId, ...movement }`. */
   poll(now: number = performance.now()): Movement[] {
     const due: Movement[] = [];
-    for (let numbers; (numbers = this.#sender.poll(checkTime(now)));) due.push(toMovement(numbers));
+    for (let bytes; (bytes = this.#sender.poll(checkTime(now)));) due.push(decode(bytes) as Movement);
     return due;
   }
 
@@ -107,25 +109,4 @@ function flatten(pose: Pose, offsetMs: unknown): number[] {
   numbers.push(values.length);
   for (let index = 0; index < values.length; index++) numbers.push(number('values', values[index]));
   return numbers;
-}
-
-type Five = [number, number, number, number, number];
-
-/** From the order in which ../wasm/src/emitter.rs writes one. What is NaN is left out. */
-function toMovement(numbers: Float64Array): Movement {
-  let at = 0;
-  const take = (count: number) => Array.from(numbers.subarray(at, (at += count)));
-  const [seq, durationMs, planned, teleports, t] = take(5) as Five;
-  const isV1 = Number.isNaN(seq);
-  const moveList: Point[] = [];
-  while (at < numbers.length) {
-    const [offsetMs, x, y, angle, state, count] = take(6) as [...Five, number];
-    const point: Point = isV1 ? { x, y } : { x, y, offsetMs };
-    if (!Number.isNaN(angle)) point.angle = angle;
-    if (count > 0) point.values = take(count);
-    if (!Number.isNaN(state)) point.state = state;
-    moveList.push(point);
-  }
-  const moveInfo = { version: 2, seq, durationMs, planned: planned > 0, ...(teleports > 0 && { teleports }) };
-  return isV1 ? { moveList } : { moveList, moveInfo, t };
 }

@@ -37,8 +37,8 @@ const LIMITS: Record<keyof Limits, Expected> = {
   maxPlayers: 'number',
 };
 
-export function givenLimits(limits: unknown): [name: string, most: number][] {
+export function givenLimits(limits: unknown): [name: string, max: number][] {
   const given = checkOptions(limits, LIMITS, 'limits') as [string, number][];
-  for (const [name, most] of given) if (!(most >= 0)) throw wrongType(name, 'at least 0', 'BAD_CONFIG');
+  for (const [name, max] of given) if (!(max >= 0)) throw wrongType(name, 'at least 0', 'BAD_CONFIG');
   return given;
 }

@@ -39,7 +39,7 @@ export interface Player {
   /** Set in the one frame in which they were moved at once. Break a trail or cut a camera then. */
   readonly snapped: SnapReason | undefined;
   readonly motionState: MotionState;
-  /** The position without any guess or correction. Fall back on it when `x` and `y` are in a wall. */
+  /** The position without extrapolation or correction. Fall back on it when `x` and `y` are in a wall. */
   readonly lastKnownX: number;
   readonly lastKnownY: number;
   /** The moment shown, on the clock of their `t`, for judging a hit. Absent without a usable `t`. */
@@ -81,7 +81,7 @@ export class Row implements Player {
     player.#at = row * ROW;
   }
 
-  /** Gives one who has left a table of their own, so that they go on reading as they last did. */
+  /** Copies the row of a player who has left, so that the object keeps its last values. */
   static detach(player: Row): void {
     const [own, from, channels] = [new Table(ROW + CHANNELS_ROW), player.#table.numbers, player.#channels()];
     own.numbers.set(from.subarray(player.#at, player.#at + ROW));
@@ -97,7 +97,7 @@ export class Row implements Player {
     return this.#table.numbers[this.#at + FLAGS]! | 0;
   }
 
-  /** Below 0 for none. */
+  /** The index of the player's channels, or -1 if they have none. */
   #channels(): number {
     const place = this.#flags() >>> CHANNELS_SHIFT;
     return place === 0 ? -1 : this.#table.channelsAt + (place - 1) * CHANNELS_ROW;

@@ -1,16 +1,16 @@
-// The client's one object: messages in, frames out.
+// The remote players: messages go in, and frames come out.
 
 import { toSettings, type Config } from './config.js';
 import { motionMemory } from './core.js';
+import { messageBytes } from './encode.js';
 import { checkTime, disposed, wrongType } from './error.js';
 import { Players } from './generated/motion.js';
-import { idText, messageBytes, type Id, type Message } from './message.js';
+import { idText, type Id, type Message } from './message.js';
 import type { Player } from './player.js';
-import { Roster, type Change } from './roster.js';
+import { PlayerList, type Change } from './player-list.js';
 
 export type { Change };
 
-const LEAST_INBOX_BYTES = 1024;
 const OUTCOMES = ['accepted', 'stale', 'empty', 'localPlayer', 'otherGame', 'absent'] as const;
 
 /**
@@ -26,9 +26,9 @@ export interface IngestOptions {
   allowHardSnap?: boolean;
 }
 
-/** How one player's data has come. For everybody, the counts are totals and the times are means. */
+/** Statistics on one player's messages. For all players together, the counts are totals and the times are means. */
 export interface Stats {
-  /** How far the picture is meant to stay behind the newest data that could have arrived. */
+  /** How far the rendered position is meant to stay behind the newest data that could have arrived. */
   readonly delayMs: number;
   /** How much later than the quickest the median message comes. */
   readonly jitterMs: number;
@@ -42,7 +42,7 @@ export interface Stats {
   readonly loss: number;
   /** Time spent past the newest data, in total. */
   readonly extrapolatingMs: number;
-  /** Cuts, teleports included. */
+  /** Hard snaps, including teleports. */
   readonly snaps: number;
 }
 
@@ -57,18 +57,16 @@ export interface Inspection {
 }
 
 /**
- * Everyone but the local player: call `ingest` for each message and `advance` for each frame.
+ * Every player except the local one: call `ingest` for each message and `advance` for each frame.
  *
  * `now` is in milliseconds, and is `performance.now()` unless given. `Cue` is the game's own type.
  */
 export class RemotePlayers<Cue = unknown> {
   readonly #memory = motionMemory();
   #core: Players | undefined = new Players();
-  readonly #roster = new Roster<Cue>();
+  readonly #list = new PlayerList<Cue>();
   #config: Readonly<Config> = {};
-  #mostBytes = 0;
-  /** Where the core reads a message. Growing the core's memory empties it. */
-  #inbox = new Uint8Array(0);
+  #maxBytes = 0;
 
   constructor(config: Config = {}) {
     this.setConfig(config);
@@ -85,16 +83,8 @@ export class RemotePlayers<Cue = unknown> {
     options?: IngestOptions,
   ): Outcome {
     const players = this.#players;
-    const bytes = messageBytes(message, this.#mostBytes);
-    if (this.#inbox.length <= bytes.length) {
-      const length = Math.max(2 * bytes.length, LEAST_INBOX_BYTES);
-      const at = players.inbox(length);
-      this.#inbox = new Uint8Array(this.#memory.buffer, at, length);
-    }
-    this.#inbox.set(bytes);
-    const outcome = OUTCOMES[players.ingest(bytes.length, checkTime(now), options?.allowHardSnap !== false)];
-    if (outcome === undefined) throw players.take_fault() as Error;
-    return outcome;
+    const bytes = messageBytes(message, this.#maxBytes);
+    return OUTCOMES[players.ingest(bytes, checkTime(now), options?.allowHardSnap !== false)]!;
   }
 
   /**
@@ -103,19 +93,19 @@ export class RemotePlayers<Cue = unknown> {
    */
   advance(now: number = performance.now()): readonly Player[] {
     const players = this.#players;
-    const length = players.advance(checkTime(now), this.#roster);
-    this.#roster.finishFrame(this.#memory, players.table(), length);
-    return this.#roster.list;
+    const length = players.advance(checkTime(now), this.#list);
+    this.#list.finishFrame(this.#memory, players.table(), length);
+    return this.#list.players;
   }
 
   /** The joins, cues and leaves of the last `advance`. Those of one player are in order. */
   get changes(): readonly Change<Cue>[] {
-    return this.#roster.changes;
+    return this.#list.changes;
   }
 
   /** One player, as the last `advance` drew them. */
   get(id: Id): Player | undefined {
-    return this.#roster.get(idText(id));
+    return this.#list.get(idText(id));
   }
 
   /** Lets a player in, even one who has just left. They appear with their first position. */
@@ -130,7 +120,7 @@ export class RemotePlayers<Cue = unknown> {
 
   /**
    * Schedules a value of the game's own, such as a shot, to come out of `changes` when the player's
-   * picture reaches it. `t` is when it happened, on the clock of their messages.
+   * rendered position reaches it. `t` is when it happened, on the clock of their messages.
    */
   cue(id: Id, cue: Cue, t?: number | null, now: number = performance.now()): Outcome {
     if (typeof (t ?? 0) !== 'number') throw wrongType('t', 'a number');
@@ -146,7 +136,7 @@ export class RemotePlayers<Cue = unknown> {
   setConfig(config: Config): void {
     this.#players.set_config(toSettings(config));
     this.#config = Object.freeze({ ...config });
-    this.#mostBytes = this.#players.max_message_bytes();
+    this.#maxBytes = this.#players.max_message_bytes();
   }
 
   /**
@@ -157,12 +147,12 @@ export class RemotePlayers<Cue = unknown> {
     this.#players.set_config_for(idText(id), config ? toSettings({ ...this.#config, ...config }) : undefined);
   }
 
-  /** How everybody's data has come. */
+  /** Statistics on the messages of all players. */
   stats(): Stats {
     return toStats(this.#players.stats())!;
   }
 
-  /** How one player's data has come. */
+  /** Statistics on one player's messages. */
   statsFor(id: Id): Stats | undefined {
     return toStats(this.#players.stats(idText(id)));
   }

@@ -11,9 +11,7 @@ export interface Packed {
 }
 
 export function start<T>(packed: Packed, instantiate: (options: { module: BufferSource }) => T): T {
-  const text = atob(packed.base64);
-  const deflated = new Uint8Array(text.length);
-  for (let index = 0; index < text.length; index++) deflated[index] = text.charCodeAt(index);
+  const deflated = Uint8Array.from(atob(packed.base64), (character) => character.charCodeAt(0));
   const module = new Uint8Array(packed.length);
   inflate(deflated, module);
   try {

@@ -1,9 +1,10 @@
 // What a game sees of its connection to a relay.
 
+import { asBytes, messageBytes } from '../encode.js';
 import { checkTime, MotionSyncError, wrongType } from '../error.js';
 import { initSync, Stay } from '../generated/relay.js';
 import packed from '../generated/relay.packed.js';
-import { asBytes, messageBytes, type Movement } from '../message.js';
+import type { Movement } from '../message.js';
 import { checkOptions } from '../options.js';
 import type { RemotePlayers } from '../players.js';
 import { start } from '../start.js';

@@ -66,3 +66,16 @@ test('bad input is refused, and the emitter goes on', () => {
   emitter.record({ x: 1, y: 2 });
   assert.equal(emitter.poll().length, 1);
 });
+
+test('60 Hz physics that is recorded at 144 Hz is sent as a steady walk', () => {
+  const [emitter, sent] = [new Emitter(), []];
+  for (let now = 0; now < 3000; now += 1000 / 144) {
+    emitter.record({ x: (200 * Math.floor(now * 0.06)) / 60, y: 0 }, now);
+    sent.push(...emitter.poll(now));
+  }
+  assert.ok(sent.length > 25);
+  for (const { moveList } of sent.slice(5)) {
+    assert.equal(moveList.length, 2);
+    near(((moveList[1].x - moveList[0].x) / moveList[1].offsetMs) * 1000, 200, 4);
+  }
+});

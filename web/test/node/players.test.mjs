@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 
-import { encode } from '@msgpack/msgpack';
+import { encode, ExtData } from '@msgpack/msgpack';
 import { RemotePlayers, toMsgpack } from 'motionsync';
 
 import { at, east, near, play, random, refuses } from './rig.mjs';
@@ -18,6 +18,11 @@ test('every form of a message draws the same', () => {
     (message) => encode(message, { forceIntegerToFloat: false, sortKeys: true }).slice().buffer,
     (message) => new DataView(Uint8Array.of(1, 2, ...toMsgpack(message)).buffer, 2),
     (message) => ({ ...message, game: undefined, other: [null, { deep: new Date(0) }, 'x'.repeat(3000)] }),
+    (message) => ({ ...message, send() {}, tag: Symbol() }),
+    (message) => ({
+      ...message,
+      moveList: message.moveList.map((point) => ({ ...point, values: Float32Array.from(point.values) })),
+    }),
   ];
   const drawn = forms.map((form) => {
     const players = new RemotePlayers();
@@ -39,9 +44,9 @@ test('every form of a message draws the same', () => {
 
 test('an integer id is its decimal text', () => {
   const players = new RemotePlayers();
-  for (const id of [7, 2 ** 40, -5, 2n ** 63n + 1n]) players.ingest(at(id, 1), 0);
+  for (const id of [7, 2 ** 40, -5, 2n ** 63n + 1n, 2n ** 64n]) players.ingest(at(id, 1), 0);
   const ids = players.advance(0).map((player) => player.id);
-  assert.deepEqual(ids, ['7', '1099511627776', '-5', '9223372036854775809']);
+  assert.deepEqual(ids, ['7', '1099511627776', '-5', '9223372036854775809', '18446744073709551616']);
   assert.equal(players.get(7), players.get('7'));
 });
 
@@ -127,6 +132,8 @@ test('bad input is an error with a code, and all goes on', () => {
     ['{not json', 'SYNTAX', /JSON/],
     [encode(at('a', 0)).subarray(0, 9), 'SYNTAX', /MessagePack/],
     [new Uint8Array(0), 'SYNTAX'],
+    [encode(at('a', 0, 0, { angle: new ExtData(0x72, Uint8Array.of(0x40)) })), 'SYNTAX', /extension.*114/],
+    [Uint8Array.of(0xd4, 0x72, 0x40, 0x91, 0xa1, 0x78, 1), 'SYNTAX', /extension/],
     [undefined, 'WRONG_TYPE'],
     [new Blob([]), 'WRONG_TYPE', /binaryType/],
     [{ moveList: [] }, 'MISSING_FIELD', /momoId/],
@@ -154,6 +161,23 @@ test('bad input is an error with a code, and all goes on', () => {
   players.dispose();
   players.dispose();
   refuses(() => players.advance(), 'DISPOSED');
+});
+
+test('an uncaught error prints a few lines, and not the whole package', () => {
+  const calls = [
+    "new RemotePlayers().ingest('{')",
+    'new RemotePlayers().ingest({})',
+    'new Emitter({ sendHz: 0 })',
+    "new (await import('motionsync/phaser')).MotionSyncPlugin()",
+    "new (await import('motionsync/relay')).RelayClient('127.0.0.1:1', { secret: new Uint8Array(1) })",
+  ];
+  for (const call of calls) {
+    const script = `import { Emitter, RemotePlayers } from 'motionsync'; ${call}`;
+    const cwd = new URL('.', import.meta.url);
+    const { stderr } = spawnSync(process.execPath, ['--input-type=module', '--eval', script], { cwd });
+    assert.ok(stderr.length < 3000, `${stderr.length} bytes for ${call}`);
+    assert.match(String(stderr), /MotionSyncError/);
+  }
 });
 
 test('damaged bytes never stop the module', () => {

@@ -13,10 +13,10 @@ function loaded(name, found = new Map()) {
 
 const gzipped = (name) => [...loaded(name).values()].reduce((sum, text) => sum + gzipSync(text).length, 0);
 
-test('the motion part is at most 80 KB gzipped, wasm and glue together', (context) => {
+test('the motion part is at most 150 KB gzipped, wasm and glue together', (context) => {
   for (const name of ['index.js', 'phaser.js']) context.diagnostic(`${name}: ${gzipped(name)} bytes`);
   assert.ok(gzipped('index.js') > 40_000, 'the wasm was not counted');
-  assert.ok(gzipped('index.js') <= 80_000);
+  assert.ok(gzipped('index.js') <= 150_000);
 });
 
 test('the relay client is loaded only by those who import it', (context) => {

@@ -1,6 +1,6 @@
 //! `Emitter`, for `../src/emitter.ts`.
 
-use sync_core::{DataTime, Emitter, EmitterConfig, LocalTime, MessageError, Point, Pose, Version};
+use sync_core::{Emitter, EmitterConfig, LocalTime, MessageError, Point, Pose, Version};
 use wasm_bindgen::prelude::*;
 
 use crate::fault::Fault;
@@ -53,33 +53,10 @@ impl Sender {
         Ok(self.emitter.plan(path, LocalTime::from_millis(now))?)
     }
 
-    /// The next movement that is due: `seq`, the duration, whether it is planned, the teleports, `t`,
-    /// and then its points. As MessagePack it would cost a twentieth of the size budget.
-    pub fn poll(&mut self, now: f64) -> Option<Vec<f64>> {
-        let movement = self.emitter.poll(LocalTime::from_millis(now)).next()?;
-        let mut numbers = vec![
-            movement.seq().map_or(f64::NAN, f64::from),
-            movement.duration_ms(),
-            f64::from(movement.planned() == Some(true)),
-            f64::from(movement.teleports()),
-            movement.t().map_or(f64::NAN, DataTime::as_millis),
-        ];
-        movement.points().iter().for_each(|point| write_point(point, &mut numbers));
-        Some(numbers)
+    /// The next movement that is due, as MessagePack.
+    pub fn poll(&mut self, now: f64) -> Option<Vec<u8>> {
+        self.emitter.poll(LocalTime::from_millis(now)).next().map(|movement| movement.to_msgpack())
     }
-}
-
-fn write_point(point: &Point, numbers: &mut Vec<f64>) {
-    let pose = point.pose();
-    numbers.extend_from_slice(&[
-        point.offset_ms(),
-        pose.position().x,
-        pose.position().y,
-        pose.angle().unwrap_or(f64::NAN),
-        pose.state().map_or(f64::NAN, |state| state as f64),
-        pose.values().len() as f64,
-    ]);
-    numbers.extend_from_slice(pose.values());
 }
 
 /// Takes the offset, x, y, the angle, the state, how many values follow, and those. NaN is absent.

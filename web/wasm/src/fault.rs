@@ -14,8 +14,7 @@ extern "C" {
     fn new(code: &str, message: &str) -> Fault;
 }
 
-// Rust's own code for printing an `f64` is a tenth of the size budget, so the build leaves it out.
-// The errors that hold one are therefore worded here.
+// Numbers in errors are printed the way JavaScript prints them: `2500000000`, and not `2.5e9`.
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(js_name = String)]

@@ -1,6 +1,6 @@
 //! sync-core for JavaScript. Only `../src` calls this, so none of it is a stable API.
 //!
-//! Nothing is decided here. Messages cross as MessagePack, and a frame as one array of numbers.
+//! It holds no logic of its own. Messages cross as MessagePack, and a frame as one array of numbers.
 
 #[cfg(feature = "motion")]
 mod emitter;
@@ -17,7 +17,7 @@ mod settings;
 #[cfg(feature = "motion")]
 mod table;
 
-/// Smaller and faster than the default one.
+/// This allocator is smaller and faster than the default one.
 #[cfg(target_arch = "wasm32")]
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

@@ -9,15 +9,12 @@ use crate::fault::Fault;
 use crate::settings::Settings;
 use crate::table::Table;
 
-/// Past the last of the outcomes' codes.
-const REFUSED: u8 = u8::MAX;
-
 #[wasm_bindgen]
 extern "C" {
     /// Takes a frame's changes. It runs none of the game's code, so it cannot call back in.
     pub type ChangeSink;
 
-    /// `row` is absent for one who has already left again.
+    /// `row` is absent for a player who has already left again.
     #[wasm_bindgen(method)]
     fn joined(this: &ChangeSink, id: &str, row: Option<usize>);
     #[wasm_bindgen(method)]
@@ -30,10 +27,8 @@ extern "C" {
 pub struct Players {
     players: RemotePlayers<JsValue>,
     table: Table,
-    inbox: Vec<u8>,
-    /// With no limit on the size, which the caller checks in the form in which the message came.
+    /// These leave out the size limit, which JavaScript checks before it converts the message.
     decoding: Limits,
-    fault: Option<Fault>,
 }
 
 #[wasm_bindgen]
@@ -43,9 +38,7 @@ impl Players {
         Self {
             players: RemotePlayers::with_cues(Config::default()),
             table: Table::default(),
-            inbox: Vec::new(),
             decoding: Limits::default(),
-            fault: None,
         }
     }
 
@@ -64,29 +57,10 @@ impl Players {
         self.players.config().limits().max_message_bytes()
     }
 
-    /// Where the caller is to put messages of up to `length` bytes.
-    pub fn inbox(&mut self, length: usize) -> *mut u8 {
-        self.inbox.resize(length, 0);
-        self.inbox.as_mut_ptr()
-    }
-
-    /// Takes the first `length` bytes of the inbox. A `Result` would reach JavaScript as a new array
-    /// for each message, so a fault is kept for `take_fault`, and `REFUSED` is given.
-    pub fn ingest(&mut self, length: usize, now: f64, allow_hard_snap: bool) -> u8 {
+    pub fn ingest(&mut self, msgpack: &[u8], now: f64, allow_hard_snap: bool) -> Result<u8, Fault> {
+        let message = Message::from_msgpack_within(msgpack, &self.decoding)?;
         let options = IngestOptions::default().allow_hard_snap(allow_hard_snap);
-        let fault = match &Message::from_msgpack_within(&self.inbox[..length], &self.decoding) {
-            Ok(message) => match self.players.ingest_with(message, LocalTime::from_millis(now), options) {
-                Ok(outcome) => return code(outcome),
-                Err(error) => error,
-            },
-            Err(error) => error.clone().into(),
-        };
-        self.fault = Some(fault.into());
-        REFUSED
-    }
-
-    pub fn take_fault(&mut self) -> Option<Fault> {
-        self.fault.take()
+        Ok(code(self.players.ingest_with(&message, LocalTime::from_millis(now), options)?))
     }
 
     /// Gives the length of the table.
@@ -113,7 +87,7 @@ impl Players {
         Ok(code(self.players.cue(id, cue, t.map(DataTime::from_millis), LocalTime::from_millis(now))?))
     }
 
-    /// How many points have been shown, the correction, and the points. Empty for nobody.
+    /// How many points have been shown, the correction, and the points. It is empty for an unknown id.
     pub fn inspect(&self, id: &str) -> Vec<f64> {
         let Some(found) = self.players.inspect(id) else { return Vec::new() };
         let mut numbers = vec![found.shown.len() as f64, found.correction.x, found.correction.y];
@@ -123,7 +97,7 @@ impl Players {
         numbers
     }
 
-    /// Of one player or of all. Empty for nobody.
+    /// The statistics of one player or of all. It is empty for an unknown id.
     pub fn stats(&self, id: Option<String>) -> Vec<f64> {
         let stats = id.map_or_else(|| Some(self.players.stats()), |id| self.players.stats_for(&id));
         stats.map_or_else(Vec::new, |stats| {
@@ -150,7 +124,7 @@ fn report_changes(frame: &Frame<JsValue>, sink: &ChangeSink) {
                 if ids.is_empty() {
                     ids.extend(frame.samples().map(|sample| sample.id));
                 }
-                // Newcomers come in the order of their rows, so a crowd of them takes one pass.
+                // Newcomers come in the order of their rows, so one pass finds them all.
                 let row = (last_row..ids.len()).chain(0..last_row).find(|&row| ids[row] == id);
                 last_row = row.unwrap_or(last_row);
                 sink.joined(id, row);

@@ -1,4 +1,4 @@
-//! A `Config`, one setting at a time. Its serde form would cost a fifth of the size budget.
+//! A `Config`, one setting at a time.
 
 use sync_core::{Config, ConfigBuilder, Delay, Facings, Limits, Preset, Spawn, Timestamps, V1Reading};
 use wasm_bindgen::prelude::*;

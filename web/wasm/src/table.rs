@@ -3,7 +3,7 @@
 use sync_core::{DataTime, Facing, MotionState, Sample, Samples, SnapReason};
 
 const ROW: usize = 9;
-const MOST_VALUES: usize = 8;
+const MAX_VALUES: usize = 8;
 
 /// A row for each player, and after them the extra channels of those who have any.
 #[derive(Default)]
@@ -50,7 +50,7 @@ impl Table {
     /// Gives their place among the channels, counted from 1.
     #[inline(never)]
     fn add_channels(&mut self, angle: Option<f64>, state: Option<i64>, values: &[f64]) -> u32 {
-        let mut row = [0.0; 3 + MOST_VALUES];
+        let mut row = [0.0; 3 + MAX_VALUES];
         row[..3].copy_from_slice(&[
             angle.unwrap_or(f64::NAN),
             state.map_or(f64::NAN, |state| state as f64),

@@ -10,15 +10,14 @@ export type Change<Cue = unknown> =
 
 const NO_CHANGES: readonly never[] = Object.freeze([]);
 
-export class Roster<Cue> {
-  /** Replaced, and never changed, when someone joins or leaves. */
-  list: readonly Row[] = [];
+export class PlayerList<Cue> {
+  /** A new array replaces this one when a player joins or leaves. */
+  players: readonly Row[] = [];
   changes: readonly Change<Cue>[] = NO_CHANGES;
   readonly #byId = new Map<string, Row>();
   readonly #table = new Table(0);
-  /** The core's table. Growing the core's memory empties it. */
-  #source = new Float64Array(0);
-  #sourceAt = 0;
+  /** A view of the core's table. */
+  #source: Float64Array = new Float64Array(0);
   #arriving: Change<Cue>[] | undefined;
   readonly #newcomers = new Map<Row, number>();
 
@@ -49,28 +48,29 @@ export class Roster<Cue> {
 
   /** Copies the core's table, so that the game can read players while it calls the core. */
   finishFrame(memory: WebAssembly.Memory, at: number, length: number): void {
-    if (this.#source.length !== length || this.#sourceAt !== at) {
-      this.#source = new Float64Array(memory.buffer, at, length);
-      this.#sourceAt = at;
+    // Growing the core's memory detaches its buffer, and a detached view throws even when it is empty.
+    const { buffer } = memory;
+    if (this.#source.buffer !== buffer || this.#source.byteOffset !== at || this.#source.length !== length) {
+      this.#source = new Float64Array(buffer, at, length);
     }
     if (this.#table.numbers.length < length) this.#table.numbers = new Float64Array(2 * length);
     this.#table.numbers.set(this.#source);
     this.changes = this.#arriving ?? NO_CHANGES;
     this.#arriving = undefined;
-    if (this.#newcomers.size > 0 || this.#byId.size !== this.list.length) this.#reorder();
+    if (this.#newcomers.size > 0 || this.#byId.size !== this.players.length) this.#reorder();
   }
 
-  /** Those who stay keep their order, and fill the rows that no newcomer has. */
+  /** The players who stay keep their order, and take the rows that no newcomer has. */
   #reorder(): void {
     const newcomerAt = new Map(Array.from(this.#newcomers, ([player, row]) => [row, player]));
-    const staying = this.list.filter((player) => this.#byId.get(player.id) === player);
+    const staying = this.players.filter((player) => this.#byId.get(player.id) === player);
     const list: Row[] = [];
     for (let row = 0, next = 0; row < this.#byId.size; row++) {
       const player = newcomerAt.get(row) ?? staying[next++]!;
       Row.place(player, row);
       list.push(player);
     }
-    this.list = list;
+    this.players = list;
     this.#table.channelsAt = list.length * ROW;
     this.#newcomers.clear();
   }
