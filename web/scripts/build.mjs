@@ -52,7 +52,7 @@ await build({
   logLevel: 'warn',
   build: {
     target: 'es2022',
-    lib: { entry: ['src/index.ts', 'src/phaser.ts', 'src/relay.ts'], formats: ['es'] },
+    lib: { entry: ['src/index.ts', 'src/phaser.ts', 'src/phaser-scene.ts', 'src/relay.ts'], formats: ['es'] },
     // Node prints the line that threw an uncaught error, and in a minified file that is the whole package.
     minify: false,
     rolldownOptions: { output: { chunkFileNames: '[name].js', comments: { jsdoc: false } } },

@@ -1,77 +1,99 @@
-// What a scene sees.
+// The scene plugin's public interface.
 
 import type Phaser from 'phaser';
 
+import type { Config } from '../config.js';
 import { MotionSyncError, wrongType } from '../error.js';
 import { idText, type Id } from '../message.js';
 import type { Outcome, RemotePlayers } from '../players.js';
-import { Crowd, type Placeable, type ShowOptions } from './crowd.js';
-import { Reporter, type LocalPlayer, type Positioned, type ReportOptions } from './local.js';
-import { outletTo, type Connection, type Destination } from './outlet.js';
-import { Run } from './run.js';
-
-/** `Phaser.Scenes.SHUTDOWN`, after which comes only `DESTROYED`. */
-const SHUTDOWN = 8;
+import { toSink, type Connection, type Destination } from './destination.js';
+import type { Placeable } from './game-object.js';
+import { RemoteObjects, type ShowOptions } from './remote-objects.js';
+import { Reporter, type LocalPlayer, type Positioned, type ReportOptions } from './reporter.js';
+import { hasStopped, isWaiting, type KeptPlayers } from './restart.js';
+import { SceneLoop } from './scene-loop.js';
 
 /**
  * Shows remote players in a scene, and reports the local one.
  *
  * List it in the game's `plugins.scene`, or call `new MotionSyncPlugin(this)` in `create`. When the
- * scene stops, it lets go of its players, objects and listeners, and ignores messages that still come.
+ * scene stops, it releases its players, objects and listeners, and ignores messages that still come.
+ * When the scene restarts, its players and their settings are kept.
  */
 export class MotionSyncPlugin<Cue = unknown> {
   readonly #scene: Phaser.Scene;
-  /** Phaser makes one for all of a scene's starts, and a scene makes one for each. */
-  #lifetime: 'everyStart' | 'thisStart' | 'over';
-  #run: Run<Cue> | undefined;
+  /** Phaser makes one plugin for all of a scene's starts, and a scene makes one for each start. */
+  #lifetime: 'everyStart' | 'thisStart' | 'ended';
+  #loop: SceneLoop<Cue> | undefined;
+  #kept: KeptPlayers | undefined;
 
-  constructor(scene: Phaser.Scene, pluginManager?: Phaser.Plugins.PluginManager) {
+  /** `config` has the settings of the remote players. Phaser itself passes its plugin manager. */
+  constructor(scene: Phaser.Scene, config?: Config | Phaser.Plugins.PluginManager) {
     if (!scene?.sys) throw wrongType('scene', 'a Phaser scene');
     this.#scene = scene;
-    this.#lifetime = pluginManager ? 'everyStart' : 'thisStart';
-    if (!pluginManager) this.#running();
+    this.#lifetime = config === scene.sys.game?.plugins && config ? 'everyStart' : 'thisStart';
+    if (this.#lifetime === 'everyStart') return;
+    this.#runningLoop();
+    if (config !== undefined && config !== null) this.players.setConfig(config as Config);
   }
 
   /** Phaser calls this. */
   boot(): void {}
 
-  /** Nothing is started until it is used, since every scene of a game gets the plugin. */
-  #running(): Run<Cue> | undefined {
-    const { events, settings } = this.#scene.sys;
-    if (!this.#run && this.#lifetime !== 'over' && settings.status < SHUTDOWN) {
-      this.#run = new Run(events.on('shutdown', this.#stop).on('destroy', this.#stop));
+  /** The loop starts on first use, because every scene of a game gets the plugin. */
+  #runningLoop(): SceneLoop<Cue> | undefined {
+    if (!this.#loop && this.#lifetime !== 'ended' && !hasStopped(this.#scene)) {
+      this.#scene.sys.events.on('shutdown', this.#stop).on('destroy', this.#stop);
+      this.#loop = new SceneLoop(this.#scene);
     }
-    return this.#run;
+    return this.#loop;
   }
 
-  get #required(): Run<Cue> {
-    const run = this.#running();
-    if (!run) throw new MotionSyncError('DISPOSED', 'the scene has stopped');
-    return run;
+  get #requiredLoop(): SceneLoop<Cue> {
+    const loop = this.#runningLoop();
+    if (!loop) throw new MotionSyncError('DISPOSED', 'the scene has stopped');
+    return loop;
+  }
+
+  /** While a restarted scene loads, its old plugin still passes messages to the players that were kept. */
+  get #receiver(): RemotePlayers<Cue> | undefined {
+    const players = this.#runningLoop()?.players;
+    if (players || !this.#kept || !isWaiting(this.#scene, this.#kept)) return players;
+    return this.#kept.players as RemotePlayers<Cue>;
   }
 
   readonly #stop = (): void => {
     this.#scene.sys.events.off('shutdown', this.#stop).off('destroy', this.#stop);
-    this.#run?.end();
-    this.#run = undefined;
-    if (this.#lifetime === 'thisStart') this.#lifetime = 'over';
+    this.#kept = this.#loop?.stop();
+    this.#loop = undefined;
+    if (this.#lifetime === 'thisStart') this.#lifetime = 'ended';
   };
 
-  /** The scene's remote players, for settings and statistics. The plugin calls `advance`. */
+  /**
+   * The scene's remote players, for settings and statistics. The plugin calls `advance`.
+   *
+   * To keep players from one scene to another, make a `RemotePlayers` for the whole game, and assign it
+   * here in each scene's `create`. The plugin never disposes of players that it is given.
+   */
   get players(): RemotePlayers<Cue> {
-    return this.#required.players;
+    return this.#requiredLoop.players;
+  }
+
+  set players(players: RemotePlayers<Cue>) {
+    if (typeof players?.advance !== 'function') throw wrongType('players', 'a RemotePlayers');
+    this.#requiredLoop.players = players;
   }
 
   /** Gives each remote player a game object, from a pool or else from `make`. Call it once. */
   show<Shown extends Placeable>(make: (kind: string) => Shown, options: ShowOptions<Shown, Cue> = {}): void {
-    const [run, crowd] = [this.#required, new Crowd(make, options)];
-    run.crowd?.destroy();
-    run.crowd = crowd as unknown as Crowd<Placeable, Cue>;
+    const [loop, objects] = [this.#requiredLoop, new RemoteObjects(make, options)];
+    loop.objects?.destroy();
+    loop.objects = objects as unknown as RemoteObjects<Placeable, Cue>;
   }
 
   /** The game object of a remote player who is drawn. */
   objectOf<Shown extends Placeable = Placeable>(id: Id): Shown | undefined {
-    return this.#run?.crowd?.get(idText(id)) as Shown | undefined;
+    return this.#loop?.objects?.get(idText(id)) as Shown | undefined;
   }
 
   /** Watches `object` after each frame, and sends the movements that describe it. */
@@ -80,36 +102,35 @@ export class MotionSyncPlugin<Cue = unknown> {
     to: Destination<Cue>,
     options: ReportOptions<Reported> = {},
   ): LocalPlayer {
-    const run = this.#required;
-    const reporter = new Reporter(this.#scene.sys.game, object, outletTo(to), options);
-    run.reporters.add(reporter as unknown as Reporter<Positioned>);
+    const loop = this.#requiredLoop;
+    const reporter = new Reporter(this.#scene, object, toSink(to), options);
+    loop.reporters.add(reporter as unknown as Reporter<Positioned>);
     return reporter;
   }
 
   /** Shows a relay client's room until the scene stops. The client stays open, for the next scene. */
   connect(connection: Connection<Cue>): void {
     if (typeof connection?.attach !== 'function') throw wrongType('connection', 'a relay client');
-    const run = this.#required;
-    run.detachers.push(connection.attach(run.players));
+    this.#requiredLoop.connect(connection);
   }
 
-  /** Takes in a V1 or V2 message: a plain object, MessagePack bytes, or JSON. */
-  ingest(message: Parameters<RemotePlayers['ingest']>[0]): Outcome {
-    return this.#running()?.players.ingest(message) ?? 'absent';
+  /** Takes in a V1 or V2 message, with the same arguments as `RemotePlayers.ingest`. */
+  ingest(...args: Parameters<RemotePlayers['ingest']>): Outcome {
+    return this.#receiver?.ingest(...args) ?? 'absent';
   }
 
   /** Lets a player in, even one who has just left. They appear with their first position. */
   join(id: Id): void {
-    this.#running()?.players.join(id);
+    this.#receiver?.join(id);
   }
 
   /** Says that a player has left. They disappear once what is known of them has been shown. */
   leave(id: Id): void {
-    this.#running()?.players.leave(id);
+    this.#receiver?.leave(id);
   }
 
   /** Schedules a value for `onCue`. `t` is when it happened, on the clock of the player's messages. */
   cue(id: Id, cue: Cue, t?: number | null): Outcome {
-    return this.#running()?.players.cue(id, cue, t) ?? 'absent';
+    return this.#receiver?.cue(id, cue, t) ?? 'absent';
   }
 }

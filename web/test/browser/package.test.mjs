@@ -57,23 +57,35 @@ test('in Node, by import and by require', () => {
   assert.match(run('npm', 'exec', '--offline', '--', 'motionsync-trace', '--help'), /^Usage/);
 });
 
+function typeCheck(source, ...options) {
+  write('typed.ts', source);
+  const strict = '--strict --noEmit --module nodenext --target es2022 --lib es2022,dom'.split(' ');
+  const tsc = join(WEB, 'node_modules/typescript/bin/tsc');
+  assert.equal(run(process.execPath, tsc, ...strict, ...options, 'typed.ts'), '');
+}
+
 test('its types stand alone', () => {
-  const imports =
-    "import { RemotePlayers } from 'motionsync'; import { RelayClient } from 'motionsync/relay';";
-  write('typed.ts', `${imports} new RelayClient('', { room: 1 }).attach(new RemotePlayers({ delay: 150 }));`);
-  const strict = [
-    '--strict',
-    '--noEmit',
-    '--module',
-    'nodenext',
-    '--target',
-    'es2022',
-    '--lib',
-    'es2022,dom',
-  ];
-  assert.equal(
-    run(process.execPath, join(WEB, 'node_modules/typescript/bin/tsc'), ...strict, 'typed.ts'),
-    '',
+  typeCheck(`
+    import { RemotePlayers } from 'motionsync';
+    import { RelayClient } from 'motionsync/relay';
+    new RelayClient('', { room: 1 }).attach(new RemotePlayers({ delay: 150 }));`);
+});
+
+test('one import declares `this.motion`, and without it the name is free', () => {
+  const imports = "import Phaser from 'phaser'; import { MotionSyncPlugin } from 'motionsync/phaser';";
+  const declared = `${imports} import 'motionsync/phaser/scene';
+    export class Plain extends Phaser.Scene {
+      create() {
+        this.motion.leave('ada');
+        // @ts-expect-error: it has a real type.
+        this.motion.leave();
+      }
+    }
+    export class WithCues extends Phaser.Scene { declare motion: MotionSyncPlugin<string>; }`;
+  typeCheck(declared, '--skipLibCheck');
+  typeCheck(
+    `${imports} export class Own extends Phaser.Scene { private motion?: MotionSyncPlugin; }`,
+    '--skipLibCheck',
   );
 });
 

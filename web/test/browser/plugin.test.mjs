@@ -1,4 +1,4 @@
-/* global Phaser, MotionSyncPlugin, run, stage */
+/* global Phaser, MotionSyncPlugin, RemotePlayers, run, stage, stand, watcher */
 
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
@@ -228,10 +228,215 @@ for (const [version, folder] of PHASERS) {
       assert.deepEqual(results, Array(2).fill([true, 4, 0, 'absent', 1]));
     });
 
+    test('sends a steady walk, whatever the rates of the display and of Arcade physics', async () => {
+      const results = await page.evaluate(async () => {
+        const results = [];
+        for (const rates of ['144/60', '75/60', '50/60', '240/60', '120/30', '60/120', '60/50']) {
+          const [hz, fps] = rates.split('/').map(Number);
+          const { scene, motion, playAt } = await stage(undefined, {
+            physics: { default: 'arcade', arcade: { fps } },
+          });
+          const [{ socket, look }, points, speeds] = [watcher(), [], []];
+          motion.report(scene.physics.add.image(0, 0, '__WHITE').setVelocityX(300), (movement) => {
+            points.push(movement.moveList.length);
+            socket.send(JSON.stringify(movement));
+          });
+          playAt(hz, 2000, look);
+          let { x } = look();
+          playAt(hz, 2000, () => speeds.push((-x + (x = look().x)) * hz));
+          const error = Math.max(...speeds.map((speed) => Math.abs(speed / 300 - 1)));
+          results.push({ rates, error, points: Math.max(...points.slice(10)) });
+        }
+        return results;
+      });
+      for (const result of results)
+        assert.ok(result.error < 0.05 && result.points === 2, JSON.stringify(result));
+    });
+
+    test('shows others the hero of whichever scene is running', async () => {
+      const seen = await page.evaluate(async () => {
+        // How to go from scene A to scene B, and how to come back.
+        const ways = {
+          switch: [(a) => a.switch('b'), (a, b) => b.switch('play')],
+          pause: [(a) => a.pause().run('b'), (a, b) => b.stop().resume('play')],
+          sleep: [(a) => a.run('b').sleep(), (a, b) => b.wake('play').sleep()],
+          start: [(a) => a.start('b'), (a, b) => b.start('play')],
+          overlap: [
+            (a, b, play) => (a.run('b'), play(100), a.sleep()),
+            (a, b, play) => (a.wake(), play(100), b.sleep()),
+          ],
+        };
+        const seen = {};
+        for (const [name, moves] of Object.entries(ways)) {
+          const { socket, look } = watcher();
+          const heroAt = (x) =>
+            function () {
+              this.hero = this.add.image(x, 0, '__WHITE');
+              this.motion.report(this.hero, (movement) => socket.send(JSON.stringify(movement)));
+            };
+          const { scene, game, play } = await stage(heroAt(100));
+          const other = game.scene.add('b', { create: heroAt(900) });
+          seen[name] = [...moves, ...moves].map((move, index) => {
+            // The hero who is left behind was still moving, and their stop must not win.
+            const { hero } = index % 2 ? other : scene;
+            play(400, () => (look(), (hero.y += 10)));
+            move(scene.scene, other.scene, (millis) => play(millis, look));
+            play(1500, look);
+            return look().x;
+          });
+        }
+        return seen;
+      });
+      for (const [name, xs] of Object.entries(seen)) assert.deepEqual(xs, [900, 100, 900, 100], name);
+    });
+
+    test('keeps standing players and the settings through a restart, but not through a stop', async () => {
+      const results = await page.evaluate(async () => {
+        const results = [];
+        for (const isRegistered of [true, false]) {
+          const socket = { readyState: WebSocket.OPEN, send() {} };
+          let motion;
+          const { scene, play } = await stage(function () {
+            motion = isRegistered ? this.motion : new MotionSyncPlugin(this);
+            motion.show(() => this.add.image(0, 0, '__WHITE'));
+            motion.report({ x: 0, y: 0 }, socket);
+          });
+          const after = (change) => {
+            ['ada', 'bob'].forEach((id) => (motion.join(id), motion.ingest(stand(id, 5))));
+            motion.players.setConfig({ delay: 50 });
+            play(200);
+            change();
+            play(1000);
+            return [motion.objectOf('ada')?.x, motion.objectOf('bob')?.x, motion.players.config.delay].join();
+          };
+          results.push([
+            after(() => scene.scene.restart()),
+            after(() => {
+              scene.events.once('start', () => motion.leave('bob'));
+              scene.scene.restart();
+            }),
+            after(() => (scene.scene.stop(), play(100), scene.scene.start())),
+            after(() => ((socket.readyState = WebSocket.CLOSING), scene.scene.restart())),
+          ]);
+        }
+        return results;
+      });
+      assert.deepEqual(results, Array(2).fill(['5,5,50', '5,,50', ',,', ',,50']));
+    });
+
+    test("shares the game's own players among scenes that run, sleep and stop", async () => {
+      const log = await page.evaluate(async () => {
+        const [players, log] = [new RemotePlayers(), []];
+        function create() {
+          const note = (text) => log.push(`${this.scene.key}: ${text}`);
+          this.motion.players = players;
+          this.motion.show(() => this.add.image(0, 0, '__WHITE'), {
+            onJoin: ({ x }, { id }) => note(`${id} at ${x}`),
+            onCue: (object, cue) => note(cue),
+            onLeave: (object, { id }) => note(`${id} leaves`),
+          });
+        }
+        const { scene, game, play } = await stage(create);
+        game.scene.add('map', { create });
+        const steps = [
+          () => players.ingest(stand('ada', 5)),
+          () => scene.scene.launch('map'),
+          () => players.cue('ada', 'waves'),
+          () => (scene.scene.sleep(), players.leave('ada'), players.ingest(stand('bob', 7))),
+          () => scene.scene.stop('map').wake(),
+        ];
+        for (const step of steps) {
+          const from = log.length;
+          step();
+          play(1000);
+          log.push(...log.splice(from).sort());
+        }
+        return log;
+      });
+      assert.deepEqual(log, [
+        ...['play: ada at 5', 'map: ada at 5', 'map: waves', 'play: waves'],
+        ...['map: ada leaves', 'map: bob at 7', 'play: ada leaves', 'play: bob at 7'],
+      ]);
+    });
+
+    test('holds a body in place against gravity, whenever the game adds it', async () => {
+      const ys = await page.evaluate(async () => {
+        const ys = [];
+        for (const when of ['onJoin', 'onUpdate', 'later']) {
+          for (const physics of ['arcade', 'matter']) {
+            const config = { physics: { default: physics, [physics]: { gravity: { y: 500 } } } };
+            const { scene, motion, play } = await stage(undefined, config);
+            const addBody = (object) =>
+              object.body ?? (scene.physics?.add.existing(object) || scene.matter.add.gameObject(object));
+            motion.show(() => scene.add.image(0, 0, '__WHITE'), when === 'later' ? {} : { [when]: addBody });
+            motion.ingest(stand('ada', 5));
+            play(100);
+            addBody(motion.objectOf('ada'));
+            play(1000);
+            ys.push(motion.objectOf('ada').y);
+          }
+        }
+        return ys;
+      });
+      assert.deepEqual(ys, Array(6).fill(6));
+    });
+
+    test('flips containers, shapes and Spine objects, and leaves their hitboxes in place', async () => {
+      const results = await page.evaluate(async () => {
+        const makers = [
+          (add) => add.container().setSize(40, 60).setScale(2),
+          (add) => add.container(),
+          (add) => add.rectangle(0, 0, 40, 60).setOrigin(0.25),
+          // As a Spine object, it has a `skeleton`, and is drawn without regard to `flipX`.
+          (add) => Object.assign(add.image(0, 0, '__WHITE'), { skeleton: {} }),
+        ];
+        const results = [];
+        for (const make of makers) {
+          const { scene, motion, play } = await stage();
+          const onJoin = (object) => scene.physics.add.existing(object).body.setSize(20, 30).setOffset(3, 0);
+          motion.show(() => make(scene.add), { turn: 'flip', onJoin });
+          const looks = [-200, 200, -200].map((speed, index) => {
+            play(1000, (time) => motion.ingest(run(index, time, speed)));
+            const { x, scaleX, flipX, body } = motion.objectOf(index);
+            const look = { side: Math.sign(scaleX) * (flipX ? NaN : 1), hitbox: Math.round(body.x - x) };
+            motion.leave(index);
+            play(1000);
+            return look;
+          });
+          results.push(looks);
+        }
+        return results;
+      });
+      for (const looks of results) {
+        assert.deepEqual(
+          looks,
+          [-1, 1, -1].map((side) => ({ side, hitbox: looks[1].hitbox })),
+        );
+      }
+      assert.equal(results[0][1].hitbox, 2 * (3 - 20));
+    });
+
+    test('takes settings in its constructor, and the arguments of the core in ingest', async () => {
+      const found = await page.evaluate(async () => {
+        const { scene, play } = await stage();
+        const motion = new MotionSyncPlugin(scene, { speedPxPerSecond: 600 });
+        motion.show(() => scene.add.image(0, 0, '__WHITE'));
+        motion.ingest(stand('ada', 0));
+        play(2000);
+        motion.ingest(stand('ada', 6000), undefined, { allowHardSnap: false });
+        play(1000);
+        return { x: motion.objectOf('ada').x, snaps: motion.players.stats().snaps };
+      });
+      near(found.x, 600, 30);
+      assert.equal(found.snaps, 0);
+    });
+
     test('names the usual mistakes', async () => {
       const messages = await page.evaluate(async () => {
-        const { motion, play } = await stage();
+        const { scene, motion, play } = await stage();
         const calls = [
+          () => new MotionSyncPlugin(scene, { speed: 600 }),
+          () => (motion.players = {}),
           () => motion.show(() => {}, { animations: () => 'walk' }),
           () => motion.report({ x: 0, y: 0 }, { send() {} }),
           () => (motion.show(() => {}), motion.ingest(run('a', 100)), play(100)),
@@ -244,9 +449,13 @@ for (const [version, folder] of PHASERS) {
           }
         });
       });
-      [/nearest is `animation`/, /a WebSocket, a relay client/, /must return a game object/].forEach(
-        (pattern, index) => assert.match(messages[index], pattern),
-      );
+      [
+        /nearest is `speedPxPerSecond`/,
+        /a RemotePlayers/,
+        /nearest is `animation`/,
+        /a WebSocket, a relay client/,
+        /must return a game object/,
+      ].forEach((pattern, index) => assert.match(messages[index], pattern));
     });
   });
 }

@@ -1,5 +1,6 @@
 // A real Phaser game whose frames and clock the test steps, so that it runs in virtual time.
 
+import { RemotePlayers } from '../../dist/index.js';
 import { MotionSyncPlugin } from '../../dist/phaser.js';
 
 const folder = new URLSearchParams(location.search).get('phaser');
@@ -47,7 +48,12 @@ async function stage(create = () => {}, config = {}) {
       if (!isHidden) game.step(now, 16);
     }
   }
-  return { scene, motion: scene.motion, play, timers, game };
+
+  /** Plays frames at a display's rate, and gives Phaser their real length. */
+  function playAt(hz, millis, afterFrame) {
+    for (const end = now + millis; now < end; afterFrame(now)) game.step((now += 1000 / hz), 1000 / hz);
+  }
+  return { scene, motion: scene.motion, play, playAt, timers, game };
 }
 
 /** The 100 ms that end at `time`, of a player who runs along x at `speed` px/s. */
@@ -62,4 +68,14 @@ function run(momoId, time, speed = 200, extra = {}) {
   return { momoId, moveList, moveInfo: { version: 2, seq: time / 100, durationMs: 100 }, t };
 }
 
-Object.assign(window, { Phaser, MotionSyncPlugin, run, stage });
+/** Another client: `socket` feeds it, and `look` gives the player whom it draws now. */
+function watcher() {
+  const players = new RemotePlayers();
+  const send = (text) => players.ingest({ momoId: 'hero', ...JSON.parse(text) });
+  return { socket: { readyState: WebSocket.OPEN, send }, look: () => players.advance()[0], players };
+}
+
+/** The message of a player who stands at `x`. */
+const stand = (momoId, x) => ({ momoId, moveList: [{ x, y: 6 }] });
+
+Object.assign(window, { Phaser, MotionSyncPlugin, RemotePlayers, run, stage, stand, watcher });
