@@ -1,8 +1,9 @@
 // What a relay client tells the game. The core calls the functions here to make the objects.
 
+import { decode } from '@msgpack/msgpack';
+
 import type { MotionSyncError } from '../error.js';
 import type { Message } from '../message.js';
-import { unpack } from './unpack.js';
 
 /** Why an entity is no longer to be drawn. Later versions may add reasons. */
 export type Departure = 'gone' | 'outOfView' | 'disconnected' | (string & {});
@@ -70,7 +71,7 @@ class LazyMove implements Move {
   ) {}
 
   get message(): Message {
-    return (this.#message ??= unpack(this.bytes) as Message);
+    return (this.#message ??= decode(this.bytes) as Message);
   }
 }
 
