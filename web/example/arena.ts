@@ -25,13 +25,13 @@ export class Arena extends Phaser.Scene {
   create(): void {
     drawWalker(this);
     drawFloor(this);
-    this.hero = new Walker(this).dress('you', 0xffffff).setPosition(FLOOR.centerX, FLOOR.centerY);
+    this.hero = new Walker(this).setPlayer('you', 0xffffff).setPosition(FLOOR.centerX, FLOOR.centerY);
 
     this.motion.connect(this.#relay);
     this.motion.show(() => new Walker(this), {
       turn: 'flip',
       animation: (player) => (player.moving ? 'walk' : 'idle'),
-      onJoin: (walker, player) => walker.dress(player.id),
+      onJoin: (walker, player) => walker.setPlayer(player.id),
       onCue: (walker, cue) => cue.text === 'wave' && ripple(walker),
     });
     const local = this.motion.report(this.hero, this.#relay);

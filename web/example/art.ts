@@ -2,7 +2,7 @@
 
 import Phaser from 'phaser';
 
-/** That of the native demo, whose players may join. */
+/** The same floor as in the native demo, whose players may join. */
 export const FLOOR = new Phaser.Geom.Rectangle(0, 0, 900, 620);
 const STRIDES = [0, 5, 0, -5];
 
@@ -50,7 +50,7 @@ export class Walker extends Phaser.GameObjects.Sprite {
     this.once('destroy', () => (scene.events.off('postupdate', follow), this.#label.destroy()));
   }
 
-  dress(id: string, colour: number = colourOf(id)): this {
+  setPlayer(id: string, colour: number = colourOf(id)): this {
     // The relay adds a suffix to each name, to tell namesakes apart.
     this.#label
       .setText(id.replace(/-[0-9a-f]+$/, ''))

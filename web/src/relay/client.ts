@@ -2,7 +2,7 @@
 
 import { asBytes, messageBytes } from '../encode.js';
 import { checkTime, MotionSyncError, wrongType } from '../error.js';
-import { initSync, Stay } from '../generated/relay.js';
+import { initSync, RelaySession } from '../generated/relay.js';
 import packed from '../generated/relay.packed.js';
 import type { Movement } from '../message.js';
 import { checkOptions } from '../options.js';
@@ -11,7 +11,7 @@ import { start } from '../start.js';
 import { checkToken, MESSAGE_OPTIONS, routesOf, toSettings } from './config.js';
 import type { MessageOptions, RelayConfig } from './config.js';
 import { Driver } from './driver.js';
-import type { Named, RelayEvents } from './events.js';
+import type { NamedEvent, RelayEvents } from './events.js';
 import { apply, Room } from './room.js';
 import type { TransportName } from './transport.js';
 
@@ -51,16 +51,16 @@ function guarded(call: () => void): void {
 }
 
 /**
- * A stay in one of a relay's rooms. It starts connecting at once, by WebTransport or else WebSocket, and
+ * A connection to one of a relay's rooms. It starts connecting at once, by WebTransport or else WebSocket, and
  * reconnects by itself. What is sent meanwhile is kept as far as that makes sense.
  */
 export class RelayClient {
-  readonly #stay: Stay;
+  readonly #session: RelaySession;
   readonly #driver: Driver;
   readonly #room = new Room();
   readonly #attached = new Set<RemotePlayers>();
-  readonly #mostBytes: number;
-  #ending: MotionSyncError | undefined;
+  readonly #maxBytes: number;
+  #closeReason: MotionSyncError | undefined;
   readonly #listeners: Listeners = {
     connected: new Set(),
     joined: new Set(),
@@ -77,17 +77,17 @@ export class RelayClient {
   /** `address` is `host:port` or an `https://` URL. A `ws://` or `wss://` URL means WebSocket alone. */
   constructor(address: string, config: RelayConfig = {}) {
     instance ??= start(packed, initSync);
-    this.#stay = new Stay(toSettings(config), performance.now());
-    this.#mostBytes = this.#stay.max_message_bytes();
-    this.#driver = new Driver(this.#stay, routesOf(address, config), config, (event) => this.#tell(event));
+    this.#session = new RelaySession(toSettings(config), performance.now());
+    this.#maxBytes = this.#session.max_message_bytes();
+    this.#driver = new Driver(this.#session, routesOf(address, config), config, (event) => this.#emit(event));
     this.#driver.pump();
   }
 
-  #tell(named: Named): void {
+  #emit(named: NamedEvent): void {
     const [name, event] = named;
     this.#room.note(named);
     if (name === 'disconnected') {
-      this.#ending = event.reason;
+      this.#closeReason = event.reason;
       const isUnseen = event.reason.code !== 'CLOSED' && this.#listeners.disconnected.size === 0;
       if (isUnseen) console.error(`motionsync: ${event.reason.message}`);
     }
@@ -108,7 +108,7 @@ export class RelayClient {
   /** Gives our id once connected, or fails with the reason why the client ended. Nothing needs to wait for it. */
   ready(): Promise<string> {
     return new Promise((resolve, reject) => {
-      if (this.#ending) return reject(this.#ending);
+      if (this.#closeReason) return reject(this.#closeReason);
       if (this.state === 'connected') return resolve(this.id!);
       const stops = [
         this.on('connected', ({ id }) => (stop(), resolve(id))),
@@ -124,7 +124,7 @@ export class RelayClient {
    */
   attach<Cue>(players: RemotePlayers<Cue>): () => void {
     if (typeof players?.ingest !== 'function') throw wrongType('players', 'a RemotePlayers');
-    if (!this.#attached.has(players)) this.#room.introduce(players, this.#stay);
+    if (!this.#attached.has(players)) this.#room.introduce(players, this.#session);
     this.#attached.add(players);
     return () => {
       if (this.#attached.delete(players)) this.#room.ids.forEach((id) => players.leave(id));
@@ -133,19 +133,19 @@ export class RelayClient {
 
   /** Tells the room how the local player moved. With no connection, the newest movement is kept for the next. */
   send(movement: Movement): void {
-    this.#stay.send(undefined, messageBytes(movement, this.#mostBytes), performance.now());
+    this.#session.send(undefined, messageBytes(movement, this.#maxBytes), performance.now());
     this.#driver.pump();
   }
 
   /** The same for another entity of ours, which others know as `<our id>/<entity>`. */
   sendAs(entity: string, movement: Movement): void {
-    this.#stay.send(checkEntity(entity), messageBytes(movement, this.#mostBytes), performance.now());
+    this.#session.send(checkEntity(entity), messageBytes(movement, this.#maxBytes), performance.now());
     this.#driver.pump();
   }
 
   /** Takes an entity that `sendAs` made out of the room. */
   remove(entity: string): void {
-    this.#stay.remove(checkEntity(entity));
+    this.#session.remove(checkEntity(entity));
     this.#driver.pump();
   }
 
@@ -155,29 +155,29 @@ export class RelayClient {
     if (!bytes) throw wrongType('data', 'text or bytes: use JSON.stringify for an object');
     checkOptions(options, MESSAGE_OPTIONS);
     const { t, entity, onlyFor, onlyForServer } = options;
-    this.#stay.send_message(bytes, t, entity, onlyFor, onlyForServer === true, performance.now());
+    this.#session.send_message(bytes, t, entity, onlyFor, onlyForServer === true, performance.now());
     this.#driver.pump();
   }
 
   /** Replaces the token that later connections show, before the old one expires. */
   setToken(token: string): void {
-    this.#stay.set_token(checkToken(token));
+    this.#session.set_token(checkToken(token));
     this.#driver.sources.token = token;
   }
 
   /** Leaves the room for good. What was sent is still delivered. */
   close(): void {
-    this.#stay.close(performance.now());
+    this.#session.close(performance.now());
     this.#driver.pump();
   }
 
   get state(): ConnectionState {
-    return this.#stay.state();
+    return this.#session.state();
   }
 
   /** The id that others know us by, from the first connection on. */
   get id(): string | undefined {
-    return this.#stay.id();
+    return this.#session.id();
   }
 
   /** What carries the present connection. */
@@ -187,7 +187,9 @@ export class RelayClient {
 
   /** The round trip, loss and traffic. */
   stats(): ConnectionStats {
-    const numbers = Array.from(this.#stay.stats(), (number) => (Number.isNaN(number) ? undefined : number));
+    const numbers = Array.from(this.#session.stats(), (number) =>
+      Number.isNaN(number) ? undefined : number,
+    );
     const [roundTripMs, loss, viewRadius, reconnects, bytesSent, bytesReceived, datagramBytesReceived] =
       numbers;
     const stats = {
@@ -204,7 +206,7 @@ export class RelayClient {
 
   /** What the relay's clock reads, once a ping has come back. It is the clock of every `t` that is received. */
   relayTime(now: number = performance.now()): number | undefined {
-    return this.#stay.relay_time(checkTime(now));
+    return this.#session.relay_time(checkTime(now));
   }
 }
 

@@ -1,7 +1,7 @@
 // A relay client's settings, and the URLs that its address stands for.
 
 import { MotionSyncError, wrongType } from '../error.js';
-import { read_fingerprint, StaySettings } from '../generated/relay.js';
+import { read_fingerprint, SessionSettings } from '../generated/relay.js';
 import { givenLimits, type Limits } from '../limits.js';
 import { idText, type Id } from '../message.js';
 import { checkOptions, type Expected } from '../options.js';
@@ -9,7 +9,7 @@ import type { Routes } from './dial.js';
 import type { TransportName } from './transport.js';
 
 /** A value, or a function that is asked for it before each connection. */
-type Fresh<Value> = Value | (() => Value | Promise<Value>);
+type ValueOrGetter<Value> = Value | (() => Value | Promise<Value>);
 
 /** Where to go, as whom, and how long to keep trying. */
 export interface RelayConfig {
@@ -18,9 +18,9 @@ export interface RelayConfig {
   /** Up to 64 bytes, without `/`. Unless a token names us, the relay adds to it to make our id. */
   name?: string;
   /** A join token, or whatever else the server's admission hook reads. */
-  token?: Fresh<string>;
+  token?: ValueOrGetter<string>;
   /** For WebTransport to a relay with a generated certificate: the fingerprint that it prints, or several. */
-  fingerprint?: Fresh<string | readonly string[]>;
+  fingerprint?: ValueOrGetter<string | readonly string[]>;
   /** `'auto'` by default, which is WebTransport where that works. */
   transport?: 'auto' | TransportName;
   /** Where WebSocket goes. By default the relay's address, as `wss://`, or `ws://` on loopback. */
@@ -68,7 +68,7 @@ const SETTINGS: Record<keyof RelayConfig, Expected> = {
 };
 
 /** @internal */
-export function toSettings(config: RelayConfig): StaySettings {
+export function toSettings(config: RelayConfig): SessionSettings {
   const given = checkOptions(config, SETTINGS, 'config');
   const { room, token, fingerprint, secret, limits } = config;
   if (typeof token !== 'function') checkToken(token ?? '');
@@ -79,7 +79,7 @@ export function toSettings(config: RelayConfig): StaySettings {
     ...givenLimits(limits ?? {}),
     ['room', idText(room ?? '', 'room', 'BAD_CONFIG')] as const,
   ];
-  const settings = new StaySettings(secret ?? crypto.getRandomValues(new Uint8Array(16)));
+  const settings = new SessionSettings(secret ?? crypto.getRandomValues(new Uint8Array(16)));
   for (const [name, value] of all) {
     if (typeof value === 'string') settings.set(name, value, 0);
     else if (typeof value === 'number') settings.set(name, '', value);
@@ -102,7 +102,7 @@ function parse(text: string, field: string, protocols: string[], expected: strin
     const url = new URL(text);
     if (protocols.includes(url.protocol) && !url.hash) return url;
   } catch {
-    // Worded below.
+    // The caller reports the error.
   }
   throw wrongType(field, expected, 'BAD_CONFIG');
 }

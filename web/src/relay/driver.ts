@@ -1,9 +1,9 @@
 // Opens transports when the session asks, and moves bytes and time between them and it.
 
-import type { Stay } from '../generated/relay.js';
+import type { RelaySession } from '../generated/relay.js';
 import { checkToken, digestsOf, type RelayConfig } from './config.js';
 import { dial, type Routes } from './dial.js';
-import type { Named } from './events.js';
+import type { NamedEvent } from './events.js';
 import { describe, type Transport } from './transport.js';
 
 /** In the order of the codes that ../../wasm/src/session.rs gives them. */
@@ -12,7 +12,7 @@ const TRANSMITS = ['connect', 'stream', 'datagram', 'close'] as const;
 /** The driver wakes at least this often, so a timer that is late shows how long the page was blocked. */
 const MAX_SLEEP_MS = 500;
 
-/** One connection, from its dialling on. */
+/** One attempt to connect, and the connection that it makes. */
 interface Attempt {
   readonly cancel: AbortController;
   transport?: Transport;
@@ -20,9 +20,9 @@ interface Attempt {
 }
 
 export class Driver {
-  readonly #stay: Stay;
+  readonly #session: RelaySession;
   readonly #routes: Routes;
-  readonly #tell: (event: Named) => void;
+  readonly #emit: (event: NamedEvent) => void;
   /** Where the token and the fingerprints come from. */
   sources: Pick<RelayConfig, 'token' | 'fingerprint'>;
   #attempt: Attempt | undefined;
@@ -31,11 +31,16 @@ export class Driver {
   #wakesAt: number | undefined;
   #turn: 'ours' | 'listeners' = 'ours';
 
-  constructor(stay: Stay, routes: Routes, { token, fingerprint }: RelayConfig, tell: (event: Named) => void) {
-    this.#stay = stay;
+  constructor(
+    session: RelaySession,
+    routes: Routes,
+    { token, fingerprint }: RelayConfig,
+    emit: (event: NamedEvent) => void,
+  ) {
+    this.#session = session;
     this.#routes = routes;
     this.sources = { token, fingerprint };
-    this.#tell = tell;
+    this.#emit = emit;
   }
 
   get transport(): Transport | undefined {
@@ -45,18 +50,18 @@ export class Driver {
   /** Does what the session asks, and hands out its events. */
   pump(): void {
     const now = this.#catchUp();
-    for (let bytes; (bytes = this.#stay.poll_transmit(now));) {
+    for (let bytes; (bytes = this.#session.poll_transmit(now));) {
       const [kind, payload] = [TRANSMITS[bytes[0]!], bytes.subarray(1) as Uint8Array<ArrayBuffer>];
       if (kind === 'stream') this.transport?.stream(payload);
       else if (kind === 'datagram') this.transport?.datagram?.(payload);
-      else if (kind === 'close') this.#hangUp();
+      else if (kind === 'close') this.#disconnect();
       else if (kind === 'connect') void this.#connect();
     }
-    this.#setTimer(this.#stay.poll_timeout());
+    this.#setTimer(this.#session.poll_timeout());
     // A listener that sends comes back here, and must not put later events ahead of its own.
     if (this.#turn === 'listeners') return;
     this.#turn = 'listeners';
-    for (let event; (event = this.#stay.poll_event() as Named | undefined);) this.#tell(event);
+    for (let event; (event = this.#session.poll_event() as NamedEvent | undefined);) this.#emit(event);
     this.#turn = 'ours';
   }
 
@@ -67,11 +72,11 @@ export class Driver {
   #catchUp(): number {
     const now = performance.now();
     if (this.#wakesAt !== undefined && now > this.#wakesAt) {
-      this.#stay.postpone_timeouts(now - this.#wakesAt);
+      this.#session.postpone_timeouts(now - this.#wakesAt);
       this.#wakesAt = undefined;
     }
     const maxDatagramSize = this.transport?.maxDatagramSize?.();
-    if (maxDatagramSize) this.#stay.limit_datagram_size(maxDatagramSize);
+    if (maxDatagramSize) this.#session.limit_datagram_size(maxDatagramSize);
     return now;
   }
 
@@ -90,7 +95,7 @@ export class Driver {
     }, sleep);
   }
 
-  #hangUp(): void {
+  #disconnect(): void {
     this.#attempt?.cancel.abort();
     this.transport?.close();
     [this.#last, this.#attempt] = [this.#attempt, undefined];
@@ -98,8 +103,8 @@ export class Driver {
 
   /** WebTransport that opened and then carried nothing would otherwise win every race. */
   #nextRoutes(): Routes {
-    const wasMute = this.#last?.transport?.name === 'webtransport' && this.#last.heard === 'nothing';
-    return wasMute && this.#routes.webSocket ? { webSocket: this.#routes.webSocket } : this.#routes;
+    const wasSilent = this.#last?.transport?.name === 'webtransport' && this.#last.heard === 'nothing';
+    return wasSilent && this.#routes.webSocket ? { webSocket: this.#routes.webSocket } : this.#routes;
   }
 
   async #connect(): Promise<void> {
@@ -111,13 +116,13 @@ export class Driver {
       this.pump();
     };
     const lost = (detail: string, code = 0): void =>
-      report((now) => this.#stay.transport_lost(detail, code, now));
+      report((now) => this.#session.transport_lost(detail, code, now));
     this.#attempt = attempt;
     try {
       const { token, fingerprint } = this.sources;
-      // Not in this turn, in which the client may still be under construction.
+      // This waits for a microtask, because the client's constructor may still be running.
       await Promise.resolve();
-      if (typeof token === 'function') this.#stay.set_token(checkToken(await token()));
+      if (typeof token === 'function') this.#session.set_token(checkToken(await token()));
       const digests = digestsOf(typeof fingerprint === 'function' ? await fingerprint() : fingerprint);
       if (signal.aborted) return;
       attempt.transport = await dial(this.#nextRoutes(), digests, signal);
@@ -130,9 +135,9 @@ export class Driver {
       lost,
       receive: (bytes, isDatagram) => {
         attempt.heard = 'something';
-        report((now) => this.#stay.receive(bytes, isDatagram, now));
+        report((now) => this.#session.receive(bytes, isDatagram, now));
       },
     });
-    report(() => this.#stay.transport_opened(transport.datagram !== undefined));
+    report(() => this.#session.transport_opened(transport.datagram !== undefined));
   }
 }

@@ -27,7 +27,7 @@ interface Move extends Arrival {
   readonly bytes: Uint8Array;
 }
 
-/** A game message that is to be shown when the picture of `id` reaches `t`. */
+/** A game message that is to be shown when the rendered position of `id` reaches `t`. */
 export interface RelayCue extends Payload {
   readonly id: string;
   readonly t: number;
@@ -57,7 +57,7 @@ export interface RelayEvents {
   disconnected: { readonly reason: MotionSyncError };
 }
 
-export type Named = { [Name in keyof RelayEvents]: [Name, RelayEvents[Name]] }[keyof RelayEvents];
+export type NamedEvent = { [Name in keyof RelayEvents]: [Name, RelayEvents[Name]] }[keyof RelayEvents];
 
 const decoder = new TextDecoder();
 
@@ -75,38 +75,38 @@ class LazyMove implements Move {
   }
 }
 
-export function connected(id: string, room: string): Named {
+export function connected(id: string, room: string): NamedEvent {
   return ['connected', { id, room }];
 }
 
-export function joined(id: string, isServers: boolean, at: number): Named {
+export function joined(id: string, isServers: boolean, at: number): NamedEvent {
   return ['joined', { id, isServers, at }];
 }
 
-export function moved(name: 'moved' | 'corrected', id: string, bytes: Uint8Array, at: number): Named {
+export function moved(name: 'moved' | 'corrected', id: string, bytes: Uint8Array, at: number): NamedEvent {
   return [name, new LazyMove(id, bytes, at)];
 }
 
-export function left(id: string, departure: Departure, at: number): Named {
+export function left(id: string, departure: Departure, at: number): NamedEvent {
   return ['left', { id, departure, at }];
 }
 
-export function message(from: string | undefined, data: Uint8Array, at: number): Named {
+export function message(from: string | undefined, data: Uint8Array, at: number): NamedEvent {
   return ['message', { from, data, text: decoder.decode(data), at }];
 }
 
-export function cue(id: string, data: Uint8Array, t: number, at: number): Named {
+export function cue(id: string, data: Uint8Array, t: number, at: number): NamedEvent {
   return ['cue', { id, data, text: decoder.decode(data), t, at }];
 }
 
-export function moveRefused(id: string, x: number | undefined, y: number, at: number): Named {
+export function moveRefused(id: string, x: number | undefined, y: number, at: number): NamedEvent {
   return ['moveRefused', { id, position: x === undefined ? undefined : { x, y }, at }];
 }
 
-export function reconnecting(reason: MotionSyncError, attempt: number, delayMs: number): Named {
+export function reconnecting(reason: MotionSyncError, attempt: number, delayMs: number): NamedEvent {
   return ['reconnecting', { reason, attempt, delayMs }];
 }
 
-export function disconnected(reason: MotionSyncError): Named {
+export function disconnected(reason: MotionSyncError): NamedEvent {
   return ['disconnected', { reason }];
 }

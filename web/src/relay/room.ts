@@ -1,9 +1,9 @@
 // Who is in the room, so that players that are attached late see those who stand still.
 
 import type { MotionSyncError } from '../error.js';
-import type { Stay } from '../generated/relay.js';
+import type { RelaySession } from '../generated/relay.js';
 import type { RemotePlayers } from '../players.js';
-import { moved, type Named, type RelayEvents } from './events.js';
+import { moved, type NamedEvent, type RelayEvents } from './events.js';
 
 /** The timeline that the server's own entities share. */
 const SERVER_TIMELINE = 'server';
@@ -16,24 +16,24 @@ export class Room {
     return [...this.#joins.keys()];
   }
 
-  note([name, event]: Named): void {
+  note([name, event]: NamedEvent): void {
     if (name === 'joined') this.#joins.set(event.id, event);
     if (name === 'left') this.#joins.delete(event.id);
   }
 
   /** Tells `players` of every entity and its present state, as the relay tells a newcomer. */
-  introduce(players: RemotePlayers, stay: Stay): void {
+  introduce(players: RemotePlayers, session: RelaySession): void {
     const at = performance.now();
     for (const [id, joined] of this.#joins) {
       apply(['joined', { ...joined, at }], players);
-      const bytes = stay.present_state(id, at);
+      const bytes = session.present_state(id, at);
       if (bytes) apply(moved('moved', id, bytes, at), players);
     }
   }
 }
 
 /** As `Event::apply_with_cues` of sync-core, whose players are in the other WebAssembly module. */
-export function apply([name, event]: Named, players: RemotePlayers): void {
+export function apply([name, event]: NamedEvent, players: RemotePlayers): void {
   try {
     if (name === 'moved') players.ingest(event.bytes, event.at);
     else if (name === 'left') players.leave(event.id, event.at);

@@ -20,11 +20,11 @@ export interface Transport {
   close(): void;
 }
 
-/** How long the relay has to take our last word and our leave. */
-const FAREWELL_MS = 900;
+/** How long the relay has to receive our last messages before the connection closes. */
+const CLOSE_TIMEOUT_MS = 900;
 /** After a stream has failed, how long to wait for the relay to close the connection with its reason. */
 const CLOSE_REASON_MS = 2000;
-/** The browser's own queue holds one, and a crowd's tick is several. */
+/** By default the browser queues one datagram, and a busy room sends several at once. */
 const DATAGRAM_QUEUE = 256;
 
 export function describe(error: unknown): string {
@@ -33,7 +33,7 @@ export function describe(error: unknown): string {
 
 function ignore(): void {}
 
-/** What the standard has gained and lost since browsers first had it. */
+/** These members differ between versions of the WebTransport standard. */
 interface Datagrams {
   readable: ReadableStream<Uint8Array>;
   maxDatagramSize?: number;
@@ -96,7 +96,7 @@ export async function openWebTransport(
       maxDatagramSize: () => datagrams.maxDatagramSize,
       close() {
         writer.close().catch(ignore);
-        setTimeout(end, FAREWELL_MS);
+        setTimeout(end, CLOSE_TIMEOUT_MS);
       },
     };
   } catch (error) {

@@ -3,7 +3,7 @@
 use sync_core::{Emitter, EmitterConfig, LocalTime, MessageError, Point, Pose, Version};
 use wasm_bindgen::prelude::*;
 
-use crate::fault::Fault;
+use crate::error::MotionSyncError;
 
 #[wasm_bindgen]
 #[derive(Default)]
@@ -26,7 +26,7 @@ impl Sender {
         value_tolerance: Option<f64>,
         plan_tolerance: Option<f64>,
         is_v1: bool,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), MotionSyncError> {
         let mut config = EmitterConfig::builder().version(if is_v1 { Version::V1 } else { Version::V2 });
         config = send_hz.into_iter().fold(config, |config, value| config.send_hz(value));
         config = tolerance.into_iter().fold(config, |config, value| config.tolerance(value));
@@ -37,15 +37,15 @@ impl Sender {
         Ok(())
     }
 
-    pub fn record(&mut self, point: &[f64], now: f64) -> Result<(), Fault> {
+    pub fn record(&mut self, point: &[f64], now: f64) -> Result<(), MotionSyncError> {
         Ok(self.emitter.record(*read_point(&mut &*point)?.pose(), LocalTime::from_millis(now))?)
     }
 
-    pub fn teleport(&mut self, point: &[f64], now: f64) -> Result<(), Fault> {
+    pub fn teleport(&mut self, point: &[f64], now: f64) -> Result<(), MotionSyncError> {
         Ok(self.emitter.teleport(*read_point(&mut &*point)?.pose(), LocalTime::from_millis(now))?)
     }
 
-    pub fn plan(&mut self, mut points: &[f64], now: f64) -> Result<(), Fault> {
+    pub fn plan(&mut self, mut points: &[f64], now: f64) -> Result<(), MotionSyncError> {
         let mut path = Vec::new();
         while !points.is_empty() {
             path.push(read_point(&mut points)?);

@@ -3,7 +3,7 @@
 use sync_core::wire::{Departure, Disconnect, Event, Refusal};
 use wasm_bindgen::prelude::*;
 
-use crate::fault::Fault;
+use crate::error::MotionSyncError;
 
 #[wasm_bindgen(raw_module = "../relay/events.js")]
 extern "C" {
@@ -15,8 +15,8 @@ extern "C" {
     fn cue(id: &str, data: Vec<u8>, t: f64, at: f64) -> JsValue;
     #[wasm_bindgen(js_name = moveRefused)]
     fn move_refused(id: &str, x: Option<f64>, y: Option<f64>, at: f64) -> JsValue;
-    fn reconnecting(reason: Fault, attempt: u32, delay_ms: f64) -> JsValue;
-    fn disconnected(reason: Fault) -> JsValue;
+    fn reconnecting(reason: MotionSyncError, attempt: u32, delay_ms: f64) -> JsValue;
+    fn disconnected(reason: MotionSyncError) -> JsValue;
 }
 
 pub fn to_js(event: Event) -> Option<JsValue> {
@@ -51,7 +51,7 @@ fn name_of(departure: Departure) -> &'static str {
     }
 }
 
-impl From<Disconnect> for Fault {
+impl From<Disconnect> for MotionSyncError {
     fn from(reason: Disconnect) -> Self {
         let code = match reason {
             Disconnect::Closed => "CLOSED",

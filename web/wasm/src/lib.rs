@@ -4,9 +4,9 @@
 
 #[cfg(feature = "motion")]
 mod emitter;
+mod error;
 #[cfg(feature = "relay")]
 mod events;
-mod fault;
 mod limits;
 #[cfg(feature = "motion")]
 mod players;

@@ -5,7 +5,7 @@ use sync_core::{
 };
 use wasm_bindgen::prelude::*;
 
-use crate::fault::Fault;
+use crate::error::MotionSyncError;
 use crate::settings::Settings;
 use crate::table::Table;
 
@@ -42,13 +42,13 @@ impl Players {
         }
     }
 
-    pub fn set_config(&mut self, settings: Settings) -> Result<(), Fault> {
+    pub fn set_config(&mut self, settings: Settings) -> Result<(), MotionSyncError> {
         self.players.set_config(settings.build()?);
         self.decoding = self.players.config().limits().clone().with_max_message_bytes(usize::MAX);
         Ok(())
     }
 
-    pub fn set_config_for(&mut self, id: &str, settings: Option<Settings>) -> Result<(), Fault> {
+    pub fn set_config_for(&mut self, id: &str, settings: Option<Settings>) -> Result<(), MotionSyncError> {
         self.players.set_config_for(id, settings.map(Settings::build).transpose()?);
         Ok(())
     }
@@ -57,7 +57,7 @@ impl Players {
         self.players.config().limits().max_message_bytes()
     }
 
-    pub fn ingest(&mut self, msgpack: &[u8], now: f64, allow_hard_snap: bool) -> Result<u8, Fault> {
+    pub fn ingest(&mut self, msgpack: &[u8], now: f64, allow_hard_snap: bool) -> Result<u8, MotionSyncError> {
         let message = Message::from_msgpack_within(msgpack, &self.decoding)?;
         let options = IngestOptions::default().allow_hard_snap(allow_hard_snap);
         Ok(code(self.players.ingest_with(&message, LocalTime::from_millis(now), options)?))
@@ -75,7 +75,7 @@ impl Players {
         self.table.numbers().as_ptr()
     }
 
-    pub fn join(&mut self, id: &str, now: f64) -> Result<(), Fault> {
+    pub fn join(&mut self, id: &str, now: f64) -> Result<(), MotionSyncError> {
         Ok(self.players.join(id, LocalTime::from_millis(now))?)
     }
 
@@ -83,7 +83,7 @@ impl Players {
         self.players.leave(id, LocalTime::from_millis(now));
     }
 
-    pub fn cue(&mut self, id: &str, cue: JsValue, t: Option<f64>, now: f64) -> Result<u8, Fault> {
+    pub fn cue(&mut self, id: &str, cue: JsValue, t: Option<f64>, now: f64) -> Result<u8, MotionSyncError> {
         Ok(code(self.players.cue(id, cue, t.map(DataTime::from_millis), LocalTime::from_millis(now))?))
     }
 

@@ -8,29 +8,30 @@ use sync_core::wire::{SendError, Session, SessionConfig, Transmit};
 use sync_core::{DataTime, Limits, LocalTime, Message, Movement};
 use wasm_bindgen::prelude::*;
 
+use crate::error::MotionSyncError;
 use crate::events::to_js;
-use crate::fault::Fault;
 use crate::limits::with_limit;
 
 /// The digest that the text stands for.
 #[wasm_bindgen]
-pub fn read_fingerprint(text: &str) -> Result<Vec<u8>, Fault> {
-    let fingerprint: Fingerprint = text.parse().map_err(|error| Fault::of("BAD_CONFIG", &error))?;
+pub fn read_fingerprint(text: &str) -> Result<Vec<u8>, MotionSyncError> {
+    let fingerprint: Fingerprint = text.parse().map_err(|error| MotionSyncError::of("BAD_CONFIG", &error))?;
     Ok(fingerprint.as_bytes().to_vec())
 }
 
 #[wasm_bindgen]
 #[derive(Default)]
-pub struct StaySettings {
+pub struct SessionSettings {
     config: SessionConfig,
     limits: Limits,
 }
 
 #[wasm_bindgen]
-impl StaySettings {
+impl SessionSettings {
     #[wasm_bindgen(constructor)]
-    pub fn new(secret: &[u8]) -> Result<Self, Fault> {
-        let secret = secret.try_into().map_err(|_| Fault::of("BAD_CONFIG", &"`secret` must be 16 bytes"))?;
+    pub fn new(secret: &[u8]) -> Result<Self, MotionSyncError> {
+        let secret =
+            secret.try_into().map_err(|_| MotionSyncError::of("BAD_CONFIG", &"`secret` must be 16 bytes"))?;
         Ok(Self { config: SessionConfig::default().with_secret(secret), limits: Limits::default() })
     }
 
@@ -48,9 +49,9 @@ impl StaySettings {
     }
 }
 
-/// A stay in a room.
+/// A client's session in a room, across reconnections.
 #[wasm_bindgen]
-pub struct Stay {
+pub struct RelaySession {
     session: Session,
     limits: Limits,
     room: String,
@@ -59,12 +60,12 @@ pub struct Stay {
 }
 
 #[wasm_bindgen]
-impl Stay {
+impl RelaySession {
     #[wasm_bindgen(constructor)]
-    pub fn new(settings: StaySettings, now: f64) -> Result<Self, Fault> {
-        let StaySettings { config, limits } = settings;
+    pub fn new(settings: SessionSettings, now: f64) -> Result<Self, MotionSyncError> {
+        let SessionSettings { config, limits } = settings;
         let session = Session::new(config.with_limits(limits.clone()), LocalTime::from_millis(now));
-        let session = session.map_err(|error| Fault::of("BAD_CONFIG", &error))?;
+        let session = session.map_err(|error| MotionSyncError::of("BAD_CONFIG", &error))?;
         Ok(Self { session, limits, room: String::new(), last_movements: BTreeMap::new() })
     }
 
@@ -104,11 +105,11 @@ impl Stay {
         self.session.relay_time(LocalTime::from_millis(now)).map(DataTime::as_millis)
     }
 
-    pub fn set_token(&mut self, token: &str) -> Result<(), Fault> {
+    pub fn set_token(&mut self, token: &str) -> Result<(), MotionSyncError> {
         Ok(self.session.set_token(token)?)
     }
 
-    pub fn send(&mut self, entity: Option<String>, movement: &[u8], now: f64) -> Result<(), Fault> {
+    pub fn send(&mut self, entity: Option<String>, movement: &[u8], now: f64) -> Result<(), MotionSyncError> {
         let movement = Movement::from_msgpack_within(movement, &self.limits)?;
         match entity {
             Some(entity) => Ok(self.session.send_as(&entity, &movement, LocalTime::from_millis(now))?),
@@ -128,7 +129,7 @@ impl Stay {
         only_for: Option<String>,
         only_for_server: bool,
         now: f64,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), MotionSyncError> {
         let mut message = GameMessage::new(data);
         message = t.map(DataTime::from_millis).into_iter().fold(message, GameMessage::with_t);
         message = entity.into_iter().fold(message, GameMessage::with_entity);
@@ -209,7 +210,7 @@ impl Stay {
     }
 }
 
-impl From<SendError> for Fault {
+impl From<SendError> for MotionSyncError {
     fn from(error: SendError) -> Self {
         match error {
             SendError::Message(error) => error.into(),

@@ -3,7 +3,7 @@
 use sync_core::{Config, ConfigBuilder, Delay, Facings, Limits, Preset, Spawn, Timestamps, V1Reading};
 use wasm_bindgen::prelude::*;
 
-use crate::fault::Fault;
+use crate::error::MotionSyncError;
 use crate::limits::with_limit;
 
 /// `../src/config.ts` has checked the names and the types. The ranges are checked by `build`.
@@ -61,7 +61,7 @@ impl Settings {
 }
 
 impl Settings {
-    pub fn build(self) -> Result<Config, Fault> {
+    pub fn build(self) -> Result<Config, MotionSyncError> {
         Ok(self.builder.limits(self.limits).build()?)
     }
 }

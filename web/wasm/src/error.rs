@@ -7,11 +7,10 @@ use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(raw_module = "../error.js")]
 extern "C" {
-    #[wasm_bindgen(js_name = MotionSyncError)]
-    pub type Fault;
+    pub type MotionSyncError;
 
-    #[wasm_bindgen(constructor, js_class = MotionSyncError)]
-    fn new(code: &str, message: &str) -> Fault;
+    #[wasm_bindgen(constructor)]
+    fn new(code: &str, message: &str) -> MotionSyncError;
 }
 
 // Numbers in errors are printed the way JavaScript prints them: `2500000000`, and not `2.5e9`.
@@ -21,7 +20,7 @@ extern "C" {
     fn text(number: f64) -> String;
 }
 
-impl Fault {
+impl MotionSyncError {
     #[inline(never)]
     fn out_of_range(code: &str, name: &str, numbers: [f64; 3]) -> Self {
         let [got, min, max] = numbers.map(text);
@@ -34,7 +33,7 @@ impl Fault {
     }
 }
 
-impl From<MessageError> for Fault {
+impl From<MessageError> for MotionSyncError {
     fn from(error: MessageError) -> Self {
         let code = match error {
             MessageError::Syntax { .. } => "SYNTAX",
@@ -57,7 +56,7 @@ impl From<MessageError> for Fault {
     }
 }
 
-impl From<IngestError> for Fault {
+impl From<IngestError> for MotionSyncError {
     fn from(error: IngestError) -> Self {
         let code = match error {
             IngestError::Message(error) => return error.into(),
@@ -73,7 +72,7 @@ impl From<IngestError> for Fault {
     }
 }
 
-impl From<ConfigError> for Fault {
+impl From<ConfigError> for MotionSyncError {
     fn from(error: ConfigError) -> Self {
         match error {
             ConfigError::OutOfRange { setting, got, min, max } => {
