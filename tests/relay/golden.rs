@@ -4,7 +4,10 @@ use sync_core::wire::{Event, GameMessage, Incoming, Session, SessionConfig, Tran
 use sync_core::{DataTime, LocalTime, Movement, Point, Pose};
 use sync_relay::{ClientId, Hooks, Hub, RelayConfig};
 
+/// It was written by a relay that sent only at its ticks.
 const GOLDEN: &str = include_str!("golden/wire.txt");
+/// The same conversation in the same format, with a relay that forwards at once.
+const IMMEDIATE: &str = include_str!("golden/wire-immediate.txt");
 
 /// Two clients with no delay, whose every byte is written down.
 struct Conversation {
@@ -159,7 +162,9 @@ fn recorded(way: &str) -> impl Iterator<Item = (LocalTime, &str, &str, Vec<u8>)>
 #[test]
 fn what_is_written_is_the_golden_file() {
     let text = conversation().text;
-    assert!(text == GOLDEN.replace("\r\n", "\n"), "the conversation is now:\n{text}");
+    assert!(text == IMMEDIATE.replace("\r\n", "\n"), "the conversation is now:\n{text}");
+    let is_from_a_client = |line: &&str| line.contains(" up ");
+    assert!(text.lines().filter(is_from_a_client).eq(GOLDEN.lines().filter(is_from_a_client)));
 }
 
 #[test]

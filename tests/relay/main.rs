@@ -1,6 +1,7 @@
 //! Clients and a relay together, in virtual time.
 
 mod access;
+mod budget;
 mod entities;
 mod faults;
 mod golden;

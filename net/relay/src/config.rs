@@ -84,7 +84,8 @@ macro_rules! setters {
 
 impl RelayConfigBuilder {
     setters! {
-        /// Batches a second to each client, from 1 to 1,000. 20 by default.
+        /// Each client's budget of batches a second, from 1 to 1,000. News is sent at once while the budget
+        /// lasts, and otherwise at ticks of this rate. 20 by default.
         tick_hz: f64;
         /// Positions are rounded to multiples of this. 1/64 by default, which suits a world in pixels.
         step: f64;

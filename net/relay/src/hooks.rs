@@ -31,7 +31,7 @@ impl fmt::Debug for JoinRequest<'_> {
 
 /// Who moves an entity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Mover {
+pub(crate) enum Authority {
     #[default]
     Client,
     Server,
@@ -44,7 +44,7 @@ pub(crate) enum Mover {
 pub struct Admission {
     pub(crate) player: Option<String>,
     pub(crate) room: Option<String>,
-    pub(crate) mover: Mover,
+    pub(crate) authority: Authority,
 }
 
 impl Admission {
@@ -61,7 +61,7 @@ impl Admission {
     /// The room is shown only what the server [publishes](crate::Hub::publish) for this client's
     /// entities. What the client sends comes out as [`HubEvent::Reported`](crate::HubEvent::Reported).
     pub fn moved_by_server(self) -> Self {
-        Self { mover: Mover::Server, ..self }
+        Self { authority: Authority::Server, ..self }
     }
 }
 

@@ -26,7 +26,7 @@ pub enum HubEvent {
     /// Such an entity is gone.
     #[non_exhaustive]
     Removed { id: String, room: String, t: DataTime },
-    /// The room is shown this movement, whose offset 0 is at `t`. It supersedes what was planned from
+    /// The room is sent this movement, whose offset 0 is at `t`. It supersedes what was planned from
     /// then on. It comes only with [`move_events`](crate::RelayConfigBuilder::move_events).
     #[non_exhaustive]
     Moved { id: String, room: String, movement: Movement, t: DataTime },
@@ -38,12 +38,12 @@ pub enum HubEvent {
     /// has one, and else when it came.
     #[non_exhaustive]
     Message { id: String, room: String, data: Vec<u8>, t: DataTime },
-    /// A client was sent away, and told why.
+    /// A client was disconnected, and told why.
     #[non_exhaustive]
     Refused { client: ClientId, address: Option<SocketAddr>, refusal: Refusal, detail: String },
 }
 
-/// Figures of a relay. The first four are of the present, and the rest count from its start.
+/// A relay's statistics. The first four describe the present, and the rest count from its start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RelayStats {
@@ -55,11 +55,11 @@ pub struct RelayStats {
     pub rooms: u64,
     /// Players and all other entities.
     pub entities: u64,
-    /// Clients let in.
+    /// Clients that joined a room.
     pub joins: u64,
-    /// Clients sent away.
+    /// Clients that the relay disconnected.
     pub refusals: u64,
-    /// Movements that a room was shown.
+    /// Movements that were forwarded to a room.
     pub moves: u64,
     /// Movements that the hook refused.
     pub refused_moves: u64,

@@ -1,70 +1,80 @@
 //! The relay's side of the protocol, with no socket and no clock.
 
-mod admitting;
-mod allowance;
+mod admission;
 mod clock;
 mod event;
+mod interest;
+mod members;
 mod player;
+mod publish;
 mod published;
-mod publishing;
-mod reading;
+mod rate_limit;
+mod receive;
 mod room;
-mod view;
+mod scheduler;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::net::{IpAddr, SocketAddr};
 
-use allowance::Allowance;
 pub use event::{HubEvent, RelayStats};
+use members::Outbox;
 use player::Player;
-pub use publishing::PublishError;
-use room::{Outbox, Room};
+pub use publish::PublishError;
+use rate_limit::RateLimiter;
+use room::{Room, RoomFull};
+use scheduler::Scheduler;
 use sync_core::wire::internal::{Frame, FrameReader};
 use sync_core::wire::{Refusal, Transmit, WireError};
 use sync_core::{DataTime, LocalTime, MessageError};
 
 use crate::{Hooks, RelayConfig};
 
-/// Enough to explain, and it fits the close of every transport that has room for a reason.
-const MOST_DETAIL_BYTES: usize = 512;
+/// This is enough to explain a refusal, and fits the close reason of both QUIC and WebTransport.
+const MAX_DETAIL_BYTES: usize = 512;
 
-/// One connection to a [`Hub`]. It is never used again.
+/// One connection to a [`Hub`]. No id is used twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ClientId(pub(crate) u64);
 
 #[derive(Debug)]
-enum Standing {
-    Greeting,
-    Seated(Box<Player>),
+enum ClientState {
+    Handshaking,
+    InRoom(Box<Player>),
 }
 
 #[derive(Debug)]
 struct Client {
-    standing: Standing,
+    state: ClientState,
     address: Option<SocketAddr>,
     reader: FrameReader,
     /// The largest datagram that its transport carries, as far as the driver knows.
     max_datagram_bytes: usize,
-    messages: Allowance,
-    bytes: Allowance,
+    messages: RateLimiter,
+    bytes: RateLimiter,
 }
 
-/// Why a client is to be sent away.
-struct Fault(Refusal, String);
+/// Why a client must be disconnected.
+struct Rejection(Refusal, String);
 
-impl From<WireError> for Fault {
+impl From<WireError> for Rejection {
     fn from(error: WireError) -> Self {
         Self(Refusal::Malformed, error.to_string())
     }
 }
 
-impl From<MessageError> for Fault {
+impl From<MessageError> for Rejection {
     fn from(error: MessageError) -> Self {
         WireError::from(error).into()
     }
 }
 
-/// What the hub gives out.
+impl From<RoomFull> for Rejection {
+    fn from(RoomFull(limit): RoomFull) -> Self {
+        Self(Refusal::Full, format!("the room is at its limit of {limit} entities"))
+    }
+}
+
+/// What is waiting for the driver to poll.
 #[derive(Debug, Default)]
 struct Output {
     outbox: Outbox,
@@ -83,6 +93,7 @@ impl Output {
 /// A driver reports connections and bytes. After any call, and at
 /// [`poll_timeout`](Self::poll_timeout), it empties [`poll_transmit`](Self::poll_transmit) and
 /// [`poll_event`](Self::poll_event). Its clock must not step back, and becomes the `t` of messages.
+/// What several calls give one client before the next poll goes to it as one batch.
 #[derive(Debug)]
 pub struct Hub {
     config: RelayConfig,
@@ -92,8 +103,7 @@ pub struct Hub {
     rooms: BTreeMap<String, Room>,
     last_client: u64,
     hello_deadlines: VecDeque<(LocalTime, ClientId)>,
-    /// None while nothing happens.
-    next_tick: Option<LocalTime>,
+    scheduler: Scheduler,
     output: Output,
 }
 
@@ -106,6 +116,7 @@ impl Hub {
     /// A hub with no clients, and a server's own rules.
     pub fn with_hooks(config: RelayConfig, hooks: Hooks) -> Self {
         Self {
+            scheduler: Scheduler::new(config.tick_hz),
             config,
             hooks,
             clients: HashMap::new(),
@@ -113,7 +124,6 @@ impl Hub {
             rooms: BTreeMap::new(),
             last_client: 0,
             hello_deadlines: VecDeque::new(),
-            next_tick: None,
             output: Output::default(),
         }
     }
@@ -123,17 +133,17 @@ impl Hub {
         self.last_client += 1;
         let id = ClientId(self.last_client);
         let client = Client {
-            standing: Standing::Greeting,
+            state: ClientState::Handshaking,
             address,
             reader: FrameReader::default(),
             max_datagram_bytes: usize::MAX,
-            messages: Allowance::new(self.config.max_messages_per_second, now),
-            bytes: Allowance::new(self.config.max_bytes_per_second, now),
+            messages: RateLimiter::new(self.config.max_messages_per_second, now),
+            bytes: RateLimiter::new(self.config.max_bytes_per_second, now),
         };
         self.clients.insert(id, client);
         self.hello_deadlines.push_back((now + self.config.handshake_timeout_ms, id));
-        let from_there = address.map_or(0, |address| {
-            *self.per_address.entry(subscriber(address)).and_modify(|count| *count += 1).or_insert(1)
+        let from_address = address.map_or(0, |address| {
+            *self.per_address.entry(address_key(address)).and_modify(|count| *count += 1).or_insert(1)
         });
         let RelayConfig { max_connections, max_connections_per_address, .. } = self.config;
         if self.clients.len() > max_connections as usize {
@@ -143,7 +153,7 @@ impl Hub {
                 &format!("it is at its limit of {max_connections} connections"),
                 now,
             );
-        } else if let Some(limit) = max_connections_per_address.filter(|&limit| from_there > limit) {
+        } else if let Some(limit) = max_connections_per_address.filter(|&limit| from_address > limit) {
             self.refuse(
                 id,
                 Refusal::Full,
@@ -158,35 +168,35 @@ impl Hub {
     pub fn limit_datagram_size(&mut self, client: ClientId, bytes: usize) {
         let Some(client) = self.clients.get_mut(&client) else { return };
         client.max_datagram_bytes = client.max_datagram_bytes.min(bytes);
-        if let Standing::Seated(player) = &client.standing
+        if let ClientState::InRoom(player) = &client.state
             && let Some(room) = self.rooms.get_mut(&player.room)
         {
-            room.limit_datagram_size(player.member, bytes);
+            room.members.writer(player.member).limit_datagram_size(bytes);
         }
     }
 
     /// A transport has closed or died. The client's player leaves.
     pub fn disconnect(&mut self, client: ClientId, now: LocalTime) {
-        let Some(Client { standing, address, .. }) = self.clients.remove(&client) else { return };
+        let Some(Client { state, address, .. }) = self.clients.remove(&client) else { return };
         self.output.outbox.push_back((client, Transmit::Close));
-        if let Some(key) = address.map(subscriber)
+        if let Some(key) = address.map(address_key)
             && let Some(count) = self.per_address.remove(&key).filter(|&count| count > 1)
         {
             self.per_address.insert(key, count - 1);
         }
-        if let Standing::Seated(player) = standing
+        if let ClientState::InRoom(player) = state
             && let Some(room) = self.rooms.get_mut(&player.room)
         {
             player.leave(room, &mut self.output, now);
-            self.tidy(&player.room, now);
+            self.room_changed(&player.room, now);
         }
     }
 
-    /// Sends a client away, and tells it why.
+    /// Disconnects a client, and tells it why.
     pub fn refuse(&mut self, client: ClientId, refusal: Refusal, detail: &str, now: LocalTime) {
         if let Some(&Client { address, .. }) = self.clients.get(&client) {
             let detail =
-                detail[..detail.floor_char_boundary(MOST_DETAIL_BYTES)].replace(char::is_control, " ");
+                detail[..detail.floor_char_boundary(MAX_DETAIL_BYTES)].replace(char::is_control, " ");
             self.output.send(client, Frame::Close { refusal, detail: &detail });
             self.output.events.push_back(HubEvent::Refused { client, address, refusal, detail });
             self.output.counts.refusals += 1;
@@ -196,43 +206,53 @@ impl Hub {
 
     /// Sends what is waiting for the next tick, and then tells every client that the relay is stopping.
     pub fn stop(&mut self, now: LocalTime) {
-        self.tick(now);
         let mut clients = Vec::from_iter(self.clients.keys().copied());
         clients.sort_unstable();
+        clients.iter().for_each(|&client| self.flush_now(client));
         for client in clients {
             self.refuse(client, Refusal::Stopping, "it is stopping", now);
         }
     }
 
-    /// After a change to a room: it goes if it is empty, and else is due a tick.
-    fn tidy(&mut self, room: &str, now: LocalTime) {
-        if self.rooms.get(room).is_some_and(Room::is_empty) {
-            self.rooms.remove(room);
-        } else {
-            self.wake(now);
+    fn flush_now(&mut self, client: ClientId) {
+        if let Some(Client { state: ClientState::InRoom(player), .. }) = self.clients.get(&client)
+            && let Some(room) = self.rooms.get_mut(&player.room)
+        {
+            room.members.flush_now(player.member, &mut self.output.outbox);
         }
     }
 
-    /// Ticks keep to one grid, or each wake from idle would change every watcher's lateness.
-    fn wake(&mut self, now: LocalTime) {
-        let interval = 1000.0 / self.config.tick_hz;
-        // The nudge keeps rounding from giving the tick that has just been.
-        let next = || LocalTime::from_millis(((now.as_millis() / interval + 1e-6).floor() + 1.0) * interval);
-        self.next_tick.get_or_insert_with(next);
+    /// Removes the room if it is empty, and otherwise schedules what it has to send.
+    fn room_changed(&mut self, name: &str, now: LocalTime) {
+        match self.rooms.get(name) {
+            Some(room) if room.entity_count() > 0 => self.scheduler.update(name, room, now),
+            _ => _ = self.rooms.remove(name),
+        }
     }
 
-    fn tick(&mut self, now: LocalTime) {
-        self.next_tick = None;
-        self.rooms.values_mut().for_each(|room| room.tick(now, &mut self.output.outbox));
-        if self.rooms.values().any(Room::has_work) {
-            self.wake(now);
+    fn flush_rooms(&mut self, now: LocalTime) {
+        let tick = self.scheduler.tick_at(now);
+        if self.scheduler.next_tick.take_if(|at| *at <= now).is_some() {
+            for (name, room) in &mut self.rooms {
+                room.tick(tick, now, &mut self.output.outbox);
+                self.scheduler.update(name, room, now);
+            }
+        }
+        for name in self.scheduler.rooms_to_flush.drain(..) {
+            if let Some(room) = self.rooms.get_mut(&name) {
+                room.members.flush_newly_queued(tick, &mut self.output.outbox);
+            }
         }
     }
 
     /// The next thing for a client's transport to do at `now`.
     pub fn poll_transmit(&mut self, now: LocalTime) -> Option<(ClientId, Transmit)> {
         while let Some(&(deadline, client)) = self.hello_deadlines.front() {
-            if self.clients.get(&client).is_some_and(|client| matches!(client.standing, Standing::Greeting)) {
+            if self
+                .clients
+                .get(&client)
+                .is_some_and(|client| matches!(client.state, ClientState::Handshaking))
+            {
                 if deadline > now {
                     break;
                 }
@@ -240,9 +260,7 @@ impl Hub {
             }
             self.hello_deadlines.pop_front();
         }
-        if self.next_tick.is_some_and(|tick| tick <= now) {
-            self.tick(now);
-        }
+        self.flush_rooms(now);
         let next = self.output.outbox.pop_front()?;
         if let (_, Transmit::Stream(bytes) | Transmit::Datagram(bytes)) = &next {
             self.output.counts.bytes_sent += bytes.len() as u64;
@@ -258,15 +276,15 @@ impl Hub {
     /// When to call [`poll_transmit`](Self::poll_transmit) even if nothing arrives.
     pub fn poll_timeout(&self) -> Option<LocalTime> {
         let hello = self.hello_deadlines.front().map(|(deadline, _)| *deadline);
-        self.next_tick.into_iter().chain(hello).reduce(|a, b| if a < b { a } else { b })
+        self.scheduler.next_tick.into_iter().chain(hello).reduce(|a, b| if a < b { a } else { b })
     }
 
-    /// How many there are of everything, and how much has happened.
+    /// The present numbers of connections, rooms and entities, and the counters since the start.
     pub fn stats(&self) -> RelayStats {
         let sum = |count: fn(&Room) -> usize| self.rooms.values().map(count).sum::<usize>() as u64;
         RelayStats {
             connections: self.clients.len() as u64,
-            players: sum(Room::member_count),
+            players: sum(|room| room.members.len()),
             rooms: self.rooms.len() as u64,
             entities: sum(Room::entity_count),
             ..self.output.counts
@@ -274,8 +292,8 @@ impl Hub {
     }
 }
 
-/// An IPv6 subscriber is given a whole /64.
-fn subscriber(address: SocketAddr) -> IpAddr {
+/// The key for the limit on each address. One IPv6 subscriber has a whole /64.
+fn address_key(address: SocketAddr) -> IpAddr {
     match address.ip().to_canonical() {
         IpAddr::V6(ip) => IpAddr::V6((ip.to_bits() & !u128::from(u64::MAX)).into()),
         v4 => v4,

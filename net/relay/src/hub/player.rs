@@ -9,16 +9,17 @@ use sync_core::wire::{Refusal, WireError};
 use sync_core::{DataTime, LocalTime, MessageError, Movement};
 
 use super::clock::{ClockOffset, STEP_MS};
-use super::room::{EntityKey, MemberKey, Room};
-use super::{ClientId, Fault, HubEvent, Output, relay_time};
-use crate::hooks::Mover;
+use super::members::MemberKey;
+use super::room::{EntityKey, Room};
+use super::{ClientId, HubEvent, Output, Rejection, relay_time};
+use crate::hooks::Authority;
 use crate::{Hooks, MoveRequest, RelayConfig};
 
-/// The index by which a client speaks of its player.
+/// The index that a client uses for its player.
 const PLAYER: u32 = 0;
 
-/// All that one frame may touch.
-pub(super) struct Scene<'a> {
+/// Everything that handling one frame may use.
+pub(super) struct Context<'a> {
     pub room: &'a mut Room,
     pub config: &'a RelayConfig,
     pub hooks: &'a mut Hooks,
@@ -26,9 +27,9 @@ pub(super) struct Scene<'a> {
     pub now: LocalTime,
 }
 
-impl Scene<'_> {
-    /// Shows the room a movement that is on the relay's clock.
-    pub fn show(&mut self, room_name: &str, key: EntityKey, movement: Movement) {
+impl Context<'_> {
+    /// Sends the room a movement that is on the relay's clock.
+    pub fn publish(&mut self, room_name: &str, key: EntityKey, movement: Movement) {
         self.output.counts.moves += 1;
         if self.config.move_events {
             let (id, t) =
@@ -40,12 +41,12 @@ impl Scene<'_> {
                 t,
             });
         }
-        self.room.show(key, movement, self.now);
+        self.room.publish(key, movement, self.now);
     }
 }
 
 #[derive(Debug)]
-struct Owned {
+struct OwnedEntity {
     key: EntityKey,
     generation: u32,
     seq: SeqGate,
@@ -53,7 +54,7 @@ struct Owned {
     last_t: Option<DataTime>,
 }
 
-impl Owned {
+impl OwnedEntity {
     fn new(key: EntityKey, generation: u32) -> Self {
         Self { key, generation, seq: SeqGate::default(), last_t: None }
     }
@@ -77,10 +78,10 @@ pub(super) struct Player {
     id: String,
     pub room: String,
     pub member: MemberKey,
-    mover: Mover,
+    authority: Authority,
     clock: ClockOffset,
     /// By the client's own index.
-    owned: BTreeMap<u32, Owned>,
+    owned: BTreeMap<u32, OwnedEntity>,
 }
 
 impl Player {
@@ -88,49 +89,49 @@ impl Player {
         client: ClientId,
         id: String,
         room_name: String,
-        seat: (MemberKey, Mover),
+        member: MemberKey,
+        authority: Authority,
         room: &mut Room,
     ) -> Self {
-        let (member, mover) = seat;
-        let own = Owned::new(room.add(&id, Some(member), mover), 0);
+        let own = OwnedEntity::new(room.add(&id, Some(member), authority), 0);
         Self {
             client,
             id,
             room: room_name,
             member,
-            mover,
+            authority,
             clock: ClockOffset::default(),
             owned: [(PLAYER, own)].into(),
         }
     }
 
-    pub fn spawn(&mut self, slot: Slot, name: &str, scene: &mut Scene) -> Result<(), Fault> {
+    pub fn spawn(&mut self, slot: Slot, name: &str, context: &mut Context) -> Result<(), Rejection> {
         Name::Entity.check(name)?;
-        let (id, limit) = (entity_id(&self.id, name), scene.config.max_entities_per_client);
-        if self.owned.contains_key(&slot.index) || scene.room.find(&id).is_some() {
+        let (id, limit) = (entity_id(&self.id, name), context.config.max_entities_per_client);
+        if self.owned.contains_key(&slot.index) || context.room.find(&id).is_some() {
             return Err(WireError::Invalid { field: "entity, whose index or name is in use" }.into());
         }
         if self.owned.len() > limit as usize {
-            return Err(Fault(Refusal::Malformed, format!("over the limit of {limit} entities")));
+            return Err(Rejection(Refusal::Malformed, format!("over the limit of {limit} entities")));
         }
-        scene.room.check_space()?;
-        let key = scene.room.add(&id, Some(self.member), self.mover);
-        self.owned.insert(slot.index, Owned::new(key, slot.generation));
-        scene.output.events.push_back(HubEvent::Spawned {
+        context.room.check_space()?;
+        let key = context.room.add(&id, Some(self.member), self.authority);
+        self.owned.insert(slot.index, OwnedEntity::new(key, slot.generation));
+        context.output.events.push_back(HubEvent::Spawned {
             id,
             room: self.room.clone(),
-            t: relay_time(scene.now),
+            t: relay_time(context.now),
         });
         Ok(())
     }
 
-    pub fn remove(&mut self, slot: Slot, scene: &mut Scene) {
-        let is_meant = |owned: &Owned| slot.index != PLAYER && owned.generation == slot.generation;
-        if self.owned.get(&slot.index).is_some_and(is_meant)
-            && let Some(Owned { key, .. }) = self.owned.remove(&slot.index)
+    pub fn remove(&mut self, slot: Slot, context: &mut Context) {
+        let is_match = |owned: &OwnedEntity| slot.index != PLAYER && owned.generation == slot.generation;
+        if self.owned.get(&slot.index).is_some_and(is_match)
+            && let Some(OwnedEntity { key, .. }) = self.owned.remove(&slot.index)
         {
-            let (id, room) = (scene.room.remove(key), self.room.clone());
-            scene.output.events.push_back(HubEvent::Removed { id, room, t: relay_time(scene.now) });
+            let (id, room) = (context.room.remove(key), self.room.clone());
+            context.output.events.push_back(HubEvent::Removed { id, room, t: relay_time(context.now) });
         }
     }
 
@@ -145,45 +146,46 @@ impl Player {
         }
     }
 
-    pub fn read_entry(&mut self, entry: Entry, scene: &mut Scene) -> Result<(), Fault> {
+    pub fn read_entry(&mut self, entry: Entry, context: &mut Context) -> Result<(), Rejection> {
         // A datagram may overtake an entity's join or trail its leave.
         let owned =
             self.owned.get_mut(&entry.slot.index).filter(|owned| owned.generation == entry.slot.generation);
         let Some(owned) = owned else { return Ok(()) };
-        let movement = entry.unpack(scene.config.step, &scene.config.limits)?;
-        Packed::check(&movement, &scene.config.limits)?;
-        let Some(movement) = owned.admit(movement, &mut self.clock, scene.now) else { return Ok(()) };
-        let (entity, t) = (scene.room.entity(owned.key), History::start_of(&movement, relay_time(scene.now)));
-        let place = || entity.published.pose_at(t).map(|pose| pose.position());
+        let movement = entry.unpack(context.config.step, &context.config.limits)?;
+        Packed::check(&movement, &context.config.limits)?;
+        let Some(movement) = owned.admit(movement, &mut self.clock, context.now) else { return Ok(()) };
+        let (entity, t) =
+            (context.room.entity(owned.key), History::start_of(&movement, relay_time(context.now)));
+        let position = || entity.published.pose_at(t).map(|pose| pose.position());
         let request = || {
             let gap_ms = entity.published.end().map_or(0.0, |end| (t - end).max(0.0));
-            MoveRequest { room: &self.room, id: &entity.id, movement: &movement, t, from: place(), gap_ms }
+            MoveRequest { room: &self.room, id: &entity.id, movement: &movement, t, from: position(), gap_ms }
         };
-        if !scene.hooks.allows(request) {
-            scene.output.counts.refused_moves += 1;
-            scene.output.send(self.client, Frame::MoveRefused { id: &entity.id, position: place() });
-        } else if self.mover == Mover::Server {
+        if !context.hooks.allows(request) {
+            context.output.counts.refused_moves += 1;
+            context.output.send(self.client, Frame::MoveRefused { id: &entity.id, position: position() });
+        } else if self.authority == Authority::Server {
             let (id, room) = (entity.id.clone(), self.room.clone());
-            scene.output.events.push_back(HubEvent::Reported { id, room, movement, t });
+            context.output.events.push_back(HubEvent::Reported { id, room, movement, t });
         } else {
-            scene.show(&self.room, owned.key, movement);
+            context.publish(&self.room, owned.key, movement);
         }
         Ok(())
     }
 
-    pub fn read_note(&mut self, note: MessageFrame, scene: &mut Scene) -> Result<(), Fault> {
-        let (got, limit) = (note.data.len(), scene.config.max_game_message_bytes as usize);
+    pub fn read_message(&mut self, frame: MessageFrame, context: &mut Context) -> Result<(), Rejection> {
+        let (got, limit) = (frame.data.len(), context.config.max_game_message_bytes as usize);
         if got > limit {
             return Err(MessageError::TooManyBytes { got, limit }.into());
         }
-        // An entity that has not moved yet, or is gone, has no picture: its player speaks for it.
-        let id = Some(entity_id(&self.id, note.from)).filter(|id| scene.room.find(id).is_some());
-        let (id, present) = (id.unwrap_or_else(|| self.id.clone()), relay_time(scene.now));
-        let t = note.t.map(|t| self.clock.to_relay_time(t).unwrap_or(present));
-        scene.room.tell(MessageFrame { from: &id, t, ..note }, Some(self.member));
-        scene.output.counts.game_messages += 1;
-        let (room, data) = (self.room.clone(), note.data.into());
-        scene.output.events.push_back(HubEvent::Message { id, room, data, t: t.unwrap_or(present) });
+        // Nobody draws an entity that has not moved yet or is gone, so its message comes from its player.
+        let id = Some(entity_id(&self.id, frame.from)).filter(|id| context.room.find(id).is_some());
+        let (id, present) = (id.unwrap_or_else(|| self.id.clone()), relay_time(context.now));
+        let t = frame.t.map(|t| self.clock.to_relay_time(t).unwrap_or(present));
+        context.room.send_message(MessageFrame { from: &id, t, ..frame }, Some(self.member));
+        context.output.counts.game_messages += 1;
+        let (room, data) = (self.room.clone(), frame.data.into());
+        context.output.events.push_back(HubEvent::Message { id, room, data, t: t.unwrap_or(present) });
         Ok(())
     }
 }

@@ -1,38 +1,23 @@
-//! The clients who see each other, and what each is sent at a tick.
+//! A room's entities, and which of its members is told of each.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
 use slab::Slab;
-use sync_core::wire::internal::{BatchWriter, Frame, MessageFrame, Packed, Recipient, SeqGate, Slot};
-use sync_core::wire::{Departure, Refusal, Transmit};
+use sync_core::wire::Departure;
+use sync_core::wire::internal::{BatchWriter, Frame, MessageFrame, Recipient, SeqGate, Slot};
 use sync_core::{LocalTime, Movement, Vec2};
 
+use super::interest::InterestGrid;
+use super::members::{MemberKey, Members, Outbox};
 use super::published::Published;
-use super::view::View;
-use super::{ClientId, Fault, relay_time};
+use super::{ClientId, relay_time};
 use crate::RelayConfig;
-use crate::hooks::Mover;
+use crate::hooks::Authority;
 
-pub(super) type Outbox = VecDeque<(ClientId, Transmit)>;
-pub(super) type MemberKey = usize;
 pub(super) type EntityKey = usize;
 
-/// A room has this many entities, and no index for another.
+/// The room has this many entities, and no index for another.
 pub(super) struct RoomFull(pub u32);
-
-impl From<RoomFull> for Fault {
-    fn from(RoomFull(limit): RoomFull) -> Self {
-        Self(Refusal::Full, format!("the room is at its limit of {limit} entities"))
-    }
-}
-
-#[derive(Debug)]
-struct Member {
-    client: ClientId,
-    writer: BatchWriter,
-    /// How much of this tick's news is from before they joined, and so was in their first look.
-    missed: usize,
-}
 
 #[derive(Debug)]
 pub(super) struct Entity {
@@ -40,26 +25,26 @@ pub(super) struct Entity {
     pub owner: Option<MemberKey>,
     pub published: Published,
     slot: Slot,
-    /// Only if the server moves it.
+    /// Present if the server moves it.
     server_seq: Option<SeqGate>,
-    /// With a view radius, those who have it in view, in order.
+    /// With a view radius, these are the members who have it in view, in order.
     watchers: Vec<MemberKey>,
 }
 
 impl Entity {
-    /// Nobody is told what they said themselves.
-    fn concerns(&self, member: MemberKey) -> bool {
-        self.server_seq.is_some() || self.owner != Some(member)
+    /// The member who moves it, and so is not told of it.
+    fn sender(&self) -> Option<MemberKey> {
+        self.owner.filter(|_| self.server_seq.is_none())
     }
 
     fn join_frame(&self) -> Frame<'_> {
         Frame::Join { slot: self.slot, id: &self.id, is_servers: self.server_seq.is_some() }
     }
 
-    fn introduce(&mut self, writer: &mut BatchWriter, now: LocalTime) {
+    fn send_join_and_state(&mut self, writer: &mut BatchWriter, now: LocalTime) {
         writer.push_frame(self.join_frame());
-        if let Some(place) = self.published.for_newcomer(now) {
-            writer.push(self.slot, &place);
+        if let Some(state) = self.published.for_newcomer(now) {
+            writer.push(self.slot, &state);
         }
     }
 
@@ -68,35 +53,24 @@ impl Entity {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-enum Hearers {
-    All,
-    Only(MemberKey),
-    Watching(EntityKey),
-}
-
-#[derive(Debug)]
-enum News {
-    Added(EntityKey),
-    Moved(EntityKey, Packed),
-    Removed(EntityKey),
-    Message { to: Hearers, sender: Option<MemberKey>, frame: Vec<u8> },
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Activity {
+    Idle,
+    /// Something has changed since the last tick, or an entity is on a path or has a resend due.
+    Active,
 }
 
 #[derive(Debug)]
 pub(super) struct Room {
     step: f64,
     history_ms: f64,
-    view: Option<View>,
-    members: Slab<Member>,
-    /// A removed entity stays until the tick that tells of it.
+    /// Present if there is a view radius.
+    grid: Option<InterestGrid>,
+    pub members: Members,
     entities: Slab<Entity>,
     generations: Vec<u32>,
-    present: BTreeMap<String, EntityKey>,
-    /// What the next tick forwards, in order of arrival.
-    news: Vec<News>,
-    /// Entities that were on a path at the last tick, or had a last word to come.
-    restless: usize,
+    by_id: BTreeMap<String, EntityKey>,
+    activity: Activity,
 }
 
 impl Room {
@@ -104,31 +78,22 @@ impl Room {
         Self {
             step: config.step,
             history_ms: config.history_ms,
-            view: config.view_radius.map(|radius| View::new(radius, config.view_hysteresis)),
-            members: Slab::new(),
+            grid: config.view_radius.map(|radius| InterestGrid::new(radius, config.view_hysteresis)),
+            members: Members::default(),
             entities: Slab::new(),
             generations: Vec::new(),
-            present: BTreeMap::new(),
-            news: Vec::new(),
-            restless: 0,
+            by_id: BTreeMap::new(),
+            activity: Activity::Idle,
         }
     }
 
-    pub fn member_count(&self) -> usize {
-        self.members.len()
-    }
-
+    /// Every member has an entity, so a room with no entities has no members either.
     pub fn entity_count(&self) -> usize {
-        self.present.len()
+        self.entities.len()
     }
 
-    /// Every member has an entity, so there is no member either.
-    pub fn is_empty(&self) -> bool {
-        self.present.is_empty()
-    }
-
-    pub fn has_work(&self) -> bool {
-        !self.news.is_empty() || self.restless > 0
+    pub fn needs_tick(&self) -> bool {
+        self.activity == Activity::Active
     }
 
     pub fn check_space(&self) -> Result<(), RoomFull> {
@@ -136,7 +101,7 @@ impl Room {
     }
 
     pub fn find(&self, id: &str) -> Option<EntityKey> {
-        self.present.get(id).copied()
+        self.by_id.get(id).copied()
     }
 
     pub fn entity(&self, key: EntityKey) -> &Entity {
@@ -152,10 +117,10 @@ impl Room {
     }
 
     pub fn client_of(&self, id: &str) -> Option<ClientId> {
-        Some(self.members[self.owner_of(id)?].client)
+        Some(self.members.client(self.owner_of(id)?))
     }
 
-    /// With no view radius, the newcomer is told at once of everyone and where they are.
+    /// With no view radius, the newcomer is sent every entity and its state at once.
     pub fn join(
         &mut self,
         client: ClientId,
@@ -163,158 +128,139 @@ impl Room {
         now: LocalTime,
         outbox: &mut Outbox,
     ) -> MemberKey {
-        if self.view.is_none() {
-            self.present.values().for_each(|&key| self.entities[key].introduce(&mut writer, now));
-            outbox.extend(writer.flush().map(|transmit| (client, transmit)));
+        if self.grid.is_none() {
+            self.by_id.values().for_each(|&key| self.entities[key].send_join_and_state(&mut writer, now));
         }
-        self.members.insert(Member { client, writer, missed: self.news.len() })
-    }
-
-    pub fn limit_datagram_size(&mut self, member: MemberKey, bytes: usize) {
-        self.members[member].writer.limit_datagram_size(bytes);
+        let member = self.members.add(client, writer);
+        self.members.flush_now(member, outbox);
+        member
     }
 
     pub fn leave(&mut self, member: MemberKey) {
         self.members.remove(member);
-        if self.view.is_some() {
+        if let Some(grid) = &mut self.grid {
+            grid.remove_viewer(member);
             self.entities.iter_mut().for_each(|(_, entity)| entity.watchers.retain(|&key| key != member));
         }
     }
 
-    pub fn add(&mut self, id: &str, owner: Option<MemberKey>, mover: Mover) -> EntityKey {
+    pub fn add(&mut self, id: &str, owner: Option<MemberKey>, authority: Authority) -> EntityKey {
         let key = self.entities.vacant_key();
         self.generations.resize(self.generations.len().max(key + 1), 0);
-        self.entities.insert(Entity {
+        let entity = self.entities.vacant_entry().insert(Entity {
             id: id.to_owned(),
             owner,
             published: Published::new(self.step, self.history_ms),
             slot: Slot { index: key as u32, generation: self.generations[key] },
-            server_seq: (mover == Mover::Server).then(SeqGate::default),
+            server_seq: (authority == Authority::Server).then(SeqGate::default),
             watchers: Vec::new(),
         });
-        self.present.insert(id.to_owned(), key);
-        self.news.push(News::Added(key));
+        let join = entity.join_frame().to_stream();
+        self.by_id.insert(id.to_owned(), key);
+        self.write_to_watchers(key, None, |writer| writer.push_encoded(&join));
         key
     }
 
-    /// Its last word goes ahead of its leave, on the same stream. Gives its id.
+    /// Its last movement goes ahead of its leave, on the same stream. Returns its id.
     pub fn remove(&mut self, key: EntityKey) -> String {
-        let entity = &mut self.entities[key];
-        self.present.remove(&entity.id);
-        self.news.extend(entity.published.resend().map(|last_word| News::Moved(key, last_word)));
-        self.news.push(News::Removed(key));
-        entity.id.clone()
+        let (slot, last) = (self.entities[key].slot, self.entities[key].published.resend());
+        let leave = Frame::Leave { slot, departure: Departure::Gone }.to_stream();
+        self.write_to_watchers(key, None, |writer| {
+            last.iter().for_each(|last| writer.push(slot, last));
+            writer.push_encoded(&leave);
+        });
+        self.generations[key] = self.generations[key].wrapping_add(1);
+        let Entity { id, .. } = self.entities.remove(key);
+        self.by_id.remove(&id);
+        id
     }
 
-    pub fn show(&mut self, key: EntityKey, movement: Movement, now: LocalTime) {
-        self.news.push(News::Moved(key, self.entities[key].published.accept(movement, now)));
+    /// Those who lose sight of the entity by this movement do not learn where it went. Those who gain sight
+    /// of it are sent its present state instead.
+    pub fn publish(&mut self, key: EntityKey, movement: Movement, now: LocalTime) {
+        let (slot, packed) = (self.entities[key].slot, self.entities[key].published.accept(movement, now));
+        let entering = self.drop_distant_watchers(key, now);
+        self.write_to_watchers(key, None, |writer| writer.push(slot, &packed));
+        self.add_watchers(key, entering, now);
     }
 
-    /// A cue is only for those who have its entity in view.
-    pub fn tell(&mut self, note: MessageFrame, sender: Option<MemberKey>) {
-        let to = match note.to {
-            Recipient::Server => None,
-            Recipient::Player(id) => self.owner_of(id).map(Hearers::Only),
-            Recipient::Room => Some(note.t.and(self.find(note.from)).map_or(Hearers::All, Hearers::Watching)),
-        };
-        let frame = || Frame::Message(MessageFrame { to: Recipient::Room, ..note }).to_stream();
-        self.news.extend(to.map(|to| News::Message { to, sender, frame: frame() }));
+    pub fn send_message(&mut self, message: MessageFrame, sender: Option<MemberKey>) {
+        let frame = Frame::Message(MessageFrame { to: Recipient::Room, ..message }).to_stream();
+        let write = |writer: &mut BatchWriter| writer.push_encoded(&frame);
+        match (message.to, message.t.and(self.find(message.from))) {
+            (Recipient::Server, _) => return,
+            (Recipient::Player(id), _) => {
+                let member = self.owner_of(id).filter(|&member| Some(member) != sender);
+                member.into_iter().for_each(|member| write(self.members.writer(member)));
+            }
+            // A cue is only for those who have its entity in view.
+            (Recipient::Room, Some(entity)) => self.write_to_watchers(entity, sender, write),
+            (Recipient::Room, None) => self.members.write_to_all(sender, write),
+        }
+        self.activity = Activity::Active;
     }
 
-    pub fn tick(&mut self, now: LocalTime, outbox: &mut Outbox) {
-        if !self.has_work() {
+    /// `except` is the entity's owner, if they are to be left out even though the server moves it.
+    fn write_to_watchers(
+        &mut self,
+        key: EntityKey,
+        except: Option<MemberKey>,
+        write: impl Fn(&mut BatchWriter),
+    ) {
+        let entity = &self.entities[key];
+        if self.grid.is_some() {
+            let watchers = entity.watchers.iter().filter(|&&member| Some(member) != except);
+            watchers.for_each(|&member| write(self.members.writer(member)));
+        } else {
+            self.members.write_to_all(except.or(entity.sender()), write);
+        }
+        self.activity = Activity::Active;
+    }
+
+    /// Updates the views, resends final positions, and sends everything that has waited for this tick.
+    pub fn tick(&mut self, tick: i64, now: LocalTime, outbox: &mut Outbox) {
+        if !self.needs_tick() {
             return;
         }
-        self.restless = 0;
-        for (key, entity) in &mut self.entities {
-            self.news
-                .extend(entity.published.resend_if_due(now).map(|last_word| News::Moved(key, last_word)));
-            self.restless += usize::from(entity.published.is_active(now));
+        if let Some(grid) = &mut self.grid {
+            let entities = self.entities.iter().map(|(_, entity)| entity);
+            grid.set_viewpoints(entities.filter_map(|entity| entity.owner.zip(entity.position(now))));
         }
-        // Those who lose sight of an entity do not learn where it went, and those who gain it get no past.
-        let sightings = self.update_views(now);
-        self.forward_news();
-        for (key, watcher) in sightings {
+        for key in Vec::from_iter(self.entities.iter().map(|(key, _)| key)) {
+            let entering = self.drop_distant_watchers(key, now);
             let entity = &mut self.entities[key];
-            entity.introduce(&mut self.members[watcher].writer, now);
-            entity.watchers.insert(entity.watchers.partition_point(|&other| other < watcher), watcher);
+            if let (slot, Some(last)) = (entity.slot, entity.published.resend_if_due(now)) {
+                self.write_to_watchers(key, None, |writer| writer.push(slot, &last));
+            }
+            self.add_watchers(key, entering, now);
         }
-        for (_, member) in &mut self.members {
-            member.missed = 0;
-            outbox.extend(member.writer.flush().map(|transmit| (member.client, transmit)));
-        }
+        self.members.flush_all(tick, outbox);
+        let is_active = self.entities.iter().any(|(_, entity)| entity.published.is_active(now));
+        self.activity = if is_active { Activity::Active } else { Activity::Idle };
     }
 
-    /// Tells of those who left a view, and gives those who came into one.
-    fn update_views(&mut self, now: LocalTime) -> Vec<(EntityKey, MemberKey)> {
-        let Some(view) = &mut self.view else { return Vec::new() };
-        let place = |&key: &EntityKey| Some((key, self.entities[key].position(now)?));
-        let places = Vec::from_iter(self.present.values().filter_map(place));
-        view.set_eyes(places.iter().filter_map(|&(key, place)| Some((self.entities[key].owner?, place))));
-        let (mut sightings, mut near) = (Vec::new(), Vec::new());
-        for (key, place) in places {
-            let entity = &mut self.entities[key];
-            view.watchers_of(place, &entity.watchers, &mut near);
-            near.retain(|&member| entity.concerns(member));
-            if near == entity.watchers {
-                continue;
-            }
-            let leave = Frame::Leave { slot: entity.slot, departure: Departure::OutOfView };
-            for member in entity.watchers.extract_if(.., |member| near.binary_search(member).is_err()) {
-                self.members[member].writer.push_frame(leave);
-            }
-            let newly = near.iter().filter(|member| entity.watchers.binary_search(member).is_err());
-            sightings.extend(newly.map(|&member| (key, member)));
+    /// Sends a leave to those who no longer have the entity in view. Returns those who now have it in view
+    /// and did not before.
+    fn drop_distant_watchers(&mut self, key: EntityKey, now: LocalTime) -> Vec<MemberKey> {
+        let entity = &mut self.entities[key];
+        let Some(grid) = &mut self.grid else { return Vec::new() };
+        let Some(position) = entity.position(now) else { return Vec::new() };
+        let viewers = grid.viewers_of(position, &entity.watchers, entity.sender());
+        if viewers == entity.watchers {
+            return Vec::new();
         }
-        sightings
+        let leave = Frame::Leave { slot: entity.slot, departure: Departure::OutOfView };
+        for member in entity.watchers.extract_if(.., |member| viewers.binary_search(member).is_err()) {
+            self.members.writer(member).push_frame(leave);
+        }
+        viewers.iter().copied().filter(|member| entity.watchers.binary_search(member).is_err()).collect()
     }
 
-    fn forward_news(&mut self) {
-        let mut news = std::mem::take(&mut self.news);
-        for (place, item) in news.drain(..).enumerate() {
-            match item {
-                News::Added(key) => {
-                    let frame = self.entities[key].join_frame().to_stream();
-                    self.write(place, Hearers::Watching(key), |_, writer| writer.push_encoded(&frame));
-                }
-                News::Moved(key, packed) => {
-                    let slot = self.entities[key].slot;
-                    self.write(place, Hearers::Watching(key), |_, writer| writer.push(slot, &packed));
-                }
-                News::Removed(key) => {
-                    let frame = Frame::Leave { slot: self.entities[key].slot, departure: Departure::Gone }
-                        .to_stream();
-                    self.write(place, Hearers::Watching(key), |_, writer| writer.push_encoded(&frame));
-                    self.entities.remove(key);
-                    self.generations[key] = self.generations[key].wrapping_add(1);
-                }
-                News::Message { to, sender, frame } => self.write(place, to, |member, writer| {
-                    if sender != Some(member) {
-                        writer.push_encoded(&frame);
-                    }
-                }),
-            }
-        }
-        self.news = news;
-    }
-
-    /// Calls `write` for each who is to hear the news at this `place` in the tick's order.
-    fn write(&mut self, place: usize, to: Hearers, mut write: impl FnMut(MemberKey, &mut BatchWriter)) {
-        let mut tell = |key, member: &mut Member| {
-            if member.missed <= place {
-                write(key, &mut member.writer);
-            }
-        };
-        match to {
-            Hearers::All => self.members.iter_mut().for_each(|(key, member)| tell(key, member)),
-            Hearers::Only(key) => self.members.get_mut(key).into_iter().for_each(|member| tell(key, member)),
-            Hearers::Watching(entity) if self.view.is_some() => {
-                self.entities[entity].watchers.iter().for_each(|&key| tell(key, &mut self.members[key]));
-            }
-            Hearers::Watching(entity) => {
-                let others = self.members.iter_mut().filter(|(key, _)| self.entities[entity].concerns(*key));
-                others.for_each(|(key, member)| tell(key, member));
-            }
+    fn add_watchers(&mut self, key: EntityKey, members: Vec<MemberKey>, now: LocalTime) {
+        let entity = &mut self.entities[key];
+        for member in members {
+            entity.send_join_and_state(self.members.writer(member), now);
+            entity.watchers.insert(entity.watchers.partition_point(|&other| other < member), member);
         }
     }
 }

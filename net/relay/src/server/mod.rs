@@ -98,32 +98,32 @@ impl Relay {
 
     /// Puts an entity of the server's own in a room. See [`Hub::spawn`](crate::Hub::spawn).
     pub fn spawn(&self, room: &str, id: &str) -> Result<(), PublishError> {
-        self.shared.with_hub(|hub, now| hub.spawn(room, id, now))
+        self.shared.change_hub(|hub, now| hub.spawn(room, id, now))
     }
 
     /// Moves an entity that is the server's to move. See [`Hub::publish`](crate::Hub::publish).
     pub fn publish(&self, room: &str, id: &str, movement: Movement) -> Result<(), PublishError> {
-        self.shared.with_hub(|hub, now| hub.publish(room, id, movement, now))
+        self.shared.change_hub(|hub, now| hub.publish(room, id, movement, now))
     }
 
     /// Takes an entity that the server spawned out of its room.
     pub fn remove(&self, room: &str, id: &str) -> Result<(), PublishError> {
-        self.shared.with_hub(|hub, now| hub.remove(room, id, now))
+        self.shared.change_hub(|hub, now| hub.remove(room, id, now))
     }
 
     /// Sends a game message. See [`Hub::send_message`](crate::Hub::send_message).
     pub fn send_message(&self, room: &str, message: &GameMessage) -> Result<(), PublishError> {
-        self.shared.with_hub(|hub, now| hub.send_message(room, message, now))
+        self.shared.change_hub(|hub, now| hub.send_message(room, message, now))
     }
 
     /// Throws a player out. See [`Hub::kick`](crate::Hub::kick).
     pub fn kick(&self, room: &str, player: &str, detail: &str) -> Result<(), PublishError> {
-        self.shared.with_hub(|hub, now| hub.kick(room, player, detail, now))
+        self.shared.change_hub(|hub, now| hub.kick(room, player, detail, now))
     }
 
     /// Where the room was told that an entity was at `t`. See [`Hub::pose_at`](crate::Hub::pose_at).
     pub fn pose_at(&self, room: &str, id: &str, t: DataTime) -> Option<Pose> {
-        self.shared.with_hub(|hub, now| hub.pose_at(room, id, t, now))
+        self.shared.read_hub(|hub, now| hub.pose_at(room, id, t, now))
     }
 
     /// Tells the clients, waits up to 2 s for them to hear, and closes the sockets. The last events,

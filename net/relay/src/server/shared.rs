@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use sync_core::LocalTime;
@@ -16,6 +16,10 @@ use super::feed::Feed;
 use super::link::Link;
 use super::origins::Origins;
 use crate::{ClientId, Hooks, Hub, HubEvent, RelayConfig, RelayStats};
+
+/// A server publishes its entities one call at a time. Waiting this long puts them in one batch, where sending
+/// each at once would use up every watcher's budget.
+const PUBLISH_DELAY_MS: f64 = 1.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Phase {
@@ -71,16 +75,36 @@ impl Shared {
     }
 
     pub fn stats(&self) -> RelayStats {
-        RelayStats { dropped_events: self.feed.dropped(), ..self.with_hub(|hub, _| hub.stats()) }
+        RelayStats { dropped_events: self.feed.dropped(), ..self.read_hub(|hub, _| hub.stats()) }
     }
 
-    /// Calls the hub, and then does all that it asks.
-    pub fn with_hub<T>(&self, call: impl FnOnce(&mut Hub, LocalTime) -> T) -> T {
+    fn lock(&self) -> MutexGuard<'_, Core> {
+        self.core.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn read_hub<T>(&self, call: impl FnOnce(&Hub, LocalTime) -> T) -> T {
+        call(&self.lock().hub, self.now())
+    }
+
+    /// Calls the hub for the program that embeds the relay, and leaves the sending to the timer.
+    pub fn change_hub<T>(&self, call: impl FnOnce(&mut Hub, LocalTime) -> T) -> T {
+        let (core, now) = (&mut *self.lock(), self.now());
+        let result = call(&mut core.hub, now);
+        self.pass_on_events(core);
+        if core.alarm.is_none_or(|at| at > now + PUBLISH_DELAY_MS) {
+            core.alarm = Some(now + PUBLISH_DELAY_MS);
+            self.alarm_moved.notify_one();
+        }
+        result
+    }
+
+    /// Calls the hub, and then sends everything that it has to send.
+    fn with_hub<T>(&self, call: impl FnOnce(&mut Hub, LocalTime) -> T) -> T {
         self.with_core(|core, now| call(&mut core.hub, now))
     }
 
     fn with_core<T>(&self, call: impl FnOnce(&mut Core, LocalTime) -> T) -> T {
-        let core = &mut *self.core.lock().unwrap_or_else(PoisonError::into_inner);
+        let core = &mut *self.lock();
         let now = self.now();
         let result = call(core, now);
         while let Some((client, transmit)) = core.hub.poll_transmit(now) {
@@ -133,12 +157,11 @@ impl Shared {
     /// Wakes the hub whenever it asks to be.
     pub async fn keep_time(self: Arc<Self>) {
         loop {
-            // If the call moves the alarm, the wait below ends at once.
-            let alarm = self.with_core(|core, _| core.alarm);
+            let alarm = self.lock().alarm;
             let wake = alarm.map(|at| self.started + Duration::from_secs_f64(at.as_millis() / 1000.0));
             tokio::select! {
                 () = self.alarm_moved.notified() => {}
-                () = sleep_until(wake.unwrap_or(self.started)), if wake.is_some() => {}
+                () = sleep_until(wake.unwrap_or(self.started)), if wake.is_some() => self.with_hub(|_, _| ()),
             }
         }
     }

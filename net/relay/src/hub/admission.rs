@@ -1,4 +1,4 @@
-//! From a hello to a seat in a room.
+//! Handles a client's hello, and puts the client in a room.
 
 use ring::digest::{SHA256, digest};
 use sync_core::LocalTime;
@@ -7,20 +7,20 @@ use sync_core::wire::internal::{BatchWriter, Frame, Hello, Name, VERSION, Welcom
 
 use super::player::Player;
 use super::room::Room;
-use super::{ClientId, Fault, Hub, HubEvent, Standing, relay_time};
+use super::{ClientId, ClientState, Hub, HubEvent, Rejection, relay_time};
 use crate::{Admission, JoinRequest, RelayConfig};
 
 const DEFAULT_ROOM: &str = "lobby";
-/// Of the secret's hash. To pass for someone, another would have to find a secret with the same.
+/// This much of the secret's hash goes into an id. An impostor would have to find a secret that matches it.
 const ID_HASH_BYTES: usize = 8;
 
 impl Hub {
-    pub(super) fn admit(&mut self, client: ClientId, hello: Hello, now: LocalTime) -> Result<(), Fault> {
-        let Admission { player, room, mover } = self.ask_server(client, hello)?;
-        let id = player.unwrap_or_else(|| own_id(client, hello));
-        let room_name = room.unwrap_or_else(|| given(hello.room).unwrap_or(DEFAULT_ROOM).to_owned());
+    pub(super) fn admit(&mut self, client: ClientId, hello: Hello, now: LocalTime) -> Result<(), Rejection> {
+        let Admission { player, room, authority } = self.check_hello(client, hello)?;
+        let id = player.unwrap_or_else(|| default_id(client, hello));
+        let room_name = room.unwrap_or_else(|| non_empty(hello.room).unwrap_or(DEFAULT_ROOM).to_owned());
         let checked = Name::Player.check(&id).and(Name::Room(&self.config.limits).check(&room_name));
-        checked.map_err(|error| Fault(Refusal::Denied, error.to_string()))?;
+        checked.map_err(|error| Rejection(Refusal::Denied, error.to_string()))?;
         self.make_space(&room_name, &id, now)?;
 
         let welcome = Welcome {
@@ -42,16 +42,16 @@ impl Hub {
         writer.limit_datagram_size(self.clients[&client].max_datagram_bytes);
         writer.limit_datagram_size(hello.max_datagram_bytes.map_or(usize::MAX, |bytes| bytes as usize));
         let room = self.rooms.entry(room_name.clone()).or_insert_with(|| Room::new(&self.config));
-        let seat = room.join(client, writer, now, &mut self.output.outbox);
-        let player = Player::new(client, id, room_name, (seat, mover), room);
-        self.clients.entry(client).and_modify(|client| client.standing = Standing::Seated(player.into()));
-        self.wake(now);
+        let member = room.join(client, writer, now, &mut self.output.outbox);
+        let player = Player::new(client, id, room_name.clone(), member, authority, room);
+        self.clients.entry(client).and_modify(|client| client.state = ClientState::InRoom(player.into()));
+        self.room_changed(&room_name, now);
         Ok(())
     }
 
-    fn ask_server(&mut self, client: ClientId, hello: Hello) -> Result<Admission, Fault> {
+    fn check_hello(&mut self, client: ClientId, hello: Hello) -> Result<Admission, Rejection> {
         if hello.version < VERSION {
-            return Err(Fault(
+            return Err(Rejection(
                 Refusal::Version,
                 format!("it speaks version {VERSION}, not {}", hello.version),
             ));
@@ -60,16 +60,20 @@ impl Hub {
         Name::Chosen.check(hello.name)?;
         Name::Token.check(hello.token)?;
         let address = self.clients.get(&client).and_then(|client| client.address);
-        let request =
-            JoinRequest { room: given(hello.room), name: hello.name, token: given(hello.token), address };
-        self.hooks.admit(&request).map_err(|detail| Fault(Refusal::Denied, detail))
+        let request = JoinRequest {
+            room: non_empty(hello.room),
+            name: hello.name,
+            token: non_empty(hello.token),
+            address,
+        };
+        self.hooks.admit(&request).map_err(|detail| Rejection(Refusal::Denied, detail))
     }
 
-    /// A player who comes back takes the place of their old connection, which may not know that it is dead.
-    fn make_space(&mut self, room: &str, id: &str, now: LocalTime) -> Result<(), Fault> {
+    /// A player who reconnects replaces their old connection, which may not have timed out yet.
+    fn make_space(&mut self, room: &str, id: &str, now: LocalTime) -> Result<(), Rejection> {
         if let Some(room) = self.rooms.get(room).filter(|room| room.find(id).is_some()) {
             let earlier =
-                room.client_of(id).ok_or(Fault(Refusal::Denied, "the server has that id".into()))?;
+                room.client_of(id).ok_or(Rejection(Refusal::Denied, "the server has that id".into()))?;
             self.refuse(earlier, Refusal::Replaced, "the same player joined on another connection", now);
         }
         let RelayConfig { max_rooms, max_players_per_room, .. } = self.config;
@@ -77,22 +81,22 @@ impl Hub {
             None if self.rooms.len() >= max_rooms as usize => {
                 format!("it is at its limit of {max_rooms} rooms")
             }
-            Some(room) if room.member_count() >= max_players_per_room as usize => {
+            Some(room) if room.members.len() >= max_players_per_room as usize => {
                 format!("the room is at its limit of {max_players_per_room} players")
             }
-            Some(room) => return room.check_space().map_err(Fault::from),
+            Some(room) => return room.check_space().map_err(Rejection::from),
             None => return Ok(()),
         };
-        Err(Fault(Refusal::Full, full))
+        Err(Rejection(Refusal::Full, full))
     }
 }
 
-fn given(text: &str) -> Option<&str> {
+fn non_empty(text: &str) -> Option<&str> {
     (!text.is_empty()).then_some(text)
 }
 
-/// It needs no memory of the client, and so is the same after a restart and on another relay.
-fn own_id(client: ClientId, hello: Hello) -> String {
+/// It depends only on the hello, so it is the same after a restart and on another relay.
+fn default_id(client: ClientId, hello: Hello) -> String {
     if hello.secret.is_empty() {
         return format!("{}-{}", hello.name, client.0);
     }

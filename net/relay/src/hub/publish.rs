@@ -1,13 +1,13 @@
-//! What a server with its own simulation does to the rooms.
+//! The calls with which an authoritative server moves entities, sends messages and kicks players.
 
 use sync_core::wire::internal::{MessageFrame, Name, Packed, Recipient};
 use sync_core::wire::{GameMessage, Refusal};
 use sync_core::{DataTime, LocalTime, MessageError, Movement, Pose};
 
-use super::player::Scene;
+use super::player::Context;
 use super::room::{Room, RoomFull};
 use super::{Hub, HubEvent, relay_time};
-use crate::hooks::Mover;
+use crate::hooks::Authority;
 
 /// Why a server's call had no effect.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -23,7 +23,7 @@ pub enum PublishError {
     /// The id is in use.
     #[error("{id:?} is already in the room")]
     Taken { id: String },
-    /// The entity is a client's to move, or to remove.
+    /// Only its client may move or remove this entity.
     #[error("{id:?} is a client's")]
     ClientOwned { id: String },
     /// There are too many rooms, or too many entities in this one.
@@ -52,13 +52,17 @@ impl Hub {
             Some(room) => room.check_space()?,
             None => {}
         }
-        self.rooms.entry(room.into()).or_insert_with(|| Room::new(&self.config)).add(id, None, Mover::Server);
+        self.rooms.entry(room.into()).or_insert_with(|| Room::new(&self.config)).add(
+            id,
+            None,
+            Authority::Server,
+        );
         self.output.events.push_back(HubEvent::Spawned {
             id: id.into(),
             room: room.into(),
             t: relay_time(now),
         });
-        self.wake(now);
+        self.room_changed(room, now);
         Ok(())
     }
 
@@ -74,11 +78,11 @@ impl Hub {
         Packed::check(&movement, &self.config.limits)?;
         let Self { rooms, config, hooks, output, .. } = self;
         let found = rooms.get_mut(room).and_then(|room| Some((room.find(id)?, room)));
-        let (key, place) = found.ok_or_else(|| PublishError::Unknown { id: id.into() })?;
-        let seq = place.server_seq(key).ok_or_else(|| PublishError::ClientOwned { id: id.into() })?;
+        let (key, target) = found.ok_or_else(|| PublishError::Unknown { id: id.into() })?;
+        let seq = target.server_seq(key).ok_or_else(|| PublishError::ClientOwned { id: id.into() })?;
         if !movement.points().is_empty() && seq.admit(&movement, now).is_some() {
-            Scene { room: place, config, hooks, output, now }.show(room, key, movement);
-            self.wake(now);
+            Context { room: target, config, hooks, output, now }.publish(room, key, movement);
+            self.room_changed(room, now);
         }
         Ok(())
     }
@@ -86,13 +90,13 @@ impl Hub {
     /// Takes an entity that the server spawned out of its room.
     pub fn remove(&mut self, room: &str, id: &str, now: LocalTime) -> Result<(), PublishError> {
         let found = self.rooms.get_mut(room).and_then(|room| Some((room.find(id)?, room)));
-        let (key, place) = found.ok_or_else(|| PublishError::Unknown { id: id.into() })?;
-        if place.entity(key).owner.is_some() {
+        let (key, target) = found.ok_or_else(|| PublishError::Unknown { id: id.into() })?;
+        if target.entity(key).owner.is_some() {
             return Err(PublishError::ClientOwned { id: id.into() });
         }
-        let id = place.remove(key);
+        let id = target.remove(key);
         self.output.events.push_back(HubEvent::Removed { id, room: room.into(), t: relay_time(now) });
-        self.tidy(room, now);
+        self.room_changed(room, now);
         Ok(())
     }
 
@@ -103,22 +107,22 @@ impl Hub {
         message: &GameMessage,
         now: LocalTime,
     ) -> Result<(), PublishError> {
-        let note = MessageFrame::new(message, Name::Id, self.config.max_game_message_bytes as usize)?;
-        let receiver = if let Recipient::Player(id) = note.to { id } else { "" };
-        let room = self.rooms.get_mut(room);
+        let frame = MessageFrame::new(message, Name::Id, self.config.max_game_message_bytes as usize)?;
+        let receiver = if let Recipient::Player(id) = frame.to { id } else { "" };
+        let (name, room) = (room, self.rooms.get_mut(room));
         let is_missing =
             |id: &&str| !id.is_empty() && room.as_ref().is_none_or(|room| room.find(id).is_none());
-        if let Some(id) = [note.from, receiver].into_iter().find(is_missing) {
+        if let Some(id) = [frame.from, receiver].into_iter().find(is_missing) {
             return Err(PublishError::Unknown { id: id.into() });
         }
         if let Some(room) = room {
-            room.tell(note, None);
-            self.wake(now);
+            room.send_message(frame, None);
+            self.room_changed(name, now);
         }
         Ok(())
     }
 
-    /// Throws a player out, after any messages that were sent to them. Their client does not come back
+    /// Disconnects a player, after any messages that were sent to them. Their client does not come back
     /// by itself.
     pub fn kick(
         &mut self,
@@ -127,9 +131,9 @@ impl Hub {
         detail: &str,
         now: LocalTime,
     ) -> Result<(), PublishError> {
-        let found = self.rooms.get_mut(room).and_then(|room| Some((room.client_of(player)?, room)));
-        let (client, room) = found.ok_or_else(|| PublishError::Unknown { id: player.into() })?;
-        room.tick(now, &mut self.output.outbox);
+        let client = self.rooms.get(room).and_then(|room| room.client_of(player));
+        let client = client.ok_or_else(|| PublishError::Unknown { id: player.into() })?;
+        self.flush_now(client);
         self.refuse(client, Refusal::Kicked, detail, now);
         Ok(())
     }

@@ -1,31 +1,31 @@
-//! A client's bytes, cut into frames and held to its allowance.
+//! Splits a client's bytes into frames, and applies the rate limits.
 
 use sync_core::LocalTime;
 use sync_core::wire::internal::Frame;
 use sync_core::wire::{Incoming, Refusal, WireError};
 
-use super::player::Scene;
-use super::{ClientId, Fault, Hub, Standing};
+use super::player::Context;
+use super::{ClientId, ClientState, Hub, Rejection};
 
 impl Hub {
     /// Takes in bytes that came from `client` at `now`.
     pub fn receive(&mut self, client: ClientId, incoming: Incoming, now: LocalTime) {
-        if let Err(Fault(refusal, detail)) = self.read(client, incoming, now) {
+        if let Err(Rejection(refusal, detail)) = self.read(client, incoming, now) {
             self.refuse(client, refusal, &detail, now);
         }
     }
 
-    fn read(&mut self, id: ClientId, incoming: Incoming, now: LocalTime) -> Result<(), Fault> {
+    fn read(&mut self, id: ClientId, incoming: Incoming, now: LocalTime) -> Result<(), Rejection> {
         let Some(client) = self.clients.get_mut(&id) else { return Ok(()) };
         let (Incoming::Stream(bytes) | Incoming::Datagram(bytes)) = incoming else { return Ok(()) };
         self.output.counts.bytes_received += bytes.len() as u64;
-        // Even an empty piece is work.
+        // An empty chunk costs time too, so it counts as a byte.
         if !client.bytes.spend(bytes.len().max(1), now) {
             return Err(flooding(self.config.max_bytes_per_second, "bytes"));
         }
         if let Incoming::Datagram(_) = incoming {
-            return match (&client.standing, Frame::decode(bytes)?) {
-                (Standing::Seated(_), batch @ Frame::Batch(_)) => self.read_frame(id, batch, now),
+            return match (&client.state, Frame::decode(bytes)?) {
+                (ClientState::InRoom(_), batch @ Frame::Batch(_)) => self.read_frame(id, batch, now),
                 _ => Ok(()),
             };
         }
@@ -38,20 +38,25 @@ impl Hub {
         Ok(())
     }
 
-    fn read_frame(&mut self, id: ClientId, frame: Frame, now: LocalTime) -> Result<(), Fault> {
+    fn read_frame(&mut self, id: ClientId, frame: Frame, now: LocalTime) -> Result<(), Rejection> {
         let Some(client) = self.clients.get_mut(&id) else { return Ok(()) };
-        let player = match (&mut client.standing, frame) {
-            (Standing::Seated(player), _) => player,
-            (Standing::Greeting, Frame::Hello(hello)) => return self.admit(id, hello, now),
-            (Standing::Greeting, _) => return Err(WireError::NoHello.into()),
+        let player = match (&mut client.state, frame) {
+            (ClientState::InRoom(player), _) => player,
+            (ClientState::Handshaking, Frame::Hello(hello)) => return self.admit(id, hello, now),
+            (ClientState::Handshaking, _) => return Err(WireError::NoHello.into()),
         };
         let Some(room) = self.rooms.get_mut(&player.room) else { return Ok(()) };
         let mut count_message = || match client.messages.spend(1, now) {
             true => Ok(()),
             false => Err(flooding(self.config.max_messages_per_second, "messages")),
         };
-        let scene =
-            &mut Scene { room, config: &self.config, hooks: &mut self.hooks, output: &mut self.output, now };
+        let context = &mut Context {
+            room,
+            config: &self.config,
+            hooks: &mut self.hooks,
+            output: &mut self.output,
+            now,
+        };
         if !matches!(frame, Frame::Batch(_)) {
             count_message()?;
         }
@@ -59,23 +64,23 @@ impl Hub {
             Frame::Batch(batch) => {
                 for entry in batch.entries() {
                     count_message()?;
-                    player.read_entry(entry?, scene)?;
+                    player.read_entry(entry?, context)?;
                 }
             }
-            Frame::Join { slot, id: name, .. } => player.spawn(slot, name, scene)?,
-            Frame::Leave { slot, .. } => player.remove(slot, scene),
-            Frame::Message(note) => player.read_note(note, scene)?,
-            Frame::Ping { sent } => scene.output.send(id, Frame::Pong { sent, relay_time: now.as_millis() }),
+            Frame::Join { slot, id: name, .. } => player.spawn(slot, name, context)?,
+            Frame::Leave { slot, .. } => player.remove(slot, context),
+            Frame::Message(message) => player.read_message(message, context)?,
+            Frame::Ping { sent } => {
+                context.output.send(id, Frame::Pong { sent, relay_time: now.as_millis() })
+            }
             Frame::Unknown => {}
             _ => return Err(WireError::Invalid { field: "kind" }.into()),
         }
-        if scene.room.has_work() {
-            self.wake(now);
-        }
+        self.scheduler.update(&player.room, context.room, now);
         Ok(())
     }
 }
 
-fn flooding(limit: u32, unit: &str) -> Fault {
-    Fault(Refusal::Flooding, format!("over {limit} {unit} a second"))
+fn flooding(limit: u32, unit: &str) -> Rejection {
+    Rejection(Refusal::Flooding, format!("over {limit} {unit} a second"))
 }
