@@ -24,13 +24,14 @@ const ROOM_LIFE_MS: f64 = 120_000.0;
 const FRAME: Duration = Duration::from_millis(30);
 /// The relay takes up to 7 s to find a connection dead, and this link may need several tries to say so.
 const GRACE_MS: f64 = 15_000.0;
-/// One who is drawn over this far from all that they did in the last 5 s is astray. That happens while an
-/// order that was called off is still followed, since the next is being sent again.
-const ASTRAY: (f64, f64) = (10.0, 5000.0);
-/// One who stays astray for this many seconds is stuck.
+/// A player who is drawn this far from their whole recent path is off course. That happens while a cancelled
+/// planned path is still followed, since the next one is being retransmitted.
+const OFF_COURSE_DISTANCE: f64 = 10.0;
+const RECENT_PATH_MS: f64 = 5000.0;
+/// A player who stays off course for this many seconds is stuck.
 const STUCK_SECONDS: u64 = 10;
 /// The second half may hold this much more than the second quarter.
-const MOST_GROWTH: f64 = 1.1;
+const MAX_GROWTH: f64 = 1.1;
 
 struct Player {
     number: u64,
@@ -53,7 +54,7 @@ struct Counts {
     gave_up: u64,
     sightings: u64,
     ghosts: u64,
-    longest_astray: u64,
+    longest_off_course: u64,
     stuck: u64,
     missing: u64,
 }
@@ -64,7 +65,7 @@ struct Soak {
     players: Vec<Player>,
     gone_at: HashMap<String, LocalTime>,
     /// By watcher and watched.
-    astray_seconds: HashMap<[u64; 2], u64>,
+    off_course_seconds: HashMap<[u64; 2], u64>,
     counts: Counts,
 }
 
@@ -92,7 +93,7 @@ impl Soak {
         });
     }
 
-    /// One in three says no goodbye.
+    /// One in three drops its connection without leaving.
     fn leave(&mut self, now: LocalTime) {
         let is_done =
             |player: &mut Player| now >= player.leaves_at || player.client.state() == ConnectionState::Closed;
@@ -129,12 +130,12 @@ impl Soak {
             bot.step(now).unwrap().for_each(|movement| client.send(&movement).unwrap());
             sees.advance(now);
             trail.push_back((now, bot.position()));
-            while trail.pop_front_if(|(at, _)| now - *at > ASTRAY.1).is_some() {}
+            while trail.pop_front_if(|(at, _)| now - *at > RECENT_PATH_MS).is_some() {}
         }
     }
 
     fn judge(&mut self, now: LocalTime) {
-        let was_astray = std::mem::take(&mut self.astray_seconds);
+        let was_off_course = std::mem::take(&mut self.off_course_seconds);
         let is_settled = |player: &Player| player.connected_at.is_some_and(|at| now - at > GRACE_MS);
         let drawn = Vec::from_iter(self.players.iter_mut().map(|watcher| {
             HashMap::<_, _>::from_iter(
@@ -153,11 +154,11 @@ impl Soak {
                     continue;
                 };
                 self.counts.sightings += 1;
-                if other.trail.iter().all(|(_, was)| was.distance(*place) > ASTRAY.0) {
+                if other.trail.iter().all(|(_, was)| was.distance(*place) > OFF_COURSE_DISTANCE) {
                     let pair = [watcher.number, other.number];
-                    let seconds = was_astray.get(&pair).map_or(1, |seconds| seconds + 1);
-                    self.astray_seconds.insert(pair, seconds);
-                    self.counts.longest_astray = self.counts.longest_astray.max(seconds);
+                    let seconds = was_off_course.get(&pair).map_or(1, |seconds| seconds + 1);
+                    self.off_course_seconds.insert(pair, seconds);
+                    self.counts.longest_off_course = self.counts.longest_off_course.max(seconds);
                     self.counts.stuck += u64::from(seconds == STUCK_SECONDS);
                 }
             }
@@ -173,7 +174,7 @@ fn main() {
         random,
         players: Vec::new(),
         gone_at: HashMap::new(),
-        astray_seconds: HashMap::new(),
+        off_course_seconds: HashMap::new(),
         counts: Counts::default(),
     };
     let (started, mut kib) = (Instant::now(), Vec::new());
@@ -206,6 +207,6 @@ fn main() {
         sightings > 0
             && [ghosts, stuck, missing] == [0; 3]
             && left_over == [0.0; 4]
-            && late <= early * MOST_GROWTH
+            && late <= early * MAX_GROWTH
     );
 }

@@ -25,7 +25,7 @@ impl Interrupt {
 }
 
 pub(crate) fn address(text: &str) -> anyhow::Result<SocketAddr> {
-    text.to_socket_addrs()?.min_by_key(SocketAddr::is_ipv6).context("the name has no address")
+    sync_sockets::ipv4_first(text.to_socket_addrs()?).pop_front().context("the name has no address")
 }
 
 /// Many systems allow 1,024 descriptors unless they are asked for more. One that refuses still works.

@@ -66,6 +66,9 @@ fn bots_report_what_reached_them_and_the_routes_answer() {
     assert!((15.0..32.0).contains(&figure("bytes_per_update")) && figure("p99_ms") > 0.0, "{report}");
 
     assert!(served.get("/health").starts_with("HTTP/1.1 200") && served.get("/").starts_with("HTTP/1.1 404"));
+    assert!(served.request("HEAD /health?probe=1").ends_with("\r\n\r\n"));
+    assert!(served.request("POST /health").starts_with("HTTP/1.1 404"));
+    assert!(served.request("this is not").starts_with("HTTP/1.1 400"));
     assert!(served.get("/fingerprints").contains(&served.fingerprint));
     assert!(served.metric("joins_total") == 10.0 && served.metric("moves_total") >= figure("updates") * 0.95);
     wait_until(|| served.metric("rooms") == 0.0);

@@ -68,7 +68,7 @@ fn a_session_checks_its_names_and_gives_up_on_a_silent_relay() {
 }
 
 #[test]
-fn one_who_floods_or_goes_past_a_limit_is_sent_away_and_the_others_play_on() {
+fn one_who_floods_or_goes_past_a_limit_is_disconnected_and_the_others_play_on() {
     let mut network = Network::of(&["watcher", "runner", "flooder"]);
     let far = network.join(named("far").with_limits(Limits::default().with_max_coordinate(1e12)), None);
     network.send(far, &Movement::v1([(2e9, 0.0)]));

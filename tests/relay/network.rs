@@ -24,7 +24,7 @@ pub enum Gate {
 
 /// One direction of one connection.
 #[derive(Default)]
-pub struct Way {
+pub struct Direction {
     pub stream: Gate,
     pub datagrams: Gate,
     /// Of all but pings and pongs.
@@ -35,7 +35,7 @@ pub struct Way {
     stream_arrives: f64,
 }
 
-impl Way {
+impl Direction {
     fn send(&mut self, transmit: Transmit, now: f64) {
         let arrives = self.carrier.as_mut().map_or(Some(now + STEADY_MS), |carrier| carrier.carry(now));
         match &transmit {
@@ -82,8 +82,8 @@ pub struct Peer {
     /// Each cue as it came out, and where its entity was drawn then.
     pub cues: Vec<(Vec<u8>, Vec2)>,
     pub events: Vec<Event>,
-    pub up: Way,
-    pub down: Way,
+    pub up: Direction,
+    pub down: Direction,
     /// No two clocks agree.
     clock_offset: f64,
 }
@@ -163,7 +163,8 @@ impl Network {
     pub fn join(&mut self, config: SessionConfig, link: Option<Link>) -> usize {
         let index = self.peers.len();
         let clock_offset = 1e6 * index as f64 + 0.3;
-        let way = |seed| Way { carrier: link.map(|link| Carrier::new(link, seed)), ..Way::default() };
+        let way =
+            |seed| Direction { carrier: link.map(|link| Carrier::new(link, seed)), ..Direction::default() };
         let now = LocalTime::from_millis(self.now + clock_offset);
         let mut session = Session::new(config, now).unwrap();
         assert_eq!(session.poll_transmit(now), Some(Transmit::Connect));

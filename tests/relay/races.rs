@@ -6,7 +6,7 @@ use sync_core::{SnapReason, Vec2};
 use crate::network::*;
 
 #[test]
-fn a_teleport_cuts_although_its_message_is_lost_on_either_leg() {
+fn a_teleport_snaps_although_its_message_is_lost_on_either_leg() {
     for lost_on_the_way_up in [true, false] {
         let mut network = Network::of(&["a", "b"]);
         network.walk(0, 2000.0, east_until(9e9));
@@ -103,7 +103,7 @@ fn a_batch_that_trails_a_leave_moves_nobody_even_when_the_index_is_used_again() 
 }
 
 #[test]
-fn the_resting_place_arrives_when_every_last_datagram_is_lost_on_both_legs() {
+fn the_final_position_arrives_when_every_last_datagram_is_lost_on_both_legs() {
     let mut network = Network::of(&["a", "b"]);
     network.walk(0, 1700.0, east_until(2000.0));
     (network.peers[0].up.datagrams, network.peers[1].down.datagrams) = (Gate::Lose, Gate::Lose);
@@ -112,7 +112,7 @@ fn the_resting_place_arrives_when_every_last_datagram_is_lost_on_both_legs() {
 }
 
 #[test]
-fn a_resting_place_that_came_twice_is_reported_once_and_then_costs_nothing() {
+fn a_final_position_that_came_twice_is_reported_once_and_then_costs_nothing() {
     let mut network = Network::of(&["a", "b"]);
     network.walk(0, 3000.0, east_until(1000.0));
     let bytes = |network: &Network| (network.peers[0].up.bytes, network.peers[1].down.bytes);
@@ -123,7 +123,7 @@ fn a_resting_place_that_came_twice_is_reported_once_and_then_costs_nothing() {
 }
 
 #[test]
-fn a_leavers_last_word_comes_before_the_leave() {
+fn a_leavers_last_movement_comes_before_the_leave() {
     let mut network = Network::of(&["a", "b"]);
     (network.peers[0].up.datagrams, network.peers[1].down.datagrams) = (Gate::Lose, Gate::Lose);
     network.walk(0, 1000.0, east_until(1000.0));

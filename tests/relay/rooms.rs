@@ -10,11 +10,11 @@ use sync_relay::HubEvent;
 use crate::network::*;
 
 #[test]
-fn a_newcomer_sees_at_once_who_stands_who_runs_and_who_is_on_an_order() {
+fn a_newcomer_sees_at_once_who_stands_who_runs_and_who_is_on_a_planned_path() {
     let mut network = Network::of(&["stands", "ordered", "old", "runs"]);
     network.walk(0, 500.0, |_| (10.0, 20.0));
-    let order = Movement::v2(1, 0.0, [Point::new(0.0, (0, 0)), Point::new(20_000.0, (0, 4000))]);
-    network.send(1, &order.with_t(DataTime::default()));
+    let path = Movement::v2(1, 0.0, [Point::new(0.0, (0, 0)), Point::new(20_000.0, (0, 4000))]);
+    network.send(1, &path.with_t(DataTime::default()));
     network.send(2, &Movement::v1([(0, 0), (30, 40)]));
     network.walk(3, 10_000.0, east_until(9e9));
 
@@ -151,7 +151,7 @@ fn a_keyboard_player_costs_a_lone_watcher_at_most_32_bytes_an_update_even_after_
         network
             .act(0, |session, now| bot.step(now).unwrap().for_each(|sent| session.send(&sent, now).unwrap()));
     });
-    // The batch's own header and each resting place's second sending are counted too.
+    // The batch's own header and each final position's resend are counted too.
     let (bytes, updates) = (network.peers[watcher].down.bytes, network.peers[watcher].heard("a-1").len());
     assert!(updates > 800 && bytes <= 32 * updates, "{bytes} bytes for {updates}");
     println!("{:.1} bytes an update", bytes as f64 / updates as f64);

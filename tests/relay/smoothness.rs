@@ -1,4 +1,4 @@
-//! What the relay's clock and ticks do to the picture.
+//! What the relay's clock and ticks do to the rendered positions.
 
 use std::collections::HashMap;
 
@@ -37,6 +37,20 @@ fn a_senders_clock_that_steps_is_kept_on_the_relays() {
         let heard = network.peers[0].heard("a-2");
         assert!(heard.array_windows().all(|[a, b]| (b.t().unwrap() - a.t().unwrap() - 100.0).abs() < 3.0));
     }
+}
+
+#[test]
+fn a_senders_clock_that_paused_is_back_on_the_relays_within_a_second() {
+    let mut network = Network::of(&["watcher", "a"]);
+    for seq in 0..31 {
+        let t = DataTime::from_millis(f64::from(seq) * 100.0);
+        network.wait(if seq == 20 { 3100.0 } else { 100.0 });
+        network.send(1, &Movement::v2(seq, 0.0, [Point::new(0.0, (seq, 0))]).with_t(t));
+    }
+    let sent = network.now;
+    network.wait(100.0);
+    let t = network.peers[0].heard("a-2")[30].t().unwrap();
+    assert!((t.as_millis() - sent - 22.0).abs() < 1.0, "{t:?} for {sent}");
 }
 
 #[test]

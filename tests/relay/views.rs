@@ -59,11 +59,11 @@ fn one_who_is_far_off_costs_nothing_and_only_their_untimed_messages_are_heard() 
 }
 
 #[test]
-fn an_order_that_passes_by_is_seen_though_nothing_more_is_sent() {
+fn a_planned_path_that_passes_by_is_seen_though_nothing_more_is_sent() {
     let mut network = within(100.0, &["watcher", "a"]);
     network.send(0, &Movement::v1([(0, 0)]));
-    let order = Movement::v2(1, 0.0, [Point::new(0.0, (-1000, 0)), Point::new(10_000.0, (1000, 0))]);
-    network.send(1, &order.with_t(DataTime::default()));
+    let path = Movement::v2(1, 0.0, [Point::new(0.0, (-1000, 0)), Point::new(10_000.0, (1000, 0))]);
+    network.send(1, &path.with_t(DataTime::default()));
     network.wait(5000.0);
     assert!(network.peers[0].sees("a-2").unwrap().distance(Vec2::ZERO) < 20.0);
     network.wait(1500.0);

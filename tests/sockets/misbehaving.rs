@@ -79,7 +79,7 @@ async fn garbage_on_every_channel_costs_only_its_sender() {
 }
 
 #[tokio::test]
-async fn a_flooder_is_told_why_it_is_sent_away() {
+async fn a_flooder_is_told_why_it_is_disconnected() {
     let relay = builder().start().unwrap();
     let games = pair(&relay);
     for kind in KINDS {
@@ -91,7 +91,7 @@ async fn a_flooder_is_told_why_it_is_sent_away() {
 }
 
 #[tokio::test]
-async fn one_who_does_not_read_is_sent_away_with_the_reason() {
+async fn one_who_does_not_read_is_disconnected_with_the_reason() {
     let config = RelayConfig::builder().max_unread_bytes(64 << 10).build().unwrap();
     let relay = builder().config(config).start().unwrap();
     let games = pair(&relay);

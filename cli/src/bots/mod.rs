@@ -1,7 +1,7 @@
-//! `motionsync bots`: load for a relay, and what became of it.
+//! `motionsync bots`: puts a relay under load, and reports what was delivered.
 
+mod delivery;
 mod runner;
-mod tally;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -9,24 +9,26 @@ use std::thread::sleep;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, bail, ensure};
+use delivery::{DeliveryStats, Report};
 use runner::Runner;
 use sync_core::LocalTime;
 use sync_net::{Client, ClientConfig, ConnectionState, Disconnect, Event, Fingerprint};
-use tally::{Report, Tally};
 
 use crate::system::{self, Interrupt};
 use crate::{simulate, text, token};
 
-/// Half of a game's rate, since the bots often share a machine with the relay. They send as much.
+/// This is half of a game's frame rate, since the bots often share a machine with the relay. They send just
+/// as many messages.
 const FRAME_MS: f64 = 1000.0 / 30.0;
-/// A bot tries for this long to connect, and longer in a crowd, whose handshakes one thread makes.
-const PATIENCE_MS: (f64, f64) = (10_000.0, 20.0);
-/// Bots begin at even distances over this long, as real players would not move in step.
+const CONNECT_TIMEOUT_MS: f64 = 10_000.0;
+/// One thread makes every handshake, so each bot adds this much to the timeout.
+const HANDSHAKE_MS: f64 = 20.0;
+/// The bots' first frames are spread over this long, since real players do not send in step.
 const SPREAD_MS: f64 = 100.0;
-const NAP: Duration = Duration::from_millis(2);
-const CONNECTING_NAP: Duration = Duration::from_millis(20);
-/// Before counting begins, for everyone to hear of everyone. And after it ends, for stragglers.
-const SETTLING: Duration = Duration::from_secs(1);
+const POLL_INTERVAL: Duration = Duration::from_millis(2);
+const CONNECT_POLL_INTERVAL: Duration = Duration::from_millis(20);
+/// The bots play for this long before counting, so that all have joined, and after it, for late packets.
+const WARM_UP: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -67,7 +69,7 @@ struct Bot {
 
 struct Swarm {
     bots: Vec<Bot>,
-    tally: Tally,
+    delivery: DeliveryStats,
     started: Instant,
     interrupt: Interrupt,
     last_failure: Option<Disconnect>,
@@ -77,25 +79,25 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     system::allow_many_sockets();
     let mut swarm = Swarm::connect(args)?;
     while swarm.count(ConnectionState::Connecting) > 0 && !swarm.interrupt.has_come() {
-        sleep(CONNECTING_NAP);
-        (0..swarm.bots.len()).for_each(|index| swarm.listen(index));
+        sleep(CONNECT_POLL_INTERVAL);
+        (0..swarm.bots.len()).for_each(|index| swarm.poll_events(index));
     }
     let connect_ms = swarm.now().as_millis();
     if let (0, Some(reason)) = (swarm.count(ConnectionState::Connected), &swarm.last_failure) {
         bail!("no bot could connect to {}: {reason}", args.connect);
     }
     swarm.stagger();
-    swarm.play(SETTLING)?;
-    swarm.tally.begin(swarm.bots.iter().map(|bot| bot.client.stats()));
+    swarm.play(WARM_UP)?;
+    swarm.delivery.begin(swarm.bots.iter().map(|bot| bot.client.stats()));
     swarm.play(args.seconds)?;
-    swarm.tally.end(swarm.bots.iter().map(|bot| bot.client.stats()));
-    swarm.play(SETTLING)?;
+    swarm.delivery.end(swarm.bots.iter().map(|bot| bot.client.stats()));
+    swarm.play(WARM_UP)?;
 
     let connected = swarm.count(ConnectionState::Connected);
     if let Some(reason) = &swarm.last_failure {
         text::warn(format_args!("{connected} of {} are connected. The last failure: {reason}", args.count));
     }
-    print(&swarm.tally.report(connected, connect_ms), args.json)
+    print(&swarm.delivery.report(connected, connect_ms), args.json)
 }
 
 fn print(report: &Report, as_json: bool) -> anyhow::Result<()> {
@@ -120,7 +122,7 @@ impl Swarm {
         let (interrupt, started) = (Interrupt::listen()?, Instant::now());
         let tokens = token::join_tokens(args.token_secret_file.as_deref())?;
         let trust = args.fingerprint.map_or_else(ClientConfig::system_roots, ClientConfig::pinned);
-        let trust = trust.with_connect_for_ms(PATIENCE_MS.0 + PATIENCE_MS.1 * f64::from(args.count));
+        let trust = trust.with_connect_for_ms(CONNECT_TIMEOUT_MS + HANDSHAKE_MS * f64::from(args.count));
         let expires = SystemTime::now() + args.seconds + Duration::from_mins(5);
         ensure!(!args.room.is_empty(), "the room needs a name");
         let mut bots = Vec::new();
@@ -145,8 +147,8 @@ impl Swarm {
                 next_frame: LocalTime::default(),
             });
         }
-        let tally = Tally::new(args.count.into(), args.room_size.into());
-        Ok(Self { bots, tally, started, interrupt, last_failure: None })
+        let delivery = DeliveryStats::new(args.count.into(), args.room_size.into());
+        Ok(Self { bots, delivery, started, interrupt, last_failure: None })
     }
 
     fn now(&self) -> LocalTime {
@@ -166,7 +168,7 @@ impl Swarm {
                     self.frame(index)?;
                 }
             }
-            sleep(NAP);
+            sleep(POLL_INTERVAL);
         }
         Ok(())
     }
@@ -174,15 +176,15 @@ impl Swarm {
     fn stagger(&mut self) {
         let now = self.now();
         for (number, bot) in (0..).zip(&mut self.bots) {
-            // Steps of the golden ratio spread any run of numbers evenly, so each room's too.
+            // Steps of the golden ratio spread any range of numbers evenly, and so each room's bots too.
             bot.next_frame = now + SPREAD_MS * (f64::from(number) * 0.618_034).fract();
         }
     }
 
-    fn listen(&mut self, index: usize) {
+    fn poll_events(&mut self, index: usize) {
         let now = self.now();
         for event in self.bots[index].client.poll(now) {
-            self.tally.heard(index, &event);
+            self.delivery.received(index, &event);
             if let Event::Disconnected { reason, .. } | Event::Reconnecting { reason, .. } = event {
                 self.last_failure = Some(reason);
             }
@@ -190,20 +192,20 @@ impl Swarm {
     }
 
     fn frame(&mut self, index: usize) -> anyhow::Result<()> {
-        self.listen(index);
+        self.poll_events(index);
         let now = self.now();
         let Bot { client, runner, next_frame } = &mut self.bots[index];
         // Frames that a busy machine missed are skipped, and each bot keeps its place among the others.
         *next_frame = *next_frame + FRAME_MS * (((now - *next_frame) / FRAME_MS).floor() + 1.0);
         for movement in runner.step(now)? {
             client.send(&movement)?;
-            self.tally.sent(index, &movement, now);
+            self.delivery.sent(index, &movement, now);
         }
         Ok(())
     }
 }
 
-/// All begin to leave before any is waited for.
+/// Every bot starts to leave before any is waited for.
 impl Drop for Swarm {
     fn drop(&mut self) {
         self.bots.iter_mut().for_each(|bot| bot.client.close());

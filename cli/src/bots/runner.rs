@@ -1,4 +1,4 @@
-//! A player on a keyboard who never rests.
+//! A simulated keyboard player who never stops.
 
 use std::f64::consts::FRAC_PI_4;
 use std::ops::Range;

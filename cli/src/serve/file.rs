@@ -10,8 +10,8 @@ use crate::{keys, text};
 
 const CHOICES: [&str; 2] = ["log_level", "log_format"];
 
-/// The file's settings, with the flags' over them.
-pub(super) fn under(flags: &Settings, path: &Path) -> anyhow::Result<Settings> {
+/// Reads the file's settings, and overrides them with the flags.
+pub(super) fn merge(flags: &Settings, path: &Path) -> anyhow::Result<Settings> {
     let mut from_file = parse(&text::read_settings(path)?)?;
     let paths =
         [&mut from_file.cert, &mut from_file.key, &mut from_file.token_secret_file, &mut from_file.record];

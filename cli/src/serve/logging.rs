@@ -6,7 +6,7 @@ use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
 /// A log that nobody reads must not hold up the game, so beyond this many lines more are dropped.
-const MOST_WAITING_LINES: usize = 8192;
+const MAX_QUEUED_LINES: usize = 8192;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -25,10 +25,10 @@ pub(super) enum Format {
     Json,
 }
 
-/// Dropping what it gives writes the last lines.
+/// Dropping the guard writes the last lines.
 pub(super) fn start(level: Option<Level>, format: Option<Format>) -> WorkerGuard {
     let (writer, guard) =
-        NonBlockingBuilder::default().buffered_lines_limit(MOST_WAITING_LINES).finish(std::io::stderr());
+        NonBlockingBuilder::default().buffered_lines_limit(MAX_QUEUED_LINES).finish(std::io::stderr());
     let level = match level.unwrap_or(Level::Info) {
         Level::Off => LevelFilter::OFF,
         Level::Error => LevelFilter::ERROR,
@@ -36,7 +36,7 @@ pub(super) fn start(level: Option<Level>, format: Option<Format>) -> WorkerGuard
         Level::Info => LevelFilter::INFO,
         Level::Debug => LevelFilter::DEBUG,
     };
-    // Other crates' lines quote what strangers send.
+    // Other crates' logs are left out, since they quote untrusted input.
     let ours = Targets::new().with_targets([("sync_", level), ("motionsync", level)]);
     let lines =
         tracing_subscriber::fmt::layer().with_writer(writer).with_target(false).log_internal_errors(false);

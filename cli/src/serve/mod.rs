@@ -23,7 +23,7 @@ const WAKE_INTERVAL: Duration = Duration::from_millis(50);
 #[command(after_help = "It prints its addresses and its certificate's fingerprint, which clients need. \
     With no --cert, the certificate is new at each start.")]
 pub(crate) struct Args {
-    /// Settings as TOML, with the names of the flags as keys. Flags go over it
+    /// Settings as TOML, with the names of the flags as keys. Flags override it
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     #[command(flatten)]
@@ -36,7 +36,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     }
     let settings = match &args.config {
         Some(path) => {
-            &file::under(&args.settings, path).with_context(|| format!("cannot use {}", path.display()))?
+            &file::merge(&args.settings, path).with_context(|| format!("cannot use {}", path.display()))?
         }
         None => &args.settings,
     };
@@ -51,13 +51,13 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     while !interrupt.has_come() {
         let event = relay.wait_event(WAKE_INTERVAL);
         if let Some(recordings) = &mut recordings {
-            event.into_iter().for_each(|event| recordings.note(event));
+            event.into_iter().for_each(|event| recordings.record(event));
             recordings.write(&relay);
         }
     }
     relay.stop();
     if let Some(mut recordings) = recordings {
-        std::iter::from_fn(|| relay.poll_event()).for_each(|event| recordings.note(event));
+        std::iter::from_fn(|| relay.poll_event()).for_each(|event| recordings.record(event));
         recordings.finish();
     }
     Ok(())
@@ -68,6 +68,6 @@ fn announce(relay: &Relay) -> io::Result<()> {
     for (label, address) in [("websocket", relay.websocket_address()), ("metrics", relay.metrics_address())] {
         lines.extend(address.map(|address| format!("{label} {address}\n")));
     }
-    // In one piece, for a script that reads only as far as it needs and then closes the pipe.
+    // It is one write, since a script may read only as far as it needs and then close the pipe.
     io::stdout().write_all(lines.as_bytes())
 }

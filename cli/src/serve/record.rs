@@ -1,4 +1,4 @@
-//! `--record`: the relay's events, joined to a recorder for each room.
+//! `--record`: passes the relay's events to a recorder for each room.
 
 use std::collections::HashMap;
 use std::io;
@@ -10,8 +10,8 @@ use sync_core::DataTime;
 use sync_recordings::{GameRecorder, OutputFile};
 use sync_relay::{HubEvent, Relay};
 
-const WRITE_EVERY_MS: f64 = 250.0;
-const MOST_NAME_CHARS: usize = 48;
+const WRITE_INTERVAL_MS: f64 = 250.0;
+const MAX_NAME_CHARS: usize = 48;
 
 pub(super) struct Recordings {
     folder: PathBuf,
@@ -23,17 +23,17 @@ pub(super) struct Recordings {
 struct Room {
     entities: usize,
     /// `None` once it has failed. The game goes on without it.
-    tape: Option<Tape>,
+    recording: Option<RoomRecorder>,
 }
 
-struct Tape {
+struct RoomRecorder {
     recorder: GameRecorder,
     file: OutputFile,
 }
 
 impl Recordings {
     pub fn in_folder(folder: &Path) -> anyhow::Result<Self> {
-        // Trying it now tells of a folder that cannot be written before anybody has played.
+        // This reports a folder that cannot be written at the start, before anybody has played.
         std::fs::create_dir_all(folder)
             .and_then(|()| tempfile::tempfile_in(folder))
             .with_context(|| format!("cannot record to {}", folder.display()))?;
@@ -45,12 +45,12 @@ impl Recordings {
         })
     }
 
-    pub fn note(&mut self, event: HubEvent) {
+    pub fn record(&mut self, event: HubEvent) {
         match event {
             HubEvent::Joined { room, t, .. } | HubEvent::Spawned { room, t, .. } => {
                 let begin = |name: &String| Room {
                     entities: 0,
-                    tape: logged(name, Tape::begin(&self.folder, name, t)),
+                    recording: logged(name, RoomRecorder::begin(&self.folder, name, t)),
                 };
                 self.rooms.entry(room).or_insert_with_key(begin).entities += 1;
             }
@@ -77,12 +77,14 @@ impl Recordings {
     /// Call it often. It writes a few times a second.
     pub fn write(&mut self, relay: &Relay) {
         let now = DataTime::from_millis(relay.now().as_millis());
-        if now - self.written_at < WRITE_EVERY_MS {
+        if now - self.written_at < WRITE_INTERVAL_MS {
             return;
         }
         self.written_at = now;
         for (name, room) in &mut self.rooms {
-            room.tape.take_if(|tape| logged(name, tape.file.append(&tape.recorder.take(now))).is_none());
+            room.recording.take_if(|recording| {
+                logged(name, recording.file.append(&recording.recorder.take(now))).is_none()
+            });
         }
         let dropped = relay.stats().dropped_events;
         if std::mem::replace(&mut self.dropped_events, dropped) < dropped {
@@ -95,17 +97,17 @@ impl Recordings {
     }
 
     fn with_recorder(&mut self, room: &str, act: impl FnOnce(&mut GameRecorder)) {
-        if let Some(Room { tape: Some(tape), .. }) = self.rooms.get_mut(room) {
-            act(&mut tape.recorder);
+        if let Some(Room { recording: Some(recording), .. }) = self.rooms.get_mut(room) {
+            act(&mut recording.recorder);
         }
     }
 }
 
-impl Tape {
+impl RoomRecorder {
     fn begin(folder: &Path, room: &str, t: DataTime) -> io::Result<Self> {
         // Clients name their rooms, so a name must not be able to be a path.
         let plain = |character: char| if character.is_alphanumeric() { character } else { '_' };
-        let name: String = room.chars().take(MOST_NAME_CHARS).map(plain).collect();
+        let name: String = room.chars().take(MAX_NAME_CHARS).map(plain).collect();
         let now = SystemTime::now();
         let stem =
             format!("{}-{name}", humantime::format_rfc3339_seconds(now).to_string().replace([':', '-'], ""));
@@ -119,14 +121,14 @@ impl Tape {
             path = folder.join(format!("{stem}-{nth}.txt.acmi"));
         };
         tracing::info!(room, file = ?path, "recording");
-        let mut tape = Self { recorder: GameRecorder::new(room, now, t), file };
-        tape.file.append(&tape.recorder.take(t)).map(|()| tape)
+        let mut recording = Self { recorder: GameRecorder::new(room, now, t), file };
+        recording.file.append(&recording.recorder.take(t)).map(|()| recording)
     }
 }
 
 fn finish((name, room): (String, Room)) {
-    if let Some(mut tape) = room.tape {
-        logged(&name, tape.file.append(&tape.recorder.finish()));
+    if let Some(mut recording) = room.recording {
+        logged(&name, recording.file.append(&recording.recorder.finish()));
     }
 }
 

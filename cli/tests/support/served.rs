@@ -77,10 +77,16 @@ impl Served {
         command
     }
 
-    /// The whole response.
     pub fn get(&self, path: &str) -> String {
+        self.request(&format!("GET {path}"))
+    }
+
+    /// The whole response.
+    pub fn request(&self, method_and_path: &str) -> String {
         let (mut stream, mut response) = (TcpStream::connect(&self.metrics).unwrap(), String::new());
-        write!(stream, "GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
+        stream
+            .write_all(format!("{method_and_path} HTTP/1.1\r\nHost: localhost\r\n\r\n").as_bytes())
+            .unwrap();
         stream.read_to_string(&mut response).unwrap();
         response
     }

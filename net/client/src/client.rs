@@ -2,17 +2,17 @@
 
 use std::fmt::Display;
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use ring::rand::{SystemRandom, generate};
 use sync_core::wire::{ConnectionState, ConnectionStats, Event, GameMessage, SendError, Session};
 use sync_core::{DataTime, LocalTime, MessageError, Movement};
+use sync_sockets::IoThread;
 
 use crate::ClientConfig;
 use crate::config::Secret;
 use crate::driver::{self, Shared};
 use crate::endpoint::Dialer;
-use crate::network::Network;
 
 /// Why connecting could not begin. What goes wrong later is an [`Event`].
 #[derive(Debug, thiserror::Error)]
@@ -32,7 +32,7 @@ pub enum ConnectError {
     System(#[from] io::Error),
 }
 
-/// A stay in one of a relay's rooms. A thread that all clients share keeps it up, and reconnects.
+/// A connection to one room of a relay. A thread that all clients share runs it, and reconnects.
 ///
 /// Dropping it leaves the room. That waits for the relay to hear of it, for about a second at most.
 #[derive(Debug)]
@@ -40,7 +40,7 @@ pub struct Client {
     shared: Arc<Shared>,
     id: Option<String>,
     state: ConnectionState,
-    _network: Arc<Network>,
+    _thread: Arc<IoThread>,
 }
 
 impl Client {
@@ -52,10 +52,10 @@ impl Client {
             None => generate(&SystemRandom::new()).map_err(|_| io::Error::other("no random bytes"))?.expose(),
         };
         let session = Session::new(config.session.with_secret(secret), LocalTime::default())?;
-        let (dialer, network) = (Dialer::new(address.to_string(), config.trust)?, Network::get()?);
+        let (dialer, thread) = (Dialer::new(address.to_string(), config.trust)?, shared_thread()?);
         let shared = Arc::new(Shared::new(session));
-        network.runtime.spawn(driver::run(dialer, shared.clone()));
-        Ok(Self { shared, id: None, state: ConnectionState::Connecting, _network: network })
+        thread.runtime().spawn(driver::run(dialer, shared.clone()));
+        Ok(Self { shared, id: None, state: ConnectionState::Connecting, _thread: thread })
     }
 
     /// What happened since the last call. `now` is the game's clock, and the events' times are put
@@ -132,4 +132,13 @@ impl Drop for Client {
         self.close();
         self.shared.wait_for_driver();
     }
+}
+
+/// The one thread that drives every client of a program. It runs for as long as any of them exists.
+fn shared_thread() -> io::Result<Arc<IoThread>> {
+    static CURRENT: Mutex<Weak<IoThread>> = Mutex::new(Weak::new());
+    let mut current = CURRENT.lock().unwrap_or_else(PoisonError::into_inner);
+    let thread = current.upgrade().map_or_else(|| IoThread::start("sync-net").map(Arc::new), Ok)?;
+    *current = Arc::downgrade(&thread);
+    Ok(thread)
 }

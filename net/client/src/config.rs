@@ -4,7 +4,7 @@ use sync_core::Limits;
 use sync_core::wire::{Fingerprint, SessionConfig};
 use sync_tls::Trust;
 
-/// Which relay to trust, where to go on it, and as whom.
+/// Which relay to trust, which room to join, and the player's identity.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct ClientConfig {
@@ -13,7 +13,7 @@ pub struct ClientConfig {
     pub(crate) secret: Option<Secret>,
 }
 
-/// Never printed.
+/// Its `Debug` form hides the bytes.
 #[derive(Clone, Copy)]
 pub(crate) struct Secret(pub [u8; 16]);
 

@@ -1,4 +1,4 @@
-//! Opening QUIC connections when the session asks, and moving bytes between them and it.
+//! Opens QUIC connections when the session asks, and moves bytes between them and the session.
 
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -10,17 +10,17 @@ use sync_core::wire::{ConnectionState, Disconnect, Event, Incoming, Session, Tra
 use tokio::sync::{Notify, mpsc};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use crate::backlog::Backlog;
 use crate::endpoint::{Dialer, explain};
+use crate::event_queue::EventQueue;
 
-/// How long the relay has to take our last word and our leave, once the game has closed the session.
-const FAREWELL: Duration = Duration::from_millis(900);
-/// A relay that is alive but takes nothing for this long is given up, so that nothing piles up.
-const STUCK: Duration = Duration::from_secs(10);
-/// Long enough for the runtime to send the packet that closes the connection.
+/// How long the relay has to receive our final position and our leave, once the game has closed the session.
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(900);
+/// A relay that is alive but reads nothing for this long counts as dead, so the send queue stays bounded.
+const WRITE_TIMEOUT: Duration = Duration::from_secs(10);
+/// This is long enough for the runtime to send the packet that closes the connection.
 const LAST_PACKET: Duration = Duration::from_millis(5);
-/// A game that leaves this many arrivals waiting is not polling, and the network's thread unpacks them.
-const MOST_ARRIVALS: usize = 64;
+/// A game that leaves this many arrivals waiting is not polling, and the network thread decodes them.
+const MAX_ARRIVALS: usize = 64;
 
 #[derive(Debug)]
 enum Arrival {
@@ -37,15 +37,15 @@ enum Driver {
 #[derive(Debug)]
 struct State {
     session: Session,
-    /// What came, and when. It is best unpacked on the game's thread: memory that one thread
-    /// takes and another frees costs several times as much.
+    /// Received bytes and their arrival times. They are decoded on the game's thread if possible, since memory
+    /// that one thread allocates and another frees costs several times as much.
     arrivals: Vec<(Arrival, LocalTime)>,
-    backlog: Backlog,
+    events: EventQueue,
     driver: Driver,
 }
 
 impl State {
-    fn unpack(&mut self) {
+    fn decode_arrivals(&mut self) {
         for (arrival, at) in self.arrivals.drain(..) {
             let incoming = match &arrival {
                 Arrival::Stream(bytes) => Incoming::Stream(bytes),
@@ -56,7 +56,7 @@ impl State {
     }
 
     fn collect_events(&mut self) {
-        std::iter::from_fn(|| self.session.poll_event()).for_each(|event| self.backlog.push(event));
+        std::iter::from_fn(|| self.session.poll_event()).for_each(|event| self.events.push(event));
     }
 }
 
@@ -74,7 +74,7 @@ impl Shared {
         let state = Mutex::new(State {
             session,
             arrivals: Vec::new(),
-            backlog: Backlog::default(),
+            events: EventQueue::default(),
             driver: Driver::Running,
         });
         Self { state, started: Instant::now(), changed: Notify::new(), driver_ended: Condvar::new() }
@@ -88,10 +88,10 @@ impl Shared {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// And the state that they lead to.
+    /// Returns the events, and the state that they lead to.
     pub fn take_events(&self) -> (Vec<Event>, ConnectionState) {
-        let mut state = self.caught_up();
-        (state.backlog.take(), state.session.state())
+        let mut state = self.lock_and_decode();
+        (state.events.take(), state.session.state())
     }
 
     /// Does something to the session that may give it something to send.
@@ -102,16 +102,16 @@ impl Shared {
     }
 
     pub fn with_session<T>(&self, call: impl FnOnce(&mut Session, LocalTime) -> T) -> T {
-        let mut state = self.caught_up();
+        let mut state = self.lock_and_decode();
         let result = call(&mut state.session, self.now());
         state.collect_events();
         result
     }
 
-    fn caught_up(&self) -> MutexGuard<'_, State> {
+    fn lock_and_decode(&self) -> MutexGuard<'_, State> {
         let mut state = self.lock();
         let before = state.session.state();
-        state.unpack();
+        state.decode_arrivals();
         state.collect_events();
         // A welcome or an end gives the session something to send.
         if state.session.state() != before {
@@ -120,18 +120,22 @@ impl Shared {
         state
     }
 
-    fn keep(&self, arrival: Arrival) {
+    fn queue_arrival(&self, arrival: Arrival) {
         let mut state = self.lock();
         state.arrivals.push((arrival, self.now()));
-        if state.arrivals.len() > MOST_ARRIVALS || state.session.state() != ConnectionState::Connected {
+        if state.arrivals.len() > MAX_ARRIVALS || state.session.state() != ConnectionState::Connected {
             drop(state);
-            drop(self.caught_up());
+            drop(self.lock_and_decode());
         }
     }
 
     pub fn wait_for_driver(&self) {
         let is_running = |state: &mut State| state.driver == Driver::Running;
-        drop(self.driver_ended.wait_timeout_while(self.lock(), FAREWELL + FAREWELL / 4, is_running));
+        drop(self.driver_ended.wait_timeout_while(
+            self.lock(),
+            CLOSE_TIMEOUT + CLOSE_TIMEOUT / 4,
+            is_running,
+        ));
     }
 
     /// `None` once the session has ended and has nothing more to ask.
@@ -141,7 +145,7 @@ impl Shared {
                 let (mut state, now) = (self.lock(), self.now());
                 // Otherwise a relay whose answer is waiting here could be taken for dead.
                 if state.session.poll_timeout().is_some_and(|timeout| timeout <= now) {
-                    state.unpack();
+                    state.decode_arrivals();
                 }
                 let transmit = state.session.poll_transmit(now);
                 state.collect_events();
@@ -169,7 +173,7 @@ pub(crate) async fn run(mut dialer: Dialer, shared: Arc<Shared>) {
         }
         let dialled = tokio::select! {
             dialled = Box::pin(dialer.dial()) => dialled,
-            // All that it can say before the transport opens is to close it.
+            // Before the transport is open, the session can only ask to close it.
             _ = shared.next_transmit() => continue,
         };
         match dialled {
@@ -189,14 +193,14 @@ async fn exchange((connection, send, receive): (Connection, SendStream, RecvStre
     });
     // Writing may wait on the relay, and the session's timers must not wait with it.
     let (stream, outgoing) = mpsc::unbounded_channel();
-    let mut carrying = std::pin::pin!(async {
+    let mut transport = std::pin::pin!(async {
         let reason = tokio::select! {
             reason = read(&connection, receive, shared) => reason,
             reason = write(send, outgoing) => reason,
         };
         shared.lose_transport(reason);
     });
-    let asking = async {
+    let transmits = async {
         loop {
             match shared.next_transmit().await {
                 // A failed connection is reported by `read`, and the session then says to close.
@@ -208,25 +212,25 @@ async fn exchange((connection, send, receive): (Connection, SendStream, RecvStre
         }
     };
     let is_up = tokio::select! {
-        () = &mut carrying => false,
-        () = asking => true,
+        () = &mut transport => false,
+        () = transmits => true,
     };
     if is_up && shared.with_session(|session, _| session.state()) == ConnectionState::Closed {
-        _ = timeout(FAREWELL, carrying).await;
+        _ = timeout(CLOSE_TIMEOUT, transport).await;
     }
     connection.close(0_u8.into(), b"");
     sleep(LAST_PACKET).await;
 }
 
-/// Until the relay ends its stream, which it does in answer to ours too, or the connection dies.
+/// Runs until the relay ends its stream, which it does in answer to ours too, or the connection dies.
 async fn read(connection: &Connection, mut receive: RecvStream, shared: &Shared) -> Disconnect {
     loop {
-        // After a stall, a last word on the stream would make the datagrams before it stale.
+        // Datagrams go first. After a stall, a movement resent on the stream would make them stale.
         tokio::select! {
             biased;
-            Ok(datagram) = connection.read_datagram() => shared.keep(Arrival::Datagram(datagram)),
+            Ok(datagram) = connection.read_datagram() => shared.queue_arrival(Arrival::Datagram(datagram)),
             chunk = receive.read_chunk(usize::MAX, true) => match chunk {
-                Ok(Some(chunk)) => shared.keep(Arrival::Stream(chunk.bytes)),
+                Ok(Some(chunk)) => shared.queue_arrival(Arrival::Stream(chunk.bytes)),
                 Ok(None) | Err(_) => break,
             },
         }
@@ -234,10 +238,10 @@ async fn read(connection: &Connection, mut receive: RecvStream, shared: &Shared)
     connection.close_reason().map_or(Disconnect::Transport("the relay ended its stream".into()), explain)
 }
 
-/// Ends only if the relay is stuck.
+/// It returns only if the relay stops reading.
 async fn write(mut send: SendStream, mut outgoing: mpsc::UnboundedReceiver<Vec<u8>>) -> Disconnect {
     while let Some(bytes) = outgoing.recv().await {
-        if timeout(STUCK, send.write_chunk(bytes.into())).await.is_err() {
+        if timeout(WRITE_TIMEOUT, send.write_chunk(bytes.into())).await.is_err() {
             return Disconnect::TimedOut;
         }
     }

@@ -26,12 +26,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod backlog;
 mod client;
 mod config;
 mod driver;
 mod endpoint;
-mod network;
+mod event_queue;
 
 pub use client::{Client, ConnectError};
 pub use config::ClientConfig;

@@ -1,4 +1,4 @@
-//! Players who play themselves.
+//! Simulated players.
 
 use std::f64::consts::{PI, TAU};
 
@@ -21,7 +21,7 @@ pub enum BotStyle {
     Keyboard,
     /// Curves, at a speed that varies.
     Steering,
-    /// Click orders, sent ahead, one in three cut short by the next.
+    /// Click-to-move paths, which are sent ahead. One in three is interrupted by the next.
     Clicking,
     /// Like `Keyboard`, on an old client that speaks V1.
     V1,
@@ -38,7 +38,7 @@ impl BotStyle {
     }
 }
 
-/// A [`Walker`] with a mind of its own, in virtual time. The same seed and steps give the same play.
+/// A [`Walker`] that steers itself, in virtual time. The same seed and steps give the same play.
 #[derive(Clone, Debug)]
 pub struct Bot {
     style: BotStyle,
@@ -46,7 +46,7 @@ pub struct Bot {
     random: Pcg64Mcg,
     decides_at: Option<LocalTime>,
     stepped_at: Option<LocalTime>,
-    /// Where a steering bot makes for, and how hard.
+    /// A steering bot's destination and throttle.
     goal: (Vec2, f64),
     heading: f64,
     throttle: f64,
@@ -58,7 +58,7 @@ impl Bot {
         let mut random = Pcg64Mcg::seed_from_u64(seed);
         let version = if style == BotStyle::V1 { Version::V1 } else { Version::V2 };
         let config = EmitterConfig::builder().version(version).build().unwrap_or_default();
-        let (start, heading) = (some_place(&mut random), random.random_range(0.0..TAU));
+        let (start, heading) = (random_position(&mut random), random.random_range(0.0..TAU));
         let walker = Walker::new(start, config);
         Self {
             style,
@@ -102,7 +102,7 @@ impl Bot {
 
     /// Returns the milliseconds until the next decision.
     fn decide(&mut self) -> Result<f64, MessageError> {
-        let (here, place) = (self.position(), some_place(&mut self.random));
+        let (here, place) = (self.position(), random_position(&mut self.random));
         let travel = here.distance(place) / Walker::SPEED * 1000.0;
         Ok(match self.style {
             BotStyle::Keyboard | BotStyle::V1 if self.random.random_bool(0.2) => {
@@ -134,7 +134,7 @@ impl Bot {
     }
 }
 
-fn some_place(random: &mut Pcg64Mcg) -> Vec2 {
+fn random_position(random: &mut Pcg64Mcg) -> Vec2 {
     [Walker::ARENA.x, Walker::ARENA.y].map(|side| random.random_range(MARGIN..side - MARGIN)).into()
 }
 

@@ -1,4 +1,4 @@
-//! A link at work: send times in, arrival times out.
+//! Simulates one direction of a link: it gives each packet's arrival time.
 
 use std::time::Duration;
 
@@ -8,10 +8,10 @@ use rand_pcg::Pcg64Mcg;
 use crate::link::{Link, OnLoss};
 
 /// The chance that a loss is followed by another.
-const BURST: f64 = 0.3;
+const LOSS_AFTER_LOSS: f64 = 0.3;
 const DETOUR_PERIOD_MS: f64 = 20_000.0;
 const DROPOUT_PERIOD_MS: f64 = 15_000.0;
-/// TCP's least retransmission timeout. A round trip comes on top.
+/// TCP's minimum retransmission timeout. A round trip comes on top.
 const RESEND_MS: f64 = 200.0;
 
 /// Something that happens to a link once, on top of what it always does.
@@ -34,8 +34,8 @@ pub struct Carrier {
     /// The start and end of each stall that a packet may still meet.
     stalls: Vec<(f64, f64)>,
     stalls_drawn_until: Option<f64>,
-    held_until: f64,
-    cut_until: f64,
+    stall_until: f64,
+    outage_until: f64,
 }
 
 impl Carrier {
@@ -49,8 +49,8 @@ impl Carrier {
             latest_arrival: f64::MIN,
             stalls: Vec::new(),
             stalls_drawn_until: None,
-            held_until: f64::MIN,
-            cut_until: f64::MIN,
+            stall_until: f64::MIN,
+            outage_until: f64::MIN,
         }
     }
 
@@ -65,8 +65,8 @@ impl Carrier {
     /// Makes `fault` begin at `now_ms`, on the clock that packets are sent by.
     pub fn inject(&mut self, fault: Fault, now_ms: f64) {
         let (until, length) = match fault {
-            Fault::Stall(length) => (&mut self.held_until, length),
-            Fault::Outage(length) => (&mut self.cut_until, length),
+            Fault::Stall(length) => (&mut self.stall_until, length),
+            Fault::Outage(length) => (&mut self.outage_until, length),
         };
         *until = until.max(now_ms + length.as_secs_f64() * 1000.0);
     }
@@ -74,17 +74,18 @@ impl Carrier {
     /// When a packet sent at `sent_ms` arrives, if it does. Give the packets in order of sending.
     pub fn carry(&mut self, sent_ms: f64) -> Option<f64> {
         let Link { base_ms, jitter_ms, loss, detour_ms, on_loss, .. } = self.link;
-        let first_loss = loss * (1.0 - BURST) / (1.0 - loss);
-        self.lost_last = self.random.random_bool(if self.lost_last { BURST } else { first_loss });
+        let first_loss = loss * (1.0 - LOSS_AFTER_LOSS) / (1.0 - loss);
+        self.lost_last = self.random.random_bool(if self.lost_last { LOSS_AFTER_LOSS } else { first_loss });
         let detour = detour_ms * (sent_ms / DETOUR_PERIOD_MS).floor().rem_euclid(2.0);
         let queued = self.exponential(jitter_ms);
         let arrival = self.after_stalls(sent_ms, sent_ms + base_ms + detour + queued);
         let is_dropout = sent_ms.rem_euclid(DROPOUT_PERIOD_MS) + self.link.dropout_ms > DROPOUT_PERIOD_MS;
-        if sent_ms < self.cut_until || is_dropout {
+        if sent_ms < self.outage_until || is_dropout {
             return None;
         }
-        // What was held keeps its order.
-        let arrival = arrival.max(self.held_until + base_ms - (self.held_until - sent_ms).max(0.0) / 1000.0);
+        // Stalled packets keep their order.
+        let arrival =
+            arrival.max(self.stall_until + base_ms - (self.stall_until - sent_ms).max(0.0) / 1000.0);
         match on_loss {
             OnLoss::Drop => (!self.lost_last).then_some(arrival),
             OnLoss::Resend => {
@@ -109,7 +110,7 @@ impl Carrier {
             self.stalls_drawn_until = Some(start);
         }
         self.stalls.retain(|&(_, end)| end > sent);
-        // What a stall held comes out in order, all but at once.
+        // Stalled packets are delivered in order, almost at once.
         let held = |at: f64, &(start, end): &(f64, f64)| {
             if (start..end).contains(&at) { end + (at - start) / 1000.0 } else { at }
         };
@@ -148,7 +149,7 @@ mod tests {
         assert!((arrived.iter().copied().sum::<f64>() / arrived.len() as f64 - 190.0).abs() < 2.0);
         let after_loss =
             Vec::from_iter(transits.array_windows().filter(|[a, _]| a.is_none()).map(|[_, b]| *b));
-        assert!((share(&after_loss, |transit| transit.is_none()) - BURST).abs() < 0.03);
+        assert!((share(&after_loss, |transit| transit.is_none()) - LOSS_AFTER_LOSS).abs() < 0.03);
         assert!(transits.array_windows().any(|[a, b]| a.zip(*b).is_some_and(|(a, b)| a > b + 100.0)));
     }
 

@@ -4,10 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 
 /// A minute is longer than any connection survives.
-const LONGEST_MS: f64 = 60_000.0;
+const MAX_DELAY_MS: f64 = 60_000.0;
 /// Bursts of loss need some packets between them.
-const MOST_LOSS: f64 = 0.5;
-const MOST_STALLS_PER_MIN: f64 = 600.0;
+const MAX_LOSS: f64 = 0.5;
+const MAX_STALLS_PER_MIN: f64 = 600.0;
 
 /// A kind of network. Parse one from its name, or take a constant, and change it if need be.
 ///
@@ -23,7 +23,7 @@ pub struct Link {
     pub(crate) jitter_ms: f64,
     /// The long-run share of packets lost.
     pub(crate) loss: f64,
-    /// The radio holds everything, and then lets go.
+    /// During a stall the link holds every packet, and then delivers them all at once.
     pub(crate) stalls_per_min: f64,
     pub(crate) stall_ms: (f64, f64),
     pub(crate) on_loss: OnLoss,
@@ -113,35 +113,35 @@ impl Link {
     /// With this latency, kept within 0 and a minute.
     #[must_use]
     pub fn with_latency_ms(self, millis: f64) -> Self {
-        Self { name: "custom", base_ms: within(millis, LONGEST_MS), ..self }
+        Self { name: "custom", base_ms: clamp(millis, MAX_DELAY_MS), ..self }
     }
 
     /// With this jitter, kept within 0 and a minute.
     #[must_use]
     pub fn with_jitter_ms(self, millis: f64) -> Self {
-        Self { name: "custom", jitter_ms: within(millis, LONGEST_MS), ..self }
+        Self { name: "custom", jitter_ms: clamp(millis, MAX_DELAY_MS), ..self }
     }
 
     /// With this share of packets lost, kept within 0 and 0.5.
     #[must_use]
     pub fn with_loss(self, share: f64) -> Self {
-        Self { name: "custom", loss: within(share, MOST_LOSS), ..self }
+        Self { name: "custom", loss: clamp(share, MAX_LOSS), ..self }
     }
 
     /// With this many stalls a minute, kept within 0 and 600. On a link that had none, each takes
     /// 150 to 400 ms.
     #[must_use]
     pub fn with_stalls_per_min(self, stalls: f64) -> Self {
-        Self { name: "custom", stalls_per_min: within(stalls, MOST_STALLS_PER_MIN), ..self }
+        Self { name: "custom", stalls_per_min: clamp(stalls, MAX_STALLS_PER_MIN), ..self }
     }
 }
 
-/// Not a number is 0.
-fn within(value: f64, most: f64) -> f64 {
-    if value > 0.0 { value.min(most) } else { 0.0 }
+/// NaN becomes 0.
+fn clamp(value: f64, max: f64) -> f64 {
+    if value > 0.0 { value.min(max) } else { 0.0 }
 }
 
-/// Says what it does, for people.
+/// A description for people to read.
 impl fmt::Display for Link {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(

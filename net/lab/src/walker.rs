@@ -6,7 +6,7 @@ use sync_core::{Emitter, EmitterConfig, LocalTime, MessageError, Movement, Point
 enum Control {
     /// At this velocity, in px/s.
     Steered(Vec2),
-    Ordered {
+    Planned {
         to: Vec2,
     },
 }
@@ -30,7 +30,7 @@ impl Walker {
 
     /// Someone standing at the place in the arena that is nearest to `position`.
     pub fn new(position: Vec2, config: EmitterConfig) -> Self {
-        let (position, emitter) = (inside(position), Emitter::new(config));
+        let (position, emitter) = (clamp_to_arena(position), Emitter::new(config));
         Self {
             position,
             velocity: Vec2::ZERO,
@@ -60,7 +60,7 @@ impl Walker {
         self.emitter.set_config(config);
     }
 
-    /// Turns their aim, which travels as the pose's angle. Under an order they aim where they go,
+    /// Turns their aim, which travels as the pose's angle. On a planned path they aim where they go,
     /// so that the plan holds.
     pub fn aim(&mut self, radians: f64) {
         if self.destination().is_none() {
@@ -73,12 +73,12 @@ impl Walker {
         self.velocity
     }
 
-    /// Where an order is taking them.
+    /// Where their planned path ends.
     pub fn destination(&self) -> Option<Vec2> {
-        if let Control::Ordered { to } = self.control { Some(to) } else { None }
+        if let Control::Planned { to } = self.control { Some(to) } else { None }
     }
 
-    /// Pushes the stick: a length of 1 or more is top speed. Any push calls off an order.
+    /// Pushes the stick: a length of 1 or more is top speed. Any push cancels a planned path.
     pub fn steer(&mut self, stick: Vec2) {
         if stick != Vec2::ZERO || self.destination().is_none() {
             self.control = Control::Steered(stick * (Self::SPEED / stick.length().max(1.0)));
@@ -87,18 +87,18 @@ impl Walker {
 
     /// Sends them straight to `to` from the time of the last step, and tells the others ahead.
     pub fn order(&mut self, to: Vec2) -> Result<(), MessageError> {
-        let (to, Some(now)) = (inside(to), self.stepped_at) else { return Ok(()) };
+        let (to, Some(now)) = (clamp_to_arena(to), self.stepped_at) else { return Ok(()) };
         let duration = self.position.distance(to) / Self::SPEED * 1000.0;
         let way = to - self.position;
         self.aim = self.aim.map(|_| way.y.atan2(way.x));
         self.emitter.plan([Point::new(0.0, self.pose()), Point::new(duration, self.pose_at(to))], now)?;
-        self.control = Control::Ordered { to };
+        self.control = Control::Planned { to };
         Ok(())
     }
 
     /// Puts them at `to`, at the time of the last step.
     pub fn teleport(&mut self, to: Vec2) -> Result<(), MessageError> {
-        let to = inside(to);
+        let to = clamp_to_arena(to);
         if let Some(now) = self.stepped_at {
             self.emitter.teleport(self.pose_at(to), now)?;
         }
@@ -111,12 +111,12 @@ impl Walker {
         let seconds = self.stepped_at.replace(now).map_or(0.0, |last| (now - last).max(0.0) / 1000.0);
         let before = self.position;
         self.position = match self.control {
-            Control::Steered(velocity) => inside(before + velocity * seconds),
-            Control::Ordered { to } if before.distance(to) <= Self::SPEED * seconds => {
+            Control::Steered(velocity) => clamp_to_arena(before + velocity * seconds),
+            Control::Planned { to } if before.distance(to) <= Self::SPEED * seconds => {
                 self.control = Control::Steered(Vec2::ZERO);
                 to
             }
-            Control::Ordered { to } => before + (to - before) * (Self::SPEED * seconds / before.distance(to)),
+            Control::Planned { to } => before + (to - before) * (Self::SPEED * seconds / before.distance(to)),
         };
         if seconds > 0.0 {
             self.velocity = (self.position - before) / seconds;
@@ -126,6 +126,6 @@ impl Walker {
     }
 }
 
-fn inside(point: Vec2) -> Vec2 {
+fn clamp_to_arena(point: Vec2) -> Vec2 {
     Vec2::new(point.x.clamp(0.0, Walker::ARENA.x), point.y.clamp(0.0, Walker::ARENA.y))
 }

@@ -25,13 +25,13 @@ const FRAME: Duration = Duration::from_millis(16);
 /// The server's own idea of a player, which is all that the room is shown.
 struct Body {
     position: Vec2,
-    /// The client's last word. A real game might send its keys as game messages instead.
+    /// The position that the client last reported. A real game might send its keys as game messages instead.
     report: Option<(Movement, DataTime)>,
     emitter: Emitter,
 }
 
 impl Body {
-    /// Makes for where the client says that it is.
+    /// Moves toward where the client says that it is.
     fn step(&mut self, seconds: f64, now: LocalTime) -> Result<Vec<Movement>, MessageError> {
         if let Some((movement, t)) = &self.report {
             let elapsed = now.as_millis() - t.as_millis();

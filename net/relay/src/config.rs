@@ -58,7 +58,7 @@ impl RelayConfig {
     }
 }
 
-/// A relay setting makes no sense.
+/// A relay setting is not valid.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the text of each error says what its fields are")]
@@ -97,7 +97,7 @@ impl RelayConfigBuilder {
         view_hysteresis: f64;
         /// How far back [`pose_at`](crate::Hub::pose_at) can look. 2 s by default.
         history_ms: f64;
-        /// Whether each movement that a room is shown is also a [`HubEvent::Moved`](crate::HubEvent::Moved).
+        /// Whether each movement that is forwarded is also a [`HubEvent::Moved`](crate::HubEvent::Moved).
         /// Off by default.
         move_events: bool;
         /// How long a connection has for its handshake, and then again for its hello. 10 s by default.
@@ -113,14 +113,14 @@ impl RelayConfigBuilder {
         max_players_per_room: u32;
         /// Entities that a client may have besides its player. 16 by default.
         max_entities_per_client: u32;
-        /// A client that keeps sending more movements and other messages than this is sent away. 240 by
+        /// A client that keeps sending more movements and other messages than this is disconnected. 240 by
         /// default.
         max_messages_per_second: u32;
-        /// A client that keeps sending more bytes than this is sent away. 64 KiB by default.
+        /// A client that keeps sending more bytes than this is disconnected. 64 KiB by default.
         max_bytes_per_second: u32;
         /// The size of a game's own message. 4 KiB by default, and 64 KiB at most.
         max_game_message_bytes: u32;
-        /// A client that leaves more than this unread for 2 s is sent away. 1 MiB by default.
+        /// A client that leaves more than this unread for 2 s is disconnected. 1 MiB by default.
         max_unread_bytes: u32;
         /// The limits on a movement and on a room's name.
         limits: Limits;

@@ -1,4 +1,4 @@
-//! Where a server has its say: who may join, and which moves count.
+//! A server's own rules for who may join, and which moves are accepted.
 
 use std::fmt;
 use std::net::SocketAddr;
@@ -37,7 +37,7 @@ pub(crate) enum Authority {
     Server,
 }
 
-/// The terms on which a client is let in. By default it gets the room that it asks for, and an id that
+/// How a client is admitted. By default it gets the room that it asks for, and an id that
 /// the relay makes from its name.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
@@ -58,14 +58,14 @@ impl Admission {
         Self { room: Some(room.into()), ..self }
     }
 
-    /// The room is shown only what the server [publishes](crate::Hub::publish) for this client's
+    /// The room is sent only what the server [publishes](crate::Hub::publish) for this client's
     /// entities. What the client sends comes out as [`HubEvent::Reported`](crate::HubEvent::Reported).
     pub fn moved_by_server(self) -> Self {
         Self { authority: Authority::Server, ..self }
     }
 }
 
-/// A client's movement, before anyone has heard of it.
+/// A client's movement, before it is forwarded.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct MoveRequest<'a> {
@@ -77,7 +77,7 @@ pub struct MoveRequest<'a> {
     pub movement: &'a Movement,
     /// The relay's clock at its offset 0.
     pub t: DataTime,
-    /// Where the room has the entity at `t`, unless this is its first movement.
+    /// The entity's accepted position at `t`, unless this is its first movement.
     pub from: Option<Vec2>,
     /// How long before `t` the last accepted movement ended: it stood, or messages were lost or refused.
     pub gap_ms: f64,
@@ -86,10 +86,10 @@ pub struct MoveRequest<'a> {
 type JoinHook = Box<dyn FnMut(&JoinRequest) -> Result<Admission, String> + Send>;
 type MoveHook = Box<dyn FnMut(&MoveRequest) -> bool + Send>;
 
-/// A server's own rules. By default everyone is let in, and every move counts.
+/// A server's own rules. By default everyone may join, and every move is accepted.
 ///
 /// Hooks run on the relay's thread while all else waits, so they must be quick, and must not call the
-/// [`Relay`](crate::Relay). One that panics has said no.
+/// [`Relay`](crate::Relay). A hook that panics counts as a refusal.
 #[derive(Default)]
 #[must_use]
 pub struct Hooks {
@@ -106,8 +106,8 @@ impl Hooks {
         Self { join: Some(Box::new(hook)), ..self }
     }
 
-    /// Decides whether a move counts. If not, nobody hears of it, and its sender is told where the room
-    /// still has it.
+    /// Decides whether a move is accepted. If not, it is not forwarded, and its sender is told the last
+    /// accepted position.
     pub fn on_move(self, hook: impl FnMut(&MoveRequest) -> bool + Send + 'static) -> Self {
         Self { moves: Some(Box::new(hook)), ..self }
     }

@@ -12,7 +12,7 @@ use sync_core::{Limits, MessageError};
 use crate::{Admission, JoinRequest};
 
 /// RFC 7518, section 3.2: a key is at least as long as the hash.
-const LEAST_SECRET_BYTES: usize = 32;
+const MIN_SECRET_BYTES: usize = 32;
 
 /// Why a token could not be made.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -57,8 +57,8 @@ pub struct JoinTokens {
 impl JoinTokens {
     /// `secret` has at least 32 bytes.
     pub fn new(secret: &[u8]) -> Result<Self, TokenError> {
-        if secret.len() < LEAST_SECRET_BYTES {
-            return Err(TokenError::ShortSecret { got: secret.len(), least: LEAST_SECRET_BYTES });
+        if secret.len() < MIN_SECRET_BYTES {
+            return Err(TokenError::ShortSecret { got: secret.len(), least: MIN_SECRET_BYTES });
         }
         let mut validation = Validation::new(Algorithm::HS256);
         (validation.leeway, validation.validate_nbf) = (0, true);
@@ -69,7 +69,7 @@ impl JoinTokens {
         })
     }
 
-    /// A token that lets `player` into `room` until `expires`. One who is in by then may stay.
+    /// A token that lets `player` into `room` until `expires`. A player who has joined by then may stay.
     pub fn issue(&self, player: &str, room: &str, expires: SystemTime) -> Result<String, TokenError> {
         Name::Player.check(player)?;
         Name::Room(&Limits::default()).check(room)?;
@@ -79,7 +79,7 @@ impl JoinTokens {
             .map_err(|error| TokenError::Signing(error.to_string()))
     }
 
-    /// Lets in those who have a good token, as its player and into its room. It reads the system's clock.
+    /// Admits a client with a valid token, as the token's player and into its room. It reads the system's clock.
     pub fn admit(&self, request: &JoinRequest) -> Result<Admission, String> {
         let token = request.token.ok_or("a join token is needed")?;
         let decoded = jsonwebtoken::decode::<Claims<f64>>(token, &self.checking, &self.validation);

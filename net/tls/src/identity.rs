@@ -8,7 +8,7 @@ use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 use rustls::{ServerConfig, version};
 
-use crate::generated::Succession;
+use crate::generated::RotatingCertificates;
 use crate::pem::{self, PemFiles};
 use crate::{Fingerprint, TlsError, fingerprint_of, provider};
 
@@ -19,7 +19,7 @@ const HTTP3: &[u8] = b"h3";
 enum Source {
     Given(Arc<CertifiedKey>),
     Files(PemFiles),
-    Generated(Succession),
+    Generated(RotatingCertificates),
 }
 
 /// A server's certificate and key. Clones share them.
@@ -28,9 +28,9 @@ pub struct Identity(Arc<Mutex<Source>>);
 
 impl Identity {
     /// A new self-signed P-256 certificate, which a browser's `serverCertificateHashes` takes.
-    /// WebTransport is shown a successor every 12 days, and everything else the first for good.
+    /// WebTransport is shown a successor every 12 days, and every other transport always gets the first.
     pub fn generate() -> Result<Self, TlsError> {
-        Ok(Self::new(Source::Generated(Succession::begin(SystemTime::now())?)))
+        Ok(Self::new(Source::Generated(RotatingCertificates::new(SystemTime::now())?)))
     }
 
     /// A chain, with the server's own certificate first, and its key.

@@ -10,7 +10,7 @@ use rustls::sign::CertifiedKey;
 
 use crate::{TlsError, fingerprint_of, provider};
 
-const REREAD_EVERY: Duration = Duration::from_secs(60);
+const RELOAD_INTERVAL: Duration = Duration::from_secs(60);
 
 #[derive(Debug)]
 pub(crate) struct PemFiles {
@@ -27,7 +27,7 @@ impl PemFiles {
 
     /// Files that are missing, or half renewed, leave the last good certificate in use.
     pub fn current(&mut self, now: SystemTime) -> &Arc<CertifiedKey> {
-        if !now.duration_since(self.read_at).is_ok_and(|age| age < REREAD_EVERY) {
+        if !now.duration_since(self.read_at).is_ok_and(|age| age < RELOAD_INTERVAL) {
             self.read_at = now;
             match read(&self.chain, &self.key) {
                 Ok(read) if read.cert == self.certified.cert => {}
@@ -49,16 +49,16 @@ fn read(chain: &Path, key: &Path) -> Result<Arc<CertifiedKey>, TlsError> {
     parse((&bytes(chain)?, &chain.display().to_string()), (&bytes(key)?, &key.display().to_string()))
 }
 
-/// Each is PEM, and what to call it in an error.
+/// Each argument is PEM text, and its name for error messages.
 pub(crate) fn parse(chain: (&[u8], &str), key: (&[u8], &str)) -> Result<Arc<CertifiedKey>, TlsError> {
     let explain = |name: &str, wanted: &str, error| match error {
         pem::Error::NoItemsFound => TlsError(format!("{name} holds no {wanted} in PEM form")),
         other => TlsError(format!("{name} is not valid PEM: {other}")),
     };
-    let certificates = Result::<Vec<_>, _>::from_iter(CertificateDer::pem_slice_iter(&plain(chain.0)))
+    let certificates = Result::<Vec<_>, _>::from_iter(CertificateDer::pem_slice_iter(&normalize(chain.0)))
         .and_then(|found| if found.is_empty() { Err(pem::Error::NoItemsFound) } else { Ok(found) })
         .map_err(|error| explain(chain.1, "certificate", error))?;
-    let private = PrivateKeyDer::from_pem_slice(&plain(key.0))
+    let private = PrivateKeyDer::from_pem_slice(&normalize(key.0))
         .map_err(|error| explain(key.1, "unencrypted private key", error))?;
     match CertifiedKey::from_der(certificates, private, &provider()) {
         Ok(certified) => Ok(certified.into()),
@@ -70,7 +70,7 @@ pub(crate) fn parse(chain: (&[u8], &str), key: (&[u8], &str)) -> Result<Arc<Cert
 }
 
 /// PEM is ASCII, so this undoes a byte order mark, UTF-16, and the indent of a pasted block.
-fn plain(bytes: &[u8]) -> Vec<u8> {
+fn normalize(bytes: &[u8]) -> Vec<u8> {
     let ascii = Vec::from_iter(bytes.iter().copied().filter(|byte| (1..0x80).contains(byte)));
     Vec::from_iter(ascii.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii)).join(&b'\n')
 }
@@ -109,8 +109,8 @@ mod tests {
         let mut files = PemFiles::open(&paths[0], &paths[1], start).unwrap();
         let first = files.current(start).cert.clone();
         write(0, &new);
-        assert_eq!(files.current(start + REREAD_EVERY).cert, first);
+        assert_eq!(files.current(start + RELOAD_INTERVAL).cert, first);
         write(1, &new);
-        assert_ne!(files.current(start + 2 * REREAD_EVERY).cert, first);
+        assert_ne!(files.current(start + 2 * RELOAD_INTERVAL).cert, first);
     }
 }

@@ -26,7 +26,7 @@ pub enum Departure {
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant describes its fields")]
 pub enum Event {
-    /// The relay let us into `room`, under `id`. It comes again after each reconnection.
+    /// We have joined `room` as `id`. It comes again after each reconnection.
     #[non_exhaustive]
     Connected { id: String, room: String },
     /// A remote entity is in the room, or has come into view. `is_servers` if the server moves it.

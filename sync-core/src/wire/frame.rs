@@ -101,7 +101,7 @@ pub enum Frame<'a> {
         relay_time: Millis,
     },
     Message(MessageFrame<'a>),
-    /// A move was refused, and the room still has the entity at `position`.
+    /// A move was refused, and `position` is the entity's last accepted one.
     MoveRefused {
         id: &'a str,
         position: Option<Vec2>,

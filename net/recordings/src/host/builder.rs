@@ -1,18 +1,19 @@
 //! A host's settings, and starting it.
 
+use std::fmt;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::{fmt, thread};
 
 use sync_core::acmi::Options;
+use sync_sockets::IoThread;
 use sync_tls::Identity;
-use tokio::sync::{Semaphore, oneshot};
+use tokio::sync::Semaphore;
 
-use super::audience::Audience;
-use super::listen::{Door, Listener};
+use super::listen::{Acceptor, Listener};
+use super::subscribers::Subscribers;
 use super::{Host, HostError, Shared, Transport};
-use crate::transport::MOST_PASSWORD_BYTES;
+use crate::transport::MAX_PASSWORD_BYTES;
 
 /// The settings of a [`Host`].
 #[derive(Clone)]
@@ -71,7 +72,7 @@ impl HostBuilder {
 
     /// Binds every listener, and serves them on a thread of its own.
     pub fn start(self) -> Result<Host, HostError> {
-        if self.password.len() > MOST_PASSWORD_BYTES {
+        if self.password.len() > MAX_PASSWORD_BYTES {
             return Err(HostError::LongPassword);
         }
         let identity = match &self.pem_files {
@@ -79,31 +80,26 @@ impl HostBuilder {
             None => Identity::generate(),
         };
         let identity = identity.map_err(|error| HostError::Tls(error.to_string()))?;
-        let audience = Shared(Arc::new(Mutex::new(Audience::new(&self.options, self.max_queued_bytes))));
-        let places = Arc::new(Semaphore::new(self.max_clients.min(Semaphore::MAX_PERMITS)));
-        let door = Arc::new(Door { audience: audience.clone(), password: self.password, places });
+        let subscribers =
+            Shared(Arc::new(Mutex::new(Subscribers::new(&self.options, self.max_queued_bytes))));
+        let permits = Arc::new(Semaphore::new(self.max_clients.min(Semaphore::MAX_PERMITS)));
+        let acceptor =
+            Arc::new(Acceptor { subscribers: subscribers.clone(), password: self.password, permits });
 
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let ((stop, stopped), (report, bound)) = (oneshot::channel(), std::sync::mpsc::channel());
-        let shown = identity.clone();
-        // Binding there keeps the runtime from being dropped here, which panics inside another runtime.
-        let thread = thread::Builder::new().name("acmi-host".to_owned()).spawn(move || {
-            runtime.block_on(async {
-                let start = |&(transport, address): &(Transport, SocketAddr)| {
-                    let (listener, address) = Listener::bind(transport, address, &shown)?;
-                    tokio::spawn(listener.run(door.clone()));
-                    Ok((transport, address))
-                };
-                _ = report.send(self.listeners.iter().map(start).collect::<Result<Vec<_>, HostError>>());
-                _ = stopped.await;
-                door.audience.lock().drop_all();
-                // Gives QUIC connections the time to say that they are closed.
-                tokio::time::sleep(super::POLL).await;
-            });
-        })?;
-        let mut host = Host { audience, addresses: Vec::new(), identity, thread: Some((stop, thread)) };
-        host.addresses = bound.recv().map_err(std::io::Error::other)??;
-        Ok(host)
+        let thread = IoThread::start("acmi-host")?;
+        let mut addresses = Vec::new();
+        for (transport, address) in self.listeners {
+            let _inside = thread.runtime().enter();
+            let (address, listener) = Listener::bind(transport, address, &identity)?;
+            tokio::spawn(listener.run(acceptor.clone()));
+            addresses.push((transport, address));
+        }
+        thread.on_drop(async move {
+            acceptor.subscribers.lock().drop_all();
+            // This gives QUIC connections the time to send their close.
+            tokio::time::sleep(super::POLL).await;
+        });
+        Ok(Host { subscribers, addresses, identity, thread: Some(thread) })
     }
 }
 

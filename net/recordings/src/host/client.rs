@@ -5,19 +5,20 @@ use std::io;
 use futures_util::{SinkExt, StreamExt};
 use percent_encoding::percent_decode_str;
 use subtle::ConstantTimeEq;
+use sync_sockets::{Duplex, Origins};
 use tokio::io::{AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::handshake::server::{Callback, ErrorResponse, Request, Response};
-use tokio_tungstenite::tungstenite::http::{StatusCode, Uri, header};
+use tokio_tungstenite::tungstenite::http::{StatusCode, header};
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 
-use super::audience::Feed;
-use crate::transport::{self, Duplex, MOST_PASSWORD_BYTES, WRONG_PASSWORD};
+use super::subscribers::Subscription;
+use crate::transport::{self, MAX_PASSWORD_BYTES, WRONG_PASSWORD};
 
-/// Clients have nothing to say.
-const MOST_INCOMING_BYTES: usize = 4096;
+/// A client has no reason to send more than this.
+const MAX_INCOMING_BYTES: usize = 4096;
 /// Browsers and libraries refuse very long messages.
 const MESSAGE_BYTES: usize = 64 << 10;
 
@@ -31,7 +32,7 @@ fn wrong_password() -> io::Error {
     io::Error::other("its password is wrong")
 }
 
-fn is_right(given: &[u8], password: &str) -> bool {
+fn password_matches(given: &[u8], password: &str) -> bool {
     password.is_empty() || bool::from(given.ct_eq(password.as_bytes()))
 }
 
@@ -45,17 +46,21 @@ impl Client {
     }
 
     pub async fn web(stream: Box<dyn Duplex>, password: &str) -> io::Result<Self> {
-        let most = Some(MOST_INCOMING_BYTES);
-        let config = WebSocketConfig::default().max_message_size(most).max_frame_size(most);
+        let limit = Some(MAX_INCOMING_BYTES);
+        let config = WebSocketConfig::default().max_message_size(limit).max_frame_size(limit);
         let socket =
-            tokio_tungstenite::accept_hdr_async_with_config(stream, Gate(password), Some(config)).await;
+            tokio_tungstenite::accept_hdr_async_with_config(stream, RequestCheck(password), Some(config))
+                .await;
         Ok(Self::Web(Box::new(socket.map_err(io::Error::other)?)))
     }
 
     pub async fn quic(incoming: quinn::Incoming, password: &str) -> io::Result<Self> {
         let connection = incoming.await?;
         let (send, mut receive) = connection.accept_bi().await?;
-        if !is_right(&receive.read_to_end(MOST_PASSWORD_BYTES).await.map_err(io::Error::other)?, password) {
+        if !password_matches(
+            &receive.read_to_end(MAX_PASSWORD_BYTES).await.map_err(io::Error::other)?,
+            password,
+        ) {
             connection.close(WRONG_PASSWORD.into(), b"wrong password");
             return Err(wrong_password());
         }
@@ -63,25 +68,25 @@ impl Client {
     }
 
     /// Returns when the client has gone, which it does once it has read the end.
-    pub async fn serve(self, mut feed: Feed) -> io::Result<()> {
+    pub async fn serve(self, mut subscription: Subscription) -> io::Result<()> {
         match self {
             Self::Tacview(mut stream) => {
                 let (mut incoming, outgoing) = stream.split();
                 // A client may close its own half and go on reading, so only a write tells that it has gone.
                 let mut ignored = tokio::io::sink();
                 tokio::try_join!(
-                    write_all(&mut feed, outgoing),
+                    write_all(&mut subscription, outgoing),
                     tokio::io::copy(&mut incoming, &mut ignored)
                 )?;
             }
             Self::Quic(connection, stream) => tokio::select! {
-                Err(error) = write_all(&mut feed, stream) => return Err(error),
+                Err(error) = write_all(&mut subscription, stream) => return Err(error),
                 _ = connection.closed() => {}
             },
             Self::Web(socket) => {
                 let (mut outgoing, mut incoming) = (*socket).split();
                 let sending = async {
-                    while let Some(text) = feed.next().await {
+                    while let Some(text) = subscription.next().await {
                         for lines in messages(&text) {
                             outgoing.send(Message::text(lines)).await?;
                         }
@@ -98,14 +103,14 @@ impl Client {
     }
 }
 
-async fn write_all(feed: &mut Feed, mut stream: impl AsyncWrite + Unpin) -> io::Result<()> {
-    while let Some(text) = feed.next().await {
+async fn write_all(subscription: &mut Subscription, mut stream: impl AsyncWrite + Unpin) -> io::Result<()> {
+    while let Some(text) = subscription.next().await {
         stream.write_all(text.as_bytes()).await?;
     }
     stream.shutdown().await
 }
 
-/// Cuts whole lines into runs of whole lines.
+/// Splits a text into WebSocket messages, each of which holds whole lines.
 fn messages(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let line_end = text.bytes().skip(MESSAGE_BYTES).position(|byte| byte == b'\n');
@@ -116,27 +121,25 @@ fn messages(mut text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Checks a WebSocket request against this password.
-struct Gate<'a>(&'a str);
+struct RequestCheck<'a>(&'a str);
 
-impl Callback for Gate<'_> {
+impl Callback for RequestCheck<'_> {
     fn on_request(self, request: &Request, response: Response) -> Result<Response, ErrorResponse> {
         let header = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
         let mut query = request.uri().query().unwrap_or_default().split('&');
         let given = header(header::AUTHORIZATION).and_then(|value| value.strip_prefix("Bearer "));
         let given = given.or_else(|| query.find_map(|pair| pair.strip_prefix("password=")));
-        let is_local = |origin: &str| {
-            origin
-                .parse::<Uri>()
-                .is_ok_and(|page| matches!(page.host(), Some("localhost" | "127.0.0.1" | "[::1]")))
-        };
-        let status = if !is_right(&Vec::from_iter(percent_decode_str(given.unwrap_or_default())), self.0) {
-            StatusCode::UNAUTHORIZED
-        } else if self.0.is_empty() && header(header::ORIGIN).is_some_and(|origin| !is_local(origin)) {
-            // Or any page that the user visits could read a host on loopback.
-            StatusCode::FORBIDDEN
-        } else {
-            return Ok(response);
-        };
+        let status =
+            if !password_matches(&Vec::from_iter(percent_decode_str(given.unwrap_or_default())), self.0) {
+                StatusCode::UNAUTHORIZED
+            } else if self.0.is_empty()
+                && !Origins::default().allow(request.headers().get_all(header::ORIGIN))
+            {
+                // Otherwise any page that the user visits could read a host on loopback.
+                StatusCode::FORBIDDEN
+            } else {
+                return Ok(response);
+            };
         let mut refusal = ErrorResponse::new(None);
         *refusal.status_mut() = status;
         Err(refusal)

@@ -1,13 +1,13 @@
-//! Accepting clients over each transport.
+//! Accepts clients over each transport.
 
 use std::io;
-use std::net::SocketAddr;
+use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;
-use std::time::Duration;
 
 use quinn::crypto::rustls::QuicServerConfig;
+use sync_sockets::listen_quic;
 use sync_tls::Identity;
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::TcpStream;
 use tokio::sync::Semaphore;
 use tokio_rustls::TlsAcceptor;
 
@@ -15,17 +15,15 @@ use super::client::Client;
 use super::{HostError, HostEvent, Shared, Transport};
 use crate::transport::{self, ALPN, HANDSHAKE_TIMEOUT};
 
-/// Accepting fails while the process is out of descriptors.
-const RETRY: Duration = Duration::from_millis(100);
-
-pub(super) struct Door {
-    pub audience: Shared,
+/// What every listener needs to admit a client.
+pub(super) struct Acceptor {
+    pub subscribers: Shared,
     pub password: String,
-    pub places: Arc<Semaphore>,
+    pub permits: Arc<Semaphore>,
 }
 
 pub(super) enum Listener {
-    Stream(TcpListener, Protocol),
+    Stream(sync_sockets::Listener, Protocol),
     Quic(quinn::Endpoint),
 }
 
@@ -41,13 +39,11 @@ impl Listener {
         transport: Transport,
         address: SocketAddr,
         identity: &Identity,
-    ) -> Result<(Self, SocketAddr), HostError> {
+    ) -> Result<(SocketAddr, Self), HostError> {
         let mut tls = identity.server_config().map_err(|error| HostError::Tls(error.to_string()))?;
         let stream = |protocol| {
-            let listener = std::net::TcpListener::bind(address)?;
-            listener.set_nonblocking(true)?;
-            let bound = listener.local_addr()?;
-            Ok((Self::Stream(TcpListener::from_std(listener)?, protocol), bound))
+            sync_sockets::Listener::bind(address)
+                .map(|listener| (listener.address(), Self::Stream(listener, protocol)))
         };
         match transport {
             Transport::Tcp => stream(Protocol::Tacview),
@@ -59,47 +55,47 @@ impl Listener {
                     QuicServerConfig::try_from(tls).map_err(|error| HostError::Tls(error.to_string()))?;
                 let mut config = quinn::ServerConfig::with_crypto(Arc::new(tls));
                 config.transport_config(transport::quic_settings(1));
-                quinn::Endpoint::server(config, address)
-                    .and_then(|endpoint| endpoint.local_addr().map(|bound| (Self::Quic(endpoint), bound)))
+                let endpoint = UdpSocket::bind(address).and_then(|socket| listen_quic(socket, config));
+                endpoint.and_then(|endpoint| Ok((endpoint.local_addr()?, Self::Quic(endpoint))))
             }
         }
         .map_err(|cause| HostError::Listen { address, cause })
     }
 
-    pub async fn run(self, door: Arc<Door>) {
+    pub async fn run(self, acceptor: Arc<Acceptor>) {
         match self {
             Self::Stream(listener, protocol) => loop {
-                match listener.accept().await {
-                    Ok((stream, from)) => door.admit(from, greet(stream, protocol.clone(), door.clone())),
-                    Err(_) => tokio::time::sleep(RETRY).await,
-                }
+                let (stream, from) = listener.accept().await;
+                acceptor.admit(from, handshake(stream, protocol.clone(), acceptor.clone()));
             },
             Self::Quic(endpoint) => {
                 while let Some(incoming) = endpoint.accept().await {
-                    let (from, inner) = (incoming.remote_address(), door.clone());
-                    door.admit(from, async move { Client::quic(incoming, &inner.password).await });
+                    let (from, inner) = (incoming.remote_address(), acceptor.clone());
+                    acceptor.admit(from, async move { Client::quic(incoming, &inner.password).await });
                 }
             }
         }
     }
 }
 
-async fn greet(stream: TcpStream, protocol: Protocol, door: Arc<Door>) -> io::Result<Client> {
-    transport::tune(&stream)?;
+async fn handshake(stream: TcpStream, protocol: Protocol, acceptor: Arc<Acceptor>) -> io::Result<Client> {
+    transport::configure_tcp(&stream)?;
     match protocol {
-        Protocol::Tacview => Client::tacview(stream, &door.password).await,
-        Protocol::Web => Client::web(Box::new(stream), &door.password).await,
-        Protocol::SecureWeb(tls) => Client::web(Box::new(tls.accept(stream).await?), &door.password).await,
+        Protocol::Tacview => Client::tacview(stream, &acceptor.password).await,
+        Protocol::Web => Client::web(Box::new(stream), &acceptor.password).await,
+        Protocol::SecureWeb(tls) => {
+            Client::web(Box::new(tls.accept(stream).await?), &acceptor.password).await
+        }
     }
 }
 
-impl Door {
+impl Acceptor {
     fn admit(&self, from: SocketAddr, handshake: impl Future<Output = io::Result<Client>> + Send + 'static) {
-        let audience = self.audience.clone();
-        let Ok(place) = self.places.clone().try_acquire_owned() else {
-            return audience
+        let subscribers = self.subscribers.clone();
+        let Ok(permit) = self.permits.clone().try_acquire_owned() else {
+            return subscribers
                 .lock()
-                .note(HostEvent::Refused(from, "the host is at its limit of clients".to_owned()));
+                .push_event(HostEvent::Refused(from, "the host is at its limit of clients".to_owned()));
         };
         tokio::spawn(async move {
             match tokio::time::timeout(HANDSHAKE_TIMEOUT, handshake)
@@ -107,17 +103,17 @@ impl Door {
                 .unwrap_or_else(|late| Err(late.into()))
             {
                 Ok(client) => {
-                    let (feed, evicted) = audience.lock().join(from);
-                    tokio::select! { _ = client.serve(feed) => {}, _ = evicted => {} }
-                    audience.lock().sweep();
+                    let (subscription, evicted) = subscribers.lock().join(from);
+                    tokio::select! { _ = client.serve(subscription) => {}, _ = evicted => {} }
+                    subscribers.lock().remove_closed();
                 }
                 Err(cause) => {
                     // It may quote the client.
                     let cause = cause.to_string().replace(char::is_control, " ");
-                    audience.lock().note(HostEvent::Refused(from, cause));
+                    subscribers.lock().push_event(HostEvent::Refused(from, cause));
                 }
             }
-            drop(place);
+            drop(permit);
         });
     }
 }

@@ -1,27 +1,26 @@
 //! Publishing ACMI to live clients.
 
-mod audience;
 mod builder;
 mod client;
 mod listen;
 mod replay;
+mod subscribers;
 
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 use std::{fmt, io};
 
-use audience::Audience;
 pub use builder::HostBuilder;
+use subscribers::Subscribers;
 use sync_core::acmi::{self, Warning};
+use sync_sockets::IoThread;
 use sync_tls::Identity;
-use tokio::sync::oneshot;
 
 use crate::Fingerprint;
 
 /// How long `finish` gives clients to take the rest.
-const FAREWELL: Duration = Duration::from_secs(30);
+const FINISH_TIMEOUT: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_millis(10);
 
 /// A way for clients to connect.
@@ -54,19 +53,19 @@ impl fmt::Display for Transport {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum HostError {
-    /// As when the port is taken.
+    /// A listener cannot be opened, for example because its port is taken.
     #[error("cannot listen on {address}: {cause}")]
     #[non_exhaustive]
     Listen {
-        /// As it was given.
+        /// The address, as it was given.
         address: SocketAddr,
         /// What the system said.
         cause: io::Error,
     },
-    /// The certificate or its key, for this reason.
+    /// The certificate or its key cannot be used, for this reason.
     #[error("{0}")]
     Tls(String),
-    /// No source sends one so long.
+    /// The password is longer than any source sends.
     #[error("the password is longer than the limit of 1024 bytes")]
     LongPassword,
     /// Its thread could not start.
@@ -87,7 +86,7 @@ pub enum HostEvent {
     /// It fell [`max_queued_bytes`](HostBuilder::max_queued_bytes) behind.
     #[error("{0} is dropped, as it is too slow")]
     TooSlow(SocketAddr),
-    /// It was not let in, for this reason.
+    /// It was refused, for this reason.
     #[error("{0} is refused: {1}")]
     Refused(SocketAddr, String),
     /// A fault in what was published.
@@ -114,17 +113,17 @@ pub enum HostEvent {
 /// ```
 #[derive(Debug)]
 pub struct Host {
-    audience: Shared,
+    subscribers: Shared,
     addresses: Vec<(Transport, SocketAddr)>,
     identity: Identity,
-    thread: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
+    thread: Option<IoThread>,
 }
 
 #[derive(Clone, Debug)]
-struct Shared(Arc<Mutex<Audience>>);
+struct Shared(Arc<Mutex<Subscribers>>);
 
 impl Shared {
-    fn lock(&self) -> MutexGuard<'_, Audience> {
+    fn lock(&self) -> MutexGuard<'_, Subscribers> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -137,9 +136,9 @@ impl Host {
 
     /// Takes the next piece of an ACMI text, which begins with its header. It never waits for a client.
     pub fn publish(&self, text: &str) -> Result<(), acmi::Error> {
-        let mut audience = self.audience.lock();
-        let outcome = audience.transcript.feed(text.as_bytes());
-        audience.flush();
+        let mut subscribers = self.subscribers.lock();
+        let outcome = subscribers.transcript.feed(text.as_bytes());
+        subscribers.flush();
         outcome
     }
 
@@ -155,20 +154,20 @@ impl Host {
 
     /// How many clients follow it.
     pub fn client_count(&self) -> usize {
-        self.audience.lock().client_count()
+        self.subscribers.lock().client_count()
     }
 
     /// The next thing that happened. The oldest are forgotten if nobody asks.
     pub fn poll_event(&self) -> Option<HostEvent> {
-        self.audience.lock().poll_event()
+        self.subscribers.lock().poll_event()
     }
 
     /// Tells the clients that there is no more, and waits up to 30 s for them to take the rest.
     /// Dropping a host only cuts them off, and they reconnect.
     pub fn finish(self) {
-        self.audience.lock().end();
+        self.subscribers.lock().end();
         let began = Instant::now();
-        while self.client_count() > 0 && began.elapsed() < FAREWELL {
+        while self.client_count() > 0 && began.elapsed() < FINISH_TIMEOUT {
             std::thread::sleep(POLL);
         }
     }
@@ -176,10 +175,7 @@ impl Host {
 
 impl Drop for Host {
     fn drop(&mut self) {
-        // Waiting frees the ports for whoever comes next.
-        if let Some((stop, thread)) = self.thread.take() {
-            drop(stop);
-            _ = thread.join();
-        }
+        // This waits for the thread, so the ports are free for the next host.
+        self.thread = None;
     }
 }

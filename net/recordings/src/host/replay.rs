@@ -8,9 +8,9 @@ use sync_core::acmi::{Error, Record, Speed, Timeline};
 use super::Host;
 
 /// Frames that are due within this of each other go out together.
-const BATCH: Duration = Duration::from_millis(4);
-const MOST_BATCHED: usize = 4096;
-const ASK_EVERY: Duration = Duration::from_millis(50);
+const BATCH_WINDOW: Duration = Duration::from_millis(4);
+const MAX_BATCH_RECORDS: usize = 4096;
+const CANCEL_CHECK_INTERVAL: Duration = Duration::from_millis(50);
 
 impl Host {
     /// Publishes a recording at its own pace, and blocks until its end, or until `go_on` says no. That
@@ -21,33 +21,33 @@ impl Host {
         speed: Speed,
         mut go_on: impl FnMut() -> bool,
     ) -> Result<(), Error> {
-        self.audience.lock().transcript.expect_new_run();
+        self.subscribers.lock().transcript.expect_new_run();
         let (began, start) = (Instant::now(), timeline.start());
         let (mut batched, mut asked) = (0, began);
         let mut wait_until = |due: Duration| loop {
-            if asked.elapsed() >= ASK_EVERY {
+            if asked.elapsed() >= CANCEL_CHECK_INTERVAL {
                 asked = Instant::now();
                 if !go_on() {
                     return ControlFlow::Break(());
                 }
             }
             let Some(wait) = due.checked_sub(began.elapsed()) else { return ControlFlow::Continue(()) };
-            std::thread::sleep(wait.min(ASK_EVERY));
+            std::thread::sleep(wait.min(CANCEL_CHECK_INTERVAL));
         };
         let outcome = timeline.for_each_record(|record| {
             batched += 1;
             if let Record::Frame(at) = record {
                 let due = Duration::from_secs_f64((at - start).max(0.0) / 1000.0 / speed.get());
-                if due > began.elapsed() + BATCH || batched > MOST_BATCHED {
-                    self.audience.lock().flush();
+                if due > began.elapsed() + BATCH_WINDOW || batched > MAX_BATCH_RECORDS {
+                    self.subscribers.lock().flush();
                     batched = 0;
                     wait_until(due)?;
                 }
             }
-            self.audience.lock().transcript.push(&record);
+            self.subscribers.lock().transcript.push(&record);
             ControlFlow::Continue(())
         });
-        self.audience.lock().flush();
+        self.subscribers.lock().flush();
         outcome
     }
 }

@@ -1,12 +1,12 @@
-//! Making one connection over any transport, and reading from it.
+//! Opens one connection over any transport, and reads from it.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
 use futures_util::StreamExt;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use quinn::crypto::rustls::QuicClientConfig;
 use quinn::{ConnectionError, ReadError};
+use sync_sockets::{Duplex, ipv4_first, local_address_for};
 use sync_tls::Trust;
 use sync_tls::rustls::ClientConfig;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
@@ -18,7 +18,7 @@ use tokio_tungstenite::tungstenite::{self, ClientRequestBuilder, Message};
 
 use super::address::{Address, Scheme};
 use super::{Disconnect, SourceError};
-use crate::transport::{self, ALPN, Duplex, WRONG_PASSWORD};
+use crate::transport::{self, ALPN, WRONG_PASSWORD};
 
 const READ_BYTES: usize = 64 << 10;
 
@@ -36,7 +36,7 @@ enum Security {
     Quic(quinn::ClientConfig),
 }
 
-pub(super) enum Link {
+pub(super) enum Connection {
     Tcp(BufReader<TcpStream>),
     Web(Box<WebSocketStream<Box<dyn Duplex>>>),
     Quic(quinn::RecvStream),
@@ -60,19 +60,19 @@ impl Dialer {
         Ok(Self { address, password, security, hash: 0 })
     }
 
-    /// Changes to the other of Tacview's hashes. Returns whether the transport has such a thing.
+    /// Changes to the other of Tacview's hashes. Returns whether the transport uses a hash.
     pub fn swap_hash(&mut self) -> bool {
         self.hash ^= 1;
         self.address.scheme == Scheme::Tcp
     }
 
-    pub async fn dial(&self) -> Result<Link, Disconnect> {
+    pub async fn dial(&self) -> Result<Connection, Disconnect> {
         let Address { host, port, scheme, .. } = &self.address;
         if let Security::Quic(config) = &self.security {
             return self.dial_quic(config.clone()).await;
         }
         let stream = TcpStream::connect((host.as_str(), *port)).await.map_err(Disconnect::transport)?;
-        transport::tune(&stream).map_err(Disconnect::transport)?;
+        transport::configure_tcp(&stream).map_err(Disconnect::transport)?;
         match &self.security {
             Security::Tls(config) => {
                 let name = sync_tls::server_name(host).map_err(Disconnect::transport)?;
@@ -89,19 +89,19 @@ impl Dialer {
                 let greeting =
                     transport::greeting(Some(transport::password_hashes(&self.password)[self.hash]));
                 stream.write_all(greeting.as_bytes()).await.map_err(Disconnect::transport)?;
-                Ok(Link::Tcp(stream))
+                Ok(Connection::Tcp(stream))
             }
         }
     }
 
-    async fn upgrade(&self, stream: Box<dyn Duplex>) -> Result<Link, Disconnect> {
+    async fn upgrade(&self, stream: Box<dyn Duplex>) -> Result<Connection, Disconnect> {
         let mut request = ClientRequestBuilder::new(self.address.uri.clone());
         if !self.password.is_empty() {
             let password = utf8_percent_encode(&self.password, NON_ALPHANUMERIC);
             request = request.with_header("Authorization", format!("Bearer {password}"));
         }
         match tokio_tungstenite::client_async(request, stream).await {
-            Ok((socket, _)) => Ok(Link::Web(Box::new(socket))),
+            Ok((socket, _)) => Ok(Connection::Web(Box::new(socket))),
             Err(tungstenite::Error::Http(answer)) if answer.status() == StatusCode::UNAUTHORIZED => {
                 Err(Disconnect::WrongPassword)
             }
@@ -109,26 +109,20 @@ impl Dialer {
         }
     }
 
-    async fn dial_quic(&self, config: quinn::ClientConfig) -> Result<Link, Disconnect> {
+    async fn dial_quic(&self, config: quinn::ClientConfig) -> Result<Connection, Disconnect> {
         let Address { host, port, .. } = &self.address;
         let found = tokio::net::lookup_host((host.as_str(), *port)).await.map_err(Disconnect::transport)?;
-        let remote =
-            found.min_by_key(SocketAddr::is_ipv6).ok_or(Disconnect::transport("the name has no address"))?;
-        let local: IpAddr = match remote {
-            _ if remote.ip().is_loopback() => remote.ip(),
-            SocketAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
-            SocketAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
-        };
-        let endpoint = quinn::Endpoint::client((local, 0).into()).map_err(Disconnect::transport)?;
+        let remote = ipv4_first(found).pop_front().ok_or(Disconnect::transport("the name has no address"))?;
+        let endpoint = quinn::Endpoint::client(local_address_for(remote)).map_err(Disconnect::transport)?;
         let connecting = endpoint.connect_with(config, remote, host).map_err(Disconnect::transport)?;
         let (mut send, receive) = connecting.await.map_err(explain)?.open_bi().await.map_err(explain)?;
         send.write_all(self.password.as_bytes()).await.map_err(Disconnect::transport)?;
         send.finish().map_err(Disconnect::transport)?;
-        Ok(Link::Quic(receive))
+        Ok(Connection::Quic(receive))
     }
 }
 
-impl Link {
+impl Connection {
     /// Some bytes, or `None` at the end.
     pub async fn read(&mut self) -> Result<Option<Vec<u8>>, Disconnect> {
         match self {

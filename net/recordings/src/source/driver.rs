@@ -1,9 +1,11 @@
-//! Connecting, reading and connecting again.
+//! Connects, reads and reconnects.
 
+use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
+use sync_core::wire::internal::Backoff;
 use tokio::sync::Semaphore;
 
 use super::dial::Dialer;
@@ -11,10 +13,11 @@ use super::{Arrival, Disconnect, SourceEvent};
 use crate::transport::{END_LINE, HANDSHAKE_TIMEOUT};
 
 /// With this much unread, the socket is left to fill up.
-const MOST_QUEUED_BYTES: usize = 16 << 20;
+const MAX_QUEUED_BYTES: usize = 16 << 20;
 /// What an arrival costs beyond its bytes.
 const OVERHEAD_BYTES: usize = 64;
-const BACKOFF: (Duration, Duration) = (Duration::from_millis(100), Duration::from_secs(3));
+const FIRST_DELAY_MS: f64 = 100.0;
+const MAX_DELAY_MS: f64 = 3000.0;
 
 enum Attempt {
     Failed(Disconnect),
@@ -24,11 +27,12 @@ enum Attempt {
 }
 
 pub(super) async fn run(mut dialer: Dialer, arrivals: Sender<Arrival>) {
-    let room = Arc::new(Semaphore::new(MOST_QUEUED_BYTES));
-    let (mut backoff, mut told, mut silences) = (BACKOFF.0, None, 0_u32);
+    let queue_space = Arc::new(Semaphore::new(MAX_QUEUED_BYTES));
+    let mut backoff = Backoff::new(FIRST_DELAY_MS, MAX_DELAY_MS, RandomState::new().hash_one(()));
+    let (mut reported, mut silences) = (None, 0_u32);
     loop {
         let began = Instant::now();
-        let cause = match attempt(&dialer, &arrivals, &room).await {
+        let cause = match attempt(&dialer, &arrivals, &queue_space).await {
             Attempt::Silent if dialer.swap_hash() => {
                 silences += 1;
                 if silences % 2 == 1 {
@@ -39,27 +43,25 @@ pub(super) async fn run(mut dialer: Dialer, arrivals: Sender<Arrival>) {
             Attempt::Silent => Disconnect::transport("the host closed the connection"),
             Attempt::Failed(cause) => cause,
             Attempt::Lost(cause) => {
-                (told, silences) = (None, 0);
-                // A host that drops us at once must not be hammered.
-                backoff = if began.elapsed() > BACKOFF.1 { BACKOFF.0 } else { backoff };
+                (reported, silences) = (None, 0);
+                backoff.connection_lasted(began.elapsed().as_secs_f64() * 1000.0);
                 cause
             }
         };
-        if told.replace(cause.clone()).as_ref() != Some(&cause) {
+        if reported.replace(cause.clone()).as_ref() != Some(&cause) {
             _ = arrivals.send(Arrival::Event(SourceEvent::Disconnected(cause)));
         }
-        tokio::time::sleep(backoff).await;
-        backoff = BACKOFF.1.min(backoff * 3 / 2);
+        tokio::time::sleep(Duration::from_secs_f64(backoff.next_delay() / 1000.0)).await;
     }
 }
 
-async fn attempt(dialer: &Dialer, arrivals: &Sender<Arrival>, room: &Arc<Semaphore>) -> Attempt {
-    let mut link = match tokio::time::timeout(HANDSHAKE_TIMEOUT, dialer.dial()).await {
-        Ok(Ok(link)) => link,
+async fn attempt(dialer: &Dialer, arrivals: &Sender<Arrival>, queue_space: &Arc<Semaphore>) -> Attempt {
+    let mut connection = match tokio::time::timeout(HANDSHAKE_TIMEOUT, dialer.dial()).await {
+        Ok(Ok(connection)) => connection,
         Ok(Err(cause)) => return Attempt::Failed(cause),
         Err(_) => return Attempt::Failed(Disconnect::transport("the host does not answer")),
     };
-    let mut next = match link.read().await {
+    let mut next = match connection.read().await {
         Ok(None) => return Attempt::Silent,
         Err(cause) => return Attempt::Failed(cause),
         first => first,
@@ -70,11 +72,11 @@ async fn attempt(dialer: &Dialer, arrivals: &Sender<Arrival>, room: &Arc<Semapho
         let (at, kept) = (Instant::now(), END_LINE.len() + 1);
         tail.extend(&bytes[bytes.len().saturating_sub(kept)..]);
         tail.drain(..tail.len().saturating_sub(kept));
-        let cost = (bytes.len() + OVERHEAD_BYTES).min(MOST_QUEUED_BYTES) as u32;
-        if let Ok(permit) = room.clone().acquire_many_owned(cost).await {
+        let cost = (bytes.len() + OVERHEAD_BYTES).min(MAX_QUEUED_BYTES) as u32;
+        if let Ok(permit) = queue_space.clone().acquire_many_owned(cost).await {
             _ = arrivals.send(Arrival::Bytes(bytes, at, permit));
         }
-        next = link.read().await;
+        next = connection.read().await;
     }
     Attempt::Lost(match next {
         _ if tail.strip_prefix(b"\n") == Some(END_LINE.as_bytes()) => Disconnect::Ended,

@@ -7,13 +7,13 @@ use std::io;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum SourceError {
-    /// The URL, for this reason.
+    /// The URL cannot be used, for this reason.
     #[error("the URL cannot be used: {0}")]
     Url(String),
-    /// No host takes one so long.
+    /// The password is longer than any host accepts.
     #[error("the password is longer than the limit of 1024 bytes")]
     LongPassword,
-    /// As when the system has no root certificates.
+    /// TLS cannot be set up, for example because the system has no root certificates.
     #[error("TLS cannot be set up: {0}")]
     Tls(String),
     /// Its thread could not start.
@@ -27,7 +27,8 @@ pub enum SourceError {
 pub enum SourceEvent {
     /// The host has taken the password, and data follows.
     Connected,
-    /// A connection has ended, or could not be made. It tries again, and does not repeat the same news.
+    /// A connection has ended, or could not be made. It tries again, and does not report the same cause
+    /// twice in a row.
     Disconnected(Disconnect),
 }
 
@@ -44,7 +45,7 @@ pub enum Disconnect {
     /// It has no chain to the system's roots, or not the fingerprint that was given.
     #[error("the host's certificate is not trusted: check the fingerprint, or give one if it is self-signed")]
     Untrusted,
-    /// Anything else, in words.
+    /// Any other failure, as text.
     #[error("{0}")]
     Transport(String),
 }

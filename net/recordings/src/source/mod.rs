@@ -18,10 +18,10 @@ use sync_core::acmi::Live;
 use sync_tls::{Fingerprint, Trust};
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
-use crate::transport::MOST_PASSWORD_BYTES;
+use crate::transport::MAX_PASSWORD_BYTES;
 
 /// An owner that never asks for them loses the oldest.
-const MOST_EVENTS: usize = 64;
+const MAX_EVENTS: usize = 64;
 
 pub(crate) enum Arrival {
     /// Its permit holds its place in the queue's budget of bytes.
@@ -80,7 +80,7 @@ impl SourceBuilder {
             (Some(fingerprint), Trust::SystemRoots, _) => Trust::Pinned(fingerprint),
             (_, trust, _) => trust,
         };
-        if self.password.len() > MOST_PASSWORD_BYTES {
+        if self.password.len() > MAX_PASSWORD_BYTES {
             return Err(SourceError::LongPassword);
         }
         let dialer = Dialer::new(address, self.password, trust)?;
@@ -120,7 +120,7 @@ impl Source {
                     if event == SourceEvent::Connected {
                         live.reconnected();
                     }
-                    if self.events.len() >= MOST_EVENTS {
+                    if self.events.len() >= MAX_EVENTS {
                         self.events.pop_front();
                     }
                     self.events.push_back(event);

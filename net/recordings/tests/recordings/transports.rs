@@ -207,6 +207,11 @@ fn garbage_and_a_foreign_page_are_refused_and_the_host_goes_on() {
         assert!(matches!(until("the refusal", || host.poll_event()), HostEvent::Refused(..)));
         assert_eq!(Viewer::of(source_of(&host)).next_event(), SourceEvent::Connected);
     }
+    // A page that the relay takes for a local one is local here too.
+    let host = Host::builder().listen(Transport::Ws, any_port()).start().unwrap();
+    let mut stream = TcpStream::connect(host.addresses()[0].1).unwrap();
+    stream.write_all(upgrade("http://game.localhost:5173").as_bytes()).unwrap();
+    assert!(matches!(until("the join", || host.poll_event()), HostEvent::Joined(_)));
 }
 
 #[test]

@@ -14,13 +14,13 @@ use super::ClientId;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant describes its fields")]
 pub enum HubEvent {
-    /// The connection `client` was let into `room` as the player `id`.
+    /// The connection `client` joined `room` as the player `id`.
     #[non_exhaustive]
     Joined { client: ClientId, id: String, room: String, t: DataTime },
     /// A player is gone. Their other entities were removed just before.
     #[non_exhaustive]
     Left { client: ClientId, id: String, room: String, t: DataTime },
-    /// A client or the server made an entity that is not a player.
+    /// A client or the server spawned an entity that is not a player.
     #[non_exhaustive]
     Spawned { id: String, room: String, t: DataTime },
     /// Such an entity is gone.
@@ -31,7 +31,7 @@ pub enum HubEvent {
     #[non_exhaustive]
     Moved { id: String, room: String, movement: Movement, t: DataTime },
     /// A client that is [moved by the server](crate::Admission::moved_by_server) sent this movement,
-    /// whose offset 0 is at `t`. Nobody else has heard of it.
+    /// whose offset 0 is at `t`. It was not forwarded.
     #[non_exhaustive]
     Reported { id: String, room: String, movement: Movement, t: DataTime },
     /// A client sent a game message, to anyone, from its entity `id`. `t` is the message's own time if it

@@ -200,7 +200,7 @@ impl Room {
         self.activity = Activity::Active;
     }
 
-    /// `except` is the entity's owner, if they are to be left out even though the server moves it.
+    /// An owner does not watch their own entity unless the server moves it. `except` leaves them out even then.
     fn write_to_watchers(
         &mut self,
         key: EntityKey,

@@ -1,25 +1,25 @@
-//! Choosing a relay's listeners, certificate and hooks, and starting it.
+//! Configures a relay's listeners, certificate and hooks, and starts it.
 
-use std::net::SocketAddr;
+use std::net::{SocketAddr, UdpSocket};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{fmt, io, thread};
+use std::{fmt, io};
 
+use sync_sockets::{IoThread, Listener, Origins, listen_quic};
 use sync_tls::Identity;
-use tokio::net::TcpListener;
-use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 
-use super::link::FAREWELL;
-use super::origins::Origins;
+use super::connection::CLOSE_TIMEOUT;
 use super::shared::Shared;
-use super::websocket::{Plain, WebSockets};
-use super::{Relay, endpoint, monitor, quic, sockets};
+use super::websocket::{PlainWebSocket, WebSockets};
+use super::{Relay, endpoint, monitor, quic};
 use crate::{Hooks, RelayConfig};
 
-/// Long enough for the packets that close the last connections to go out.
+/// This is long enough for the packets that close the last connections to go out.
 const LAST_PACKETS: Duration = Duration::from_millis(20);
+/// A UDP port that the system picks may be taken for TCP, so this many are tried.
+const PORT_ATTEMPTS: usize = 16;
 
 /// Why a relay could not start.
 #[derive(Debug, thiserror::Error)]
@@ -46,7 +46,7 @@ enum Certificate {
     Pem { chain: Vec<u8>, key: Vec<u8> },
 }
 
-/// A relay that is yet to start.
+/// A relay that has not started yet.
 #[must_use]
 pub struct RelayBuilder {
     address: SocketAddr,
@@ -54,7 +54,7 @@ pub struct RelayBuilder {
     hooks: Hooks,
     certificate: Certificate,
     websocket: Option<SocketAddr>,
-    plain: Plain,
+    plain: PlainWebSocket,
     origins: Vec<String>,
     metrics: Option<SocketAddr>,
 }
@@ -67,7 +67,7 @@ impl RelayBuilder {
             hooks: Hooks::default(),
             certificate: Certificate::Generated,
             websocket: None,
-            plain: Plain::FromLoopback,
+            plain: PlainWebSocket::FromLoopback,
             origins: Vec::new(),
             metrics: None,
         }
@@ -78,7 +78,7 @@ impl RelayBuilder {
         Self { config, ..self }
     }
 
-    /// Who may join, and which moves count.
+    /// Who may join, and which moves are accepted.
     pub fn hooks(self, hooks: Hooks) -> Self {
         Self { hooks, ..self }
     }
@@ -102,12 +102,15 @@ impl RelayBuilder {
 
     /// Takes `ws://` from anywhere, for a relay behind a proxy that ends TLS.
     pub fn plain_websocket(self, is_allowed: bool) -> Self {
-        Self { plain: if is_allowed { Plain::FromAnywhere } else { Plain::FromLoopback }, ..self }
+        Self {
+            plain: if is_allowed { PlainWebSocket::FromAnywhere } else { PlainWebSocket::FromLoopback },
+            ..self
+        }
     }
 
     /// The pages that may connect, such as `https://game.example`, `https://*.game.example`, or `*` for
     /// any. By default, those served from loopback. A client that is not a browser sends no `Origin`,
-    /// and is not held to this.
+    /// and is not checked.
     pub fn origins<T: Into<String>>(self, origins: impl IntoIterator<Item = T>) -> Self {
         Self { origins: origins.into_iter().map(Into::into).collect(), ..self }
     }
@@ -128,41 +131,49 @@ impl RelayBuilder {
         let identity = identity.map_err(tls_error)?;
         let server = endpoint::server_config(&identity).map_err(tls_error)?;
         let websockets = WebSockets::new(&identity, self.plain).map_err(tls_error)?;
-        let (udp, websocket) = sockets::bind_game(self.address, self.websocket)?;
-        let metrics = self.metrics.map(sockets::bind_tcp).transpose()?;
 
-        let address = udp.local_addr().map_err(StartError::Thread)?;
-        let [websocket_address, metrics_address] =
-            [&websocket, &metrics].map(|listener| listener.as_ref()?.local_addr().ok());
-        let runtime =
-            tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(StartError::Thread)?;
-        let inside = runtime.enter();
-        let endpoint = endpoint::listen(udp, server).map_err(StartError::Thread)?;
-        let shared = Arc::new(Shared::new(self.config, self.hooks, identity, origins));
-        let adopt =
-            |listener: Option<_>| listener.map(TcpListener::from_std).transpose().map_err(StartError::Thread);
-        if let Some(listener) = adopt(websocket)? {
-            tokio::spawn(websockets.listen(listener, shared.clone()));
-        }
-        if let Some(listener) = adopt(metrics)? {
-            tokio::spawn(monitor::listen(listener, shared.clone()));
-        }
-        tokio::spawn(quic::listen(endpoint.clone(), shared.clone()));
-        tokio::spawn(shared.clone().keep_time());
+        let thread = IoThread::start("sync-relay").map_err(StartError::Thread)?;
+        let inside = thread.runtime().enter();
+        let attempts = if self.address.port() == 0 { PORT_ATTEMPTS } else { 1 };
+        let (udp, address, websocket) =
+            (1..attempts).fold(self.bind(), |bound, _| bound.or_else(|_| self.bind()))?;
+        let metrics = self.metrics.map(bind_tcp).transpose()?;
+        let endpoint = listen_quic(udp, server).map_err(StartError::Thread)?;
         drop(inside);
 
-        let (stop, stopped) = oneshot::channel();
-        let serve = serve_until(stopped, endpoint, shared.clone());
-        let thread = thread::Builder::new().name("sync-relay".into()).spawn(move || runtime.block_on(serve));
-        let running = Some((stop, thread.map_err(StartError::Thread)?));
-        Ok(Relay { address, websocket_address, metrics_address, shared, running })
+        let [websocket_address, metrics_address] =
+            [&websocket, &metrics].map(|listener| listener.as_ref().map(Listener::address));
+        let shared = Arc::new(Shared::new(self.config, self.hooks, identity, origins));
+        let runtime = thread.runtime();
+        if let Some(listener) = websocket {
+            runtime.spawn(websockets.listen(listener, shared.clone()));
+        }
+        if let Some(listener) = metrics {
+            runtime.spawn(monitor::listen(listener, shared.clone()));
+        }
+        runtime.spawn(quic::listen(endpoint.clone(), shared.clone()));
+        runtime.spawn(shared.clone().run_timer());
+        thread.on_drop(shut_down(endpoint, shared.clone()));
+        Ok(Relay { address, websocket_address, metrics_address, shared, thread: Some(thread) })
+    }
+
+    /// The UDP socket with its address, and the WebSocket listener.
+    fn bind(&self) -> Result<(UdpSocket, SocketAddr, Option<Listener>), StartError> {
+        let failed = |source| StartError::Listen { address: self.address, source };
+        let udp = UdpSocket::bind(self.address).map_err(failed)?;
+        let bound = udp.local_addr().map_err(failed)?;
+        let tcp = self.websocket.map(|wanted| bind_tcp(if wanted == self.address { bound } else { wanted }));
+        Ok((udp, bound, tcp.transpose()?))
     }
 }
 
-async fn serve_until(stopped: oneshot::Receiver<()>, endpoint: quinn::Endpoint, shared: Arc<Shared>) {
-    _ = stopped.await;
+fn bind_tcp(address: SocketAddr) -> Result<Listener, StartError> {
+    Listener::bind(address).map_err(|source| StartError::Listen { address, source })
+}
+
+async fn shut_down(endpoint: quinn::Endpoint, shared: Arc<Shared>) {
     tracing::info!("stopping");
-    _ = timeout(FAREWELL + FAREWELL / 2, shared.stop()).await;
+    _ = timeout(CLOSE_TIMEOUT + CLOSE_TIMEOUT / 2, shared.stop()).await;
     endpoint.close(0_u8.into(), b"");
     sleep(LAST_PACKETS).await;
 }

@@ -1,4 +1,4 @@
-//! Congestion control that a lossy radio does not starve.
+//! Cubic congestion control with a minimum window, for lossy wireless links.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use quinn_proto::RttEstimator;
 /// Cubic takes every loss for congestion, and at a few percent shrinks to two packets a round
 /// trip. A room of 60 needs more than that, and its positions would queue for seconds. This much
 /// carries 250 players over a round trip of 400 ms, and is under three times QUIC's first window.
-const LEAST_WINDOW_BYTES: u64 = 32 * 1024;
+const MIN_WINDOW_BYTES: u64 = 32 * 1024;
 
 pub(super) struct FlooredCubic;
 
@@ -24,7 +24,7 @@ struct Floored(Box<dyn Controller>);
 
 impl Controller for Floored {
     fn window(&self) -> u64 {
-        self.0.window().max(LEAST_WINDOW_BYTES)
+        self.0.window().max(MIN_WINDOW_BYTES)
     }
 
     fn on_sent(&mut self, now: Instant, bytes: u64, last_packet: u64) {

@@ -1,38 +1,42 @@
-//! Connections that are not yet the hub's to count or to time.
+//! Limits the number and the duration of handshakes, which the hub does not see.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use sync_sockets::Listener;
+use tokio::net::TcpStream;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
-/// For each listener. More are turned away, and their clients try again.
-const MOST_HANDSHAKES: usize = 2048;
+/// Each listener takes this many at once. More are refused, and their clients try again.
+const MAX_HANDSHAKES: usize = 2048;
 
-/// Any cause will do, since it is only logged.
+/// It is only logged, so any error will do.
 pub(super) type Failure = Box<dyn std::error::Error + Send + Sync>;
 
-#[derive(Debug, Default)]
-pub(super) struct Handshakes(Arc<AtomicUsize>);
+pub(super) struct Handshakes(Arc<Semaphore>);
 
 impl Handshakes {
+    pub fn new() -> Self {
+        Self(Arc::new(Semaphore::new(MAX_HANDSHAKES)))
+    }
+
     pub fn count(&self) -> usize {
-        self.0.load(Ordering::Relaxed)
+        MAX_HANDSHAKES - self.0.available_permits()
     }
 
     pub fn begin(&self) -> Option<Handshake> {
-        (self.count() < MOST_HANDSHAKES).then(|| {
-            self.0.fetch_add(1, Ordering::Relaxed);
-            Handshake(self.0.clone())
-        })
+        self.0.clone().try_acquire_owned().ok().map(|_permit| Handshake { _permit })
     }
 }
 
-#[derive(Debug)]
-pub(super) struct Handshake(Arc<AtomicUsize>);
+pub(super) struct Handshake {
+    _permit: OwnedSemaphorePermit,
+}
 
 impl Handshake {
-    /// The steps are boxed, or their state would stay in the connection's task for all its life.
+    /// The steps are boxed, or their state would stay in the connection's task for as long as that runs.
     pub async fn finish<T, F>(self, limit: Duration, steps: impl FnOnce() -> F) -> Option<T>
     where
         F: Future<Output = Result<T, Failure>>,
@@ -42,8 +46,16 @@ impl Handshake {
     }
 }
 
-impl Drop for Handshake {
-    fn drop(&mut self) {
-        self.0.fetch_sub(1, Ordering::Relaxed);
+/// Spawns `serve` for each connection that is within the limit.
+pub(super) async fn accept_tcp<F>(listener: Listener, serve: impl Fn(TcpStream, SocketAddr, Handshake) -> F)
+where
+    F: Future<Output = ()> + Send + 'static,
+{
+    let handshakes = Handshakes::new();
+    loop {
+        let (stream, address) = listener.accept().await;
+        if let Some(handshake) = handshakes.begin() {
+            tokio::spawn(serve(stream, address, handshake));
+        }
     }
 }

@@ -2,27 +2,24 @@
 
 mod builder;
 mod congestion;
+mod connection;
 mod endpoint;
-mod feed;
+mod event_queue;
 mod handshakes;
-mod link;
 mod monitor;
-mod origins;
 mod quic;
 mod shared;
-mod sockets;
 mod websocket;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::thread::JoinHandle;
 use std::time::Duration;
 
 pub use builder::{RelayBuilder, StartError};
 use shared::Shared;
 use sync_core::wire::{Fingerprint, GameMessage};
 use sync_core::{DataTime, LocalTime, Movement, Pose};
-use tokio::sync::oneshot;
+use sync_sockets::IoThread;
 
 use crate::{HubEvent, PublishError, RelayConfig, RelayStats};
 
@@ -33,7 +30,7 @@ pub struct Relay {
     websocket_address: Option<SocketAddr>,
     metrics_address: Option<SocketAddr>,
     shared: Arc<Shared>,
-    running: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
+    thread: Option<IoThread>,
 }
 
 impl Relay {
@@ -43,7 +40,7 @@ impl Relay {
         Self::builder(address).config(config).start()
     }
 
-    /// The same, with a say in the certificate, the hooks and the other listeners.
+    /// The same, with a choice of the certificate, the hooks and the other listeners.
     pub fn builder(address: SocketAddr) -> RelayBuilder {
         RelayBuilder::new(address)
     }
@@ -88,10 +85,10 @@ impl Relay {
 
     /// The same, waiting up to `timeout` for one.
     pub fn wait_event(&self, timeout: Duration) -> Option<HubEvent> {
-        self.shared.feed.take(timeout)
+        self.shared.events.take(timeout)
     }
 
-    /// How many there are of everything, and how much has happened.
+    /// The present numbers of connections, rooms and entities, and the counters since the start.
     pub fn stats(&self) -> RelayStats {
         self.shared.stats()
     }
@@ -116,7 +113,7 @@ impl Relay {
         self.shared.change_hub(|hub, now| hub.send_message(room, message, now))
     }
 
-    /// Throws a player out. See [`Hub::kick`](crate::Hub::kick).
+    /// Disconnects a player. See [`Hub::kick`](crate::Hub::kick).
     pub fn kick(&self, room: &str, player: &str, detail: &str) -> Result<(), PublishError> {
         self.shared.change_hub(|hub, now| hub.kick(room, player, detail, now))
     }
@@ -129,11 +126,7 @@ impl Relay {
     /// Tells the clients, waits up to 2 s for them to hear, and closes the sockets. The last events,
     /// which say that everyone left, can still be polled.
     pub fn stop(&mut self) {
-        if let Some((stop, thread)) = self.running.take() {
-            drop(stop);
-            // A panic on that thread has been printed already.
-            _ = thread.join();
-        }
+        self.thread = None;
     }
 }
 

@@ -9,17 +9,17 @@ use sync_core::wire::internal::ALPN;
 use web_transport_quinn::http::{StatusCode, header};
 use web_transport_quinn::{RecvStream, Request, SendStream, Session};
 
+use super::connection::{CLOSE_TIMEOUT, ConnectionHandle, Outgoing};
 use super::handshakes::{Failure, Handshake, Handshakes};
-use super::link::{FAREWELL, Link, Outgoing};
-use super::shared::{Port, Shared};
+use super::shared::{HubHandle, Shared};
 
-/// With more handshakes than this under way, a client must first show that its address is its own.
-const TRUSTING_HANDSHAKES: usize = 256;
+/// With more handshakes than this under way, a client must first prove its address with a QUIC retry.
+const RETRY_THRESHOLD: usize = 256;
 
 pub(super) async fn listen(endpoint: Endpoint, shared: Arc<Shared>) {
-    let handshakes = Handshakes::default();
+    let handshakes = Handshakes::new();
     while let Some(incoming) = endpoint.accept().await {
-        if handshakes.count() >= TRUSTING_HANDSHAKES && !incoming.remote_address_validated() {
+        if handshakes.count() >= RETRY_THRESHOLD && !incoming.remote_address_validated() {
             _ = incoming.retry();
         } else if let Some(handshake) = handshakes.begin() {
             tokio::spawn(serve(Box::new(incoming), handshake, shared.clone()));
@@ -35,17 +35,17 @@ async fn serve(incoming: Box<quinn::Incoming>, handshake: Handshake, shared: Arc
     // Dropping `receive` sends STOP_SENDING. Firefox then discards what it has not read, with the close
     // frame in it, so `receive` must live until the connection is closed.
     let Some((session, send, mut receive)) = opened else { return };
-    let (link, outgoing, release) = Link::new(Some(session.clone()));
-    let port = shared.attach(link, address);
+    let (handle, outgoing, close_signal) = ConnectionHandle::new(Some(session.clone()));
+    let hub = shared.attach(handle, address);
     let reading = async {
-        read(&session, &mut receive, &port).await;
-        port.disconnect();
+        read(&session, &mut receive, &hub).await;
+        hub.disconnect();
     };
     let reason = tokio::select! {
-        reason = release.after(reading) => reason,
+        reason = close_signal.after(reading) => reason,
         _ = write(&session, send, outgoing) => None,
     };
-    // One who does not read the stream learns the reason from this.
+    // A client that does not read the stream learns the reason from the close code.
     let (code, detail) = reason.map_or((0, String::new()), |(refusal, detail)| (refusal as u32, detail));
     session.close(code, detail.as_bytes());
     // Dropping the session now would end HTTP/3's control streams, and a browser would never get the code.
@@ -57,8 +57,11 @@ async fn open(
     shared: &Shared,
 ) -> Result<(Session, SendStream, RecvStream), Failure> {
     let connection = incoming.await?;
-    let session =
-        if is_raw(&connection) { Session::raw(connection) } else { open_web(connection, shared).await? };
+    let session = if is_raw(&connection) {
+        Session::raw(connection)
+    } else {
+        open_web_transport(connection, shared).await?
+    };
     let (send, receive) = session.accept_bi().await?;
     Ok((session, send, receive))
 }
@@ -68,17 +71,17 @@ fn is_raw(connection: &Connection) -> bool {
     handshake.is_some_and(|handshake| handshake.protocol.as_deref() == Some(ALPN))
 }
 
-async fn open_web(connection: Connection, shared: &Shared) -> Result<Session, Failure> {
+async fn open_web_transport(connection: Connection, shared: &Shared) -> Result<Session, Failure> {
     let request = Request::accept(connection.clone()).await?;
-    if shared.origins.admit(request.headers.get_all(header::ORIGIN).iter().map(|origin| origin.as_bytes())) {
+    if shared.origins.allow(request.headers.get_all(header::ORIGIN)) {
         return Ok(request.ok().await?);
     }
     request.reject(StatusCode::FORBIDDEN).await?;
-    _ = tokio::time::timeout(FAREWELL, connection.closed()).await;
+    _ = tokio::time::timeout(CLOSE_TIMEOUT, connection.closed()).await;
     Err("its origin is not allowed".into())
 }
 
-/// Until the link is closed and the client has closed too, or the connection dies.
+/// Runs until the hub has closed the connection and the client has closed too, or the connection dies.
 async fn write(session: &Session, mut send: SendStream, mut outgoing: Outgoing) -> Option<()> {
     while let Some(bytes) = outgoing.next().await {
         send.write_chunk(bytes.into()).await.ok()?;
@@ -88,14 +91,14 @@ async fn write(session: &Session, mut send: SendStream, mut outgoing: Outgoing) 
     Some(())
 }
 
-/// Until the client ends its stream, which is how it leaves, or the connection dies.
-async fn read(session: &Session, receive: &mut RecvStream, port: &Port<'_>) -> Option<()> {
+/// Runs until the client ends its stream, which is how it leaves, or the connection dies.
+async fn read(session: &Session, receive: &mut RecvStream, hub: &HubHandle<'_>) -> Option<()> {
     loop {
-        // After a stall, a last word on the stream would make the datagrams before it stale.
+        // Datagrams go first. After a stall, a movement resent on the stream would make them stale.
         tokio::select! {
             biased;
-            Ok(datagram) = session.read_datagram() => port.receive(Incoming::Datagram(&datagram)),
-            chunk = receive.read_chunk(usize::MAX, true) => port.receive(Incoming::Stream(&chunk.ok()??.bytes)),
+            Ok(datagram) = session.read_datagram() => hub.receive(Incoming::Datagram(&datagram)),
+            chunk = receive.read_chunk(usize::MAX, true) => hub.receive(Incoming::Stream(&chunk.ok()??.bytes)),
         }
         tokio::task::coop::consume_budget().await;
     }

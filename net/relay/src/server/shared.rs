@@ -8,13 +8,13 @@ use std::time::Duration;
 
 use sync_core::LocalTime;
 use sync_core::wire::{Incoming, Refusal, Transmit};
+use sync_sockets::Origins;
 use sync_tls::Identity;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep_until};
 
-use super::feed::Feed;
-use super::link::Link;
-use super::origins::Origins;
+use super::connection::ConnectionHandle;
+use super::event_queue::EventQueue;
 use crate::{ClientId, Hooks, Hub, HubEvent, RelayConfig, RelayStats};
 
 /// A server publishes its entities one call at a time. Waiting this long puts them in one batch, where sending
@@ -29,20 +29,20 @@ pub(super) enum Phase {
 
 struct Core {
     hub: Hub,
-    links: HashMap<ClientId, Link>,
+    connections: HashMap<ClientId, ConnectionHandle>,
     /// When the timer is set for.
-    alarm: Option<LocalTime>,
+    wake_at: Option<LocalTime>,
 }
 
 pub(super) struct Shared {
     core: Mutex<Core>,
     started: Instant,
-    alarm_moved: Notify,
+    timer_changed: Notify,
     /// Each connection's task holds a receiver, so that a stop can wait for the last.
     phase: watch::Sender<Phase>,
     max_unread_bytes: usize,
     pub handshake_timeout: Duration,
-    pub feed: Feed,
+    pub events: EventQueue,
     pub identity: Identity,
     pub origins: Origins,
 }
@@ -51,17 +51,17 @@ impl Shared {
     pub fn new(config: RelayConfig, hooks: Hooks, identity: Identity, origins: Origins) -> Self {
         Self {
             started: Instant::now(),
-            alarm_moved: Notify::new(),
+            timer_changed: Notify::new(),
             phase: watch::Sender::new(Phase::Serving),
             max_unread_bytes: config.max_unread_bytes as usize,
             handshake_timeout: Duration::from_secs_f64(config.handshake_timeout_ms / 1000.0),
-            feed: Feed::default(),
+            events: EventQueue::default(),
             identity,
             origins,
             core: Mutex::new(Core {
                 hub: Hub::with_hooks(config, hooks),
-                links: HashMap::new(),
-                alarm: None,
+                connections: HashMap::new(),
+                wake_at: None,
             }),
         }
     }
@@ -75,7 +75,7 @@ impl Shared {
     }
 
     pub fn stats(&self) -> RelayStats {
-        RelayStats { dropped_events: self.feed.dropped(), ..self.read_hub(|hub, _| hub.stats()) }
+        RelayStats { dropped_events: self.events.dropped(), ..self.read_hub(|hub, _| hub.stats()) }
     }
 
     fn lock(&self) -> MutexGuard<'_, Core> {
@@ -90,10 +90,10 @@ impl Shared {
     pub fn change_hub<T>(&self, call: impl FnOnce(&mut Hub, LocalTime) -> T) -> T {
         let (core, now) = (&mut *self.lock(), self.now());
         let result = call(&mut core.hub, now);
-        self.pass_on_events(core);
-        if core.alarm.is_none_or(|at| at > now + PUBLISH_DELAY_MS) {
-            core.alarm = Some(now + PUBLISH_DELAY_MS);
-            self.alarm_moved.notify_one();
+        self.queue_events(core);
+        if core.wake_at.is_none_or(|at| at > now + PUBLISH_DELAY_MS) {
+            core.wake_at = Some(now + PUBLISH_DELAY_MS);
+            self.timer_changed.notify_one();
         }
         result
     }
@@ -108,22 +108,22 @@ impl Shared {
         let now = self.now();
         let result = call(core, now);
         while let Some((client, transmit)) = core.hub.poll_transmit(now) {
-            self.carry_out(core, client, transmit, now);
+            self.transmit(core, client, transmit, now);
         }
-        self.pass_on_events(core);
-        let alarm = core.hub.poll_timeout();
-        if std::mem::replace(&mut core.alarm, alarm) != alarm {
-            self.alarm_moved.notify_one();
+        self.queue_events(core);
+        let wake_at = core.hub.poll_timeout();
+        if std::mem::replace(&mut core.wake_at, wake_at) != wake_at {
+            self.timer_changed.notify_one();
         }
         result
     }
 
-    fn carry_out(&self, core: &mut Core, client: ClientId, transmit: Transmit, now: LocalTime) {
-        let Some(link) = core.links.get_mut(&client) else { return };
+    fn transmit(&self, core: &mut Core, client: ClientId, transmit: Transmit, now: LocalTime) {
+        let Some(handle) = core.connections.get_mut(&client) else { return };
         match transmit {
-            Transmit::Datagram(bytes) => link.send_datagram(bytes),
+            Transmit::Datagram(bytes) => handle.send_datagram(bytes),
             Transmit::Stream(bytes) => {
-                let keeps_up = link.write(bytes, self.max_unread_bytes, now);
+                let keeps_up = handle.write(bytes, self.max_unread_bytes, now);
                 if !keeps_up {
                     core.hub.refuse(
                         client,
@@ -134,50 +134,50 @@ impl Shared {
                 }
             }
             Transmit::Close => {
-                self.pass_on_events(core);
-                if let Some(link) = core.links.remove(&client) {
-                    link.close();
+                self.queue_events(core);
+                if let Some(handle) = core.connections.remove(&client) {
+                    handle.close();
                 }
             }
             _ => {}
         }
     }
 
-    fn pass_on_events(&self, core: &mut Core) {
+    fn queue_events(&self, core: &mut Core) {
         while let Some(event) = core.hub.poll_event() {
             if let HubEvent::Refused { client, refusal, detail, .. } = &event
-                && let Some(link) = core.links.get_mut(client)
+                && let Some(handle) = core.connections.get_mut(client)
             {
-                link.reason = Some((*refusal, detail.clone()));
+                handle.reason = Some((*refusal, detail.clone()));
             }
-            self.feed.push(event);
+            self.events.push(event);
         }
     }
 
-    /// Wakes the hub whenever it asks to be.
-    pub async fn keep_time(self: Arc<Self>) {
+    /// Polls the hub whenever its timeout expires.
+    pub async fn run_timer(self: Arc<Self>) {
         loop {
-            let alarm = self.lock().alarm;
-            let wake = alarm.map(|at| self.started + Duration::from_secs_f64(at.as_millis() / 1000.0));
+            let wake_at = self.lock().wake_at;
+            let wake = wake_at.map(|at| self.started + Duration::from_secs_f64(at.as_millis() / 1000.0));
             tokio::select! {
-                () = self.alarm_moved.notified() => {}
+                () = self.timer_changed.notified() => {}
                 () = sleep_until(wake.unwrap_or(self.started)), if wake.is_some() => self.with_hub(|_, _| ()),
             }
         }
     }
 
     /// Gives the hub a connection.
-    pub fn attach(&self, link: Link, address: SocketAddr) -> Port<'_> {
+    pub fn attach(&self, handle: ConnectionHandle, address: SocketAddr) -> HubHandle<'_> {
         let client = self.with_core(|core, now| {
             let client = core.hub.connect(Some(address), now);
-            core.hub.limit_datagram_size(client, link.max_datagram_bytes());
-            core.links.insert(client, link);
+            core.hub.limit_datagram_size(client, handle.max_datagram_bytes());
+            core.connections.insert(client, handle);
             if self.phase() == Phase::Stopping {
                 core.hub.stop(now);
             }
             client
         });
-        Port { shared: self, client, _counted: self.phase.subscribe() }
+        HubHandle { shared: self, client, _counted: self.phase.subscribe() }
     }
 
     /// Tells every client, and waits for their tasks to end.
@@ -194,14 +194,14 @@ impl fmt::Debug for Shared {
     }
 }
 
-/// A connection's way to the hub. However its task ends, the client leaves.
-pub(super) struct Port<'a> {
+/// How a connection's task calls the hub. However its task ends, the client leaves.
+pub(super) struct HubHandle<'a> {
     shared: &'a Shared,
     client: ClientId,
     _counted: watch::Receiver<Phase>,
 }
 
-impl Port<'_> {
+impl HubHandle<'_> {
     pub fn receive(&self, incoming: Incoming) {
         self.shared.with_hub(|hub, now| hub.receive(self.client, incoming, now));
     }
@@ -215,7 +215,7 @@ impl Port<'_> {
     }
 }
 
-impl Drop for Port<'_> {
+impl Drop for HubHandle<'_> {
     fn drop(&mut self) {
         self.disconnect();
     }

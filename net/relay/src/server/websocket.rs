@@ -9,9 +9,9 @@ use futures_util::{SinkExt, StreamExt};
 use socket2::SockRef;
 use sync_core::wire::internal::IDLE_TIMEOUT_MS;
 use sync_core::wire::{Incoming, Refusal};
+use sync_sockets::{Duplex, Listener};
 use sync_tls::{Identity, TlsError};
-use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::TcpStream;
 use tokio::time::{MissedTickBehavior, interval, timeout};
 use tokio_rustls::TlsAcceptor;
 use tokio_tungstenite::tungstenite::handshake::server::{ErrorResponse, Request, Response};
@@ -20,76 +20,69 @@ use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{Error, Message};
 use tokio_tungstenite::{WebSocketStream, accept_hdr_async_with_config};
 
-use super::handshakes::{Failure, Handshake, Handshakes};
-use super::link::{FAREWELL, KEEP_ALIVE, Link, Outgoing};
-use super::shared::{Port, Shared};
-use super::sockets;
+use super::connection::{CLOSE_TIMEOUT, ConnectionHandle, KEEP_ALIVE, Outgoing};
+use super::handshakes::{Failure, Handshake, accept_tcp};
+use super::shared::{HubHandle, Shared};
 
 /// The first byte of TLS, with which no HTTP request begins.
 const TLS_HANDSHAKE: u8 = 0x16;
-/// Two of the longest frames.
-const MOST_MESSAGE_BYTES: usize = 256 << 10;
+/// This holds two of the longest frames.
+const MAX_MESSAGE_BYTES: usize = 256 << 10;
 /// The library's default of 128 KiB would be most of what a client costs.
 const READ_BUFFER_BYTES: usize = 2 << 10;
-/// The system's own would hide minutes of old positions from the limit on what is unread.
+/// The system's default could hold minutes of old positions, which `max_unread_bytes` would not count.
 const SEND_BUFFER_BYTES: usize = 64 << 10;
 
 /// Who may connect without TLS.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Plain {
+pub(super) enum PlainWebSocket {
     FromLoopback,
     FromAnywhere,
 }
 
-impl Plain {
+impl PlainWebSocket {
     fn allows(self, address: SocketAddr) -> bool {
         self == Self::FromAnywhere || address.ip().to_canonical().is_loopback()
     }
 }
-
-trait Duplex: AsyncRead + AsyncWrite + Send + Unpin {}
-impl<T: AsyncRead + AsyncWrite + Send + Unpin> Duplex for T {}
 
 type Socket = WebSocketStream<Box<dyn Duplex>>;
 
 #[derive(Clone)]
 pub(super) struct WebSockets {
     tls: TlsAcceptor,
-    plain: Plain,
+    plain: PlainWebSocket,
 }
 
 impl WebSockets {
-    pub fn new(identity: &Identity, plain: Plain) -> Result<Self, TlsError> {
+    pub fn new(identity: &Identity, plain: PlainWebSocket) -> Result<Self, TlsError> {
         let mut tls = identity.server_config()?;
         tls.alpn_protocols = vec![b"http/1.1".to_vec()];
         Ok(Self { tls: Arc::new(tls).into(), plain })
     }
 
-    pub async fn listen(self, listener: TcpListener, shared: Arc<Shared>) {
-        let handshakes = Handshakes::default();
-        loop {
-            let (stream, address) = sockets::accept(&listener).await;
-            if let Some(handshake) = handshakes.begin() {
-                tokio::spawn(self.clone().serve(stream, address, handshake, shared.clone()));
-            }
-        }
+    pub async fn listen(self, listener: Listener, shared: Arc<Shared>) {
+        accept_tcp(listener, |stream, from, handshake| {
+            self.clone().serve(stream, from, handshake, shared.clone())
+        })
+        .await;
     }
 
     async fn serve(self, stream: TcpStream, address: SocketAddr, handshake: Handshake, shared: Arc<Shared>) {
         let opened = handshake.finish(shared.handshake_timeout, || self.open(stream, address, &shared)).await;
         let Some((sink, mut messages)) = opened.map(Socket::split) else { return };
-        let (link, outgoing, release) = Link::new(None);
-        let port = shared.attach(link, address);
+        let (handle, outgoing, close_signal) = ConnectionHandle::new(None);
+        let hub = shared.attach(handle, address);
         let reading = async {
-            read(&mut messages, &port).await;
-            port.disconnect();
+            read(&mut messages, &hub).await;
+            hub.disconnect();
         };
         tokio::select! {
-            _ = release.after(reading) => return,
-            _ = write(sink, outgoing) => port.disconnect(),
+            _ = close_signal.after(reading) => return,
+            _ = write(sink, outgoing) => hub.disconnect(),
         }
-        // Closing with bytes unread would reset the connection, and could lose the client the reason.
-        _ = timeout(FAREWELL, async { while let Some(Ok(_)) = messages.next().await {} }).await;
+        // Closing with bytes unread would reset the connection, and the client could miss the close frame.
+        _ = timeout(CLOSE_TIMEOUT, async { while let Some(Ok(_)) = messages.next().await {} }).await;
     }
 
     async fn open(&self, stream: TcpStream, address: SocketAddr, shared: &Shared) -> Result<Socket, Failure> {
@@ -102,12 +95,11 @@ impl WebSockets {
             if is_secure { Box::new(self.tls.accept(stream).await?) } else { Box::new(stream) };
         #[allow(clippy::result_large_err, reason = "the library fixes the signature")]
         let check = |request: &Request, response: Response| {
-            let origins = request.headers().get_all(header::ORIGIN).iter().map(|origin| origin.as_bytes());
             if !is_secure && !self.plain.allows(address) {
                 tracing::warn!(%address, "refused ws:// from beyond loopback");
                 return Err(forbidden("Use wss://.\n"));
             }
-            if shared.origins.admit(origins) {
+            if shared.origins.allow(request.headers().get_all(header::ORIGIN)) {
                 Ok(response)
             } else {
                 Err(forbidden("This origin is not allowed.\n"))
@@ -116,8 +108,8 @@ impl WebSockets {
         let config = WebSocketConfig::default()
             .read_buffer_size(READ_BUFFER_BYTES)
             .write_buffer_size(0)
-            .max_message_size(Some(MOST_MESSAGE_BYTES))
-            .max_frame_size(Some(MOST_MESSAGE_BYTES));
+            .max_message_size(Some(MAX_MESSAGE_BYTES))
+            .max_frame_size(Some(MAX_MESSAGE_BYTES));
         Ok(accept_hdr_async_with_config(stream, check, Some(config)).await?)
     }
 }
@@ -144,19 +136,19 @@ async fn write(mut sink: SplitSink<Socket, Message>, mut outgoing: Outgoing) -> 
     }
 }
 
-/// Until the client closes, or falls silent.
-async fn read(messages: &mut SplitStream<Socket>, port: &Port<'_>) {
+/// Runs until the client closes or times out.
+async fn read(messages: &mut SplitStream<Socket>, hub: &HubHandle<'_>) {
     while let Ok(Some(message)) =
         timeout(Duration::from_millis(IDLE_TIMEOUT_MS.into()), messages.next()).await
     {
         match message {
-            Ok(Message::Binary(bytes)) => port.receive(Incoming::Stream(&bytes)),
-            // They count against the client's allowance too.
-            Ok(Message::Ping(_) | Message::Pong(_)) => port.receive(Incoming::Stream(&[])),
+            Ok(Message::Binary(bytes)) => hub.receive(Incoming::Stream(&bytes)),
+            // They count against the client's rate limit too.
+            Ok(Message::Ping(_) | Message::Pong(_)) => hub.receive(Incoming::Stream(&[])),
             Ok(Message::Text(_)) => {
-                return port.refuse(Refusal::Malformed, "WebSocket messages must be binary");
+                return hub.refuse(Refusal::Malformed, "WebSocket messages must be binary");
             }
-            Err(Error::Capacity(error)) => return port.refuse(Refusal::Malformed, &error.to_string()),
+            Err(Error::Capacity(error)) => return hub.refuse(Refusal::Malformed, &error.to_string()),
             Ok(Message::Close(_) | Message::Frame(_)) | Err(_) => return,
         }
         tokio::task::coop::consume_budget().await;
@@ -171,7 +163,10 @@ mod tests {
     fn plain_text_is_for_loopback_unless_it_is_allowed() {
         let from = ["127.0.0.1:9", "[::1]:9", "[::ffff:127.0.0.1]:9", "192.0.2.1:9"]
             .map(|text| text.parse().unwrap());
-        assert_eq!(from.map(|address| Plain::FromLoopback.allows(address)), [true, true, true, false]);
-        assert!(Plain::FromAnywhere.allows(from[3]));
+        assert_eq!(
+            from.map(|address| PlainWebSocket::FromLoopback.allows(address)),
+            [true, true, true, false]
+        );
+        assert!(PlainWebSocket::FromAnywhere.allows(from[3]));
     }
 }

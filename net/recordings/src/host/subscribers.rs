@@ -1,4 +1,4 @@
-//! The state so far, and a bounded queue for each client. It has no socket.
+//! The present state, and a bounded queue for each client. This file has no socket.
 
 use std::collections::VecDeque;
 use std::net::SocketAddr;
@@ -13,13 +13,13 @@ use tokio::sync::{mpsc, oneshot};
 use super::HostEvent;
 use crate::transport::END_LINE;
 
-const MOST_EVENTS: usize = 256;
+const MAX_EVENTS: usize = 256;
 
 #[derive(Debug)]
-pub(super) struct Audience {
+pub(super) struct Subscribers {
     pub transcript: Transcript,
     max_queued_bytes: usize,
-    seats: Vec<Seat>,
+    clients: Vec<Subscriber>,
     stage: Stage,
     events: VecDeque<HostEvent>,
 }
@@ -31,7 +31,7 @@ enum Stage {
 }
 
 #[derive(Debug)]
-struct Seat {
+struct Subscriber {
     address: SocketAddr,
     texts: mpsc::UnboundedSender<Option<Arc<str>>>,
     queued_bytes: Arc<AtomicUsize>,
@@ -40,13 +40,13 @@ struct Seat {
 }
 
 /// A client's end of its queue.
-pub(super) struct Feed {
+pub(super) struct Subscription {
     snapshot: Option<Arc<str>>,
     texts: mpsc::UnboundedReceiver<Option<Arc<str>>>,
     queued_bytes: Arc<AtomicUsize>,
 }
 
-impl Feed {
+impl Subscription {
     /// Whole lines, or `None` after the last.
     pub async fn next(&mut self) -> Option<Arc<str>> {
         if self.snapshot.is_some() {
@@ -58,7 +58,7 @@ impl Feed {
     }
 }
 
-impl Seat {
+impl Subscriber {
     fn send(&self, text: &Arc<str>) {
         self.queued_bytes.fetch_add(text.len(), Relaxed);
         _ = self.texts.send(Some(text.clone()));
@@ -70,66 +70,66 @@ impl Seat {
     }
 }
 
-impl Audience {
+impl Subscribers {
     pub fn new(options: &Options, max_queued_bytes: usize) -> Self {
-        let (seats, events) = Default::default();
-        Self { transcript: Transcript::new(options), max_queued_bytes, seats, stage: Stage::Open, events }
+        let (clients, events) = Default::default();
+        Self { transcript: Transcript::new(options), max_queued_bytes, clients, stage: Stage::Open, events }
     }
 
     /// Takes the snapshot and subscribes in one step, so that no line is missed or doubled.
-    pub fn join(&mut self, address: SocketAddr) -> (Feed, oneshot::Receiver<()>) {
+    pub fn join(&mut self, address: SocketAddr) -> (Subscription, oneshot::Receiver<()>) {
         self.flush();
         let ((sender, texts), (_evict_on_drop, evicted)) = (mpsc::unbounded_channel(), oneshot::channel());
-        let seat = Seat { address, texts: sender, queued_bytes: Arc::default(), _evict_on_drop };
+        let client = Subscriber { address, texts: sender, queued_bytes: Arc::default(), _evict_on_drop };
         if self.stage == Stage::Ended {
-            seat.end();
+            client.end();
         }
-        let (snapshot, queued_bytes) = (Some(self.transcript.snapshot().into()), seat.queued_bytes.clone());
-        self.seats.push(seat);
-        self.note(HostEvent::Joined(address));
-        (Feed { snapshot, texts, queued_bytes }, evicted)
+        let (snapshot, queued_bytes) = (Some(self.transcript.snapshot().into()), client.queued_bytes.clone());
+        self.clients.push(client);
+        self.push_event(HostEvent::Joined(address));
+        (Subscription { snapshot, texts, queued_bytes }, evicted)
     }
 
-    /// Frees the seats of the clients whose feeds are dropped.
-    pub fn sweep(&mut self) {
-        let left: Vec<_> = self.seats.extract_if(.., |seat| seat.texts.is_closed()).collect();
-        left.into_iter().for_each(|seat| self.note(HostEvent::Left(seat.address)));
+    /// Removes the clients whose subscriptions have been dropped.
+    pub fn remove_closed(&mut self) {
+        let left: Vec<_> = self.clients.extract_if(.., |client| client.texts.is_closed()).collect();
+        left.into_iter().for_each(|client| self.push_event(HostEvent::Left(client.address)));
     }
 
-    /// Sends what the transcript has.
+    /// Sends every client the text that has been published since the last call.
     pub fn flush(&mut self) {
         self.transcript
             .take_warnings()
             .into_iter()
-            .for_each(|warning| self.note(HostEvent::Warning(warning)));
+            .for_each(|warning| self.push_event(HostEvent::Warning(warning)));
         let text: Arc<str> = self.transcript.take().into();
         if text.is_empty() {
             return;
         }
         let limit = self.max_queued_bytes;
         let slow: Vec<_> =
-            self.seats.extract_if(.., |seat| seat.queued_bytes.load(Relaxed) > limit).collect();
-        slow.into_iter().for_each(|seat| self.note(HostEvent::TooSlow(seat.address)));
-        self.seats.iter().for_each(|seat| seat.send(&text));
+            self.clients.extract_if(.., |client| client.queued_bytes.load(Relaxed) > limit).collect();
+        slow.into_iter().for_each(|client| self.push_event(HostEvent::TooSlow(client.address)));
+        self.clients.iter().for_each(|client| client.send(&text));
     }
 
     pub fn end(&mut self) {
         self.transcript.settle();
         self.flush();
         self.stage = Stage::Ended;
-        self.seats.iter().for_each(Seat::end);
+        self.clients.iter().for_each(Subscriber::end);
     }
 
     pub fn drop_all(&mut self) {
-        self.seats.clear();
+        self.clients.clear();
     }
 
     pub fn client_count(&self) -> usize {
-        self.seats.len()
+        self.clients.len()
     }
 
-    pub fn note(&mut self, event: HostEvent) {
-        if self.events.len() >= MOST_EVENTS {
+    pub fn push_event(&mut self, event: HostEvent) {
+        if self.events.len() >= MAX_EVENTS {
             self.events.pop_front();
         }
         self.events.push_back(event);

@@ -1,4 +1,4 @@
-//! The two ends of what joins a connection's task to the hub.
+//! The channel from the hub to a connection's task.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -9,40 +9,40 @@ use sync_core::wire::Refusal;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::sleep;
 
-/// How long a client that is sent away has to read why, and close.
-pub(super) const FAREWELL: Duration = Duration::from_secs(1);
-/// A browser's network stack answers these even while its tab sleeps. Our own client's come sooner.
+/// How long a disconnected client has to read the reason and close its side.
+pub(super) const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
+/// A browser's network stack answers these pings even while its tab sleeps.
 pub(super) const KEEP_ALIVE: Duration = Duration::from_millis(1500);
-/// A newcomer's first look at a crowded room may be over the limit, and is not a fault.
+/// The state of a crowded room may put a newcomer over `max_unread_bytes`, so it has this long to read it.
 const CATCH_UP_MS: f64 = 2000.0;
 
-/// Why a client was sent away, if it was.
-pub(super) type Reason = Option<(Refusal, String)>;
+/// Why the relay disconnected a client, if it did.
+pub(super) type CloseReason = Option<(Refusal, String)>;
 
 /// The hub's end. Closing it ends the connection after what was written.
-pub(super) struct Link {
+pub(super) struct ConnectionHandle {
     datagrams: Option<web_transport_quinn::Session>,
     stream: mpsc::UnboundedSender<Vec<u8>>,
     unread: Arc<AtomicUsize>,
     behind_since: Option<LocalTime>,
-    released: oneshot::Sender<Reason>,
-    pub reason: Reason,
+    released: oneshot::Sender<CloseReason>,
+    pub reason: CloseReason,
 }
 
-/// What the connection's task is to write.
+/// The bytes that the connection's task must write to the stream.
 pub(super) struct Outgoing {
     stream: mpsc::UnboundedReceiver<Vec<u8>>,
     unread: Arc<AtomicUsize>,
 }
 
 /// Tells the connection's task that the hub is done with it.
-pub(super) struct Release(oneshot::Receiver<Reason>);
+pub(super) struct CloseSignal(oneshot::Receiver<CloseReason>);
 
-impl Link {
-    pub fn new(datagrams: Option<web_transport_quinn::Session>) -> (Self, Outgoing, Release) {
-        let ((stream, receiver), (released, release)) = (mpsc::unbounded_channel(), oneshot::channel());
+impl ConnectionHandle {
+    pub fn new(datagrams: Option<web_transport_quinn::Session>) -> (Self, Outgoing, CloseSignal) {
+        let ((stream, receiver), (released, close_signal)) = (mpsc::unbounded_channel(), oneshot::channel());
         let outgoing = Outgoing { stream: receiver, unread: Arc::default() };
-        let link = Self {
+        let handle = Self {
             datagrams,
             stream,
             unread: outgoing.unread.clone(),
@@ -50,10 +50,10 @@ impl Link {
             released,
             reason: None,
         };
-        (link, outgoing, Release(release))
+        (handle, outgoing, CloseSignal(close_signal))
     }
 
-    /// Whether the client is still keeping up.
+    /// Returns whether the client is still keeping up.
     pub fn write(&mut self, bytes: Vec<u8>, limit: usize, now: LocalTime) -> bool {
         let is_behind = self.unread.fetch_add(bytes.len(), Ordering::Relaxed) > limit;
         // If the task has ended, it has told the hub.
@@ -77,21 +77,21 @@ impl Link {
 }
 
 impl Outgoing {
-    /// `None` once the link is closed and all is written.
+    /// `None` once the hub has closed the connection and everything is written.
     pub async fn next(&mut self) -> Option<Vec<u8>> {
         self.stream.recv().await.inspect(|bytes| _ = self.unread.fetch_sub(bytes.len(), Ordering::Relaxed))
     }
 }
 
-impl Release {
-    /// Reads until the hub is done with the client, and then gives the writer its time: a client that
+impl CloseSignal {
+    /// Reads until the hub is done with the client, and then leaves the writer a limited time. A client that
     /// neither reads nor closes must not hold the task for ever. `reading` must tell the hub when it ends.
-    pub async fn after(mut self, reading: impl Future<Output = ()>) -> Reason {
+    pub async fn after(mut self, reading: impl Future<Output = ()>) -> CloseReason {
         let reason = tokio::select! {
             reason = &mut self.0 => reason,
             () = reading => self.0.await,
         };
-        sleep(FAREWELL).await;
+        sleep(CLOSE_TIMEOUT).await;
         reason.ok().flatten()
     }
 }

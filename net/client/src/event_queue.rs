@@ -1,4 +1,4 @@
-//! The events that the game has yet to poll, in bounded memory.
+//! Holds the events that the game has not polled yet, in bounded memory.
 
 use std::collections::HashMap;
 use std::mem::{Discriminant, discriminant};
@@ -7,24 +7,24 @@ use sync_core::Message;
 use sync_core::wire::Event;
 use sync_core::wire::internal::LastMovement;
 
-/// Several seconds of a crowded room.
-const ROOMY: usize = 16_384;
-const USUAL: usize = 256;
+/// The queue is compacted beyond this many events, which is several seconds of a crowded room.
+const COMPACT_ABOVE: usize = 16_384;
+const MAX_RESERVED: usize = 256;
 /// Beyond this much of unread game messages, the oldest are dropped.
-const MOST_MESSAGE_BYTES: usize = 16 << 20;
+const MAX_MESSAGE_BYTES: usize = 16 << 20;
 
 #[derive(Debug, Default)]
-pub(crate) struct Backlog {
+pub(crate) struct EventQueue {
     events: Vec<Event>,
-    /// What the last thinning could not drop.
+    /// How many events the last compaction had to keep.
     essential: usize,
 }
 
-impl Backlog {
+impl EventQueue {
     pub fn push(&mut self, event: Event) {
         self.events.push(event);
-        if self.events.len() > ROOMY + 2 * self.essential {
-            self.thin();
+        if self.events.len() > COMPACT_ABOVE + 2 * self.essential {
+            self.compact();
         }
     }
 
@@ -32,8 +32,8 @@ impl Backlog {
         if self.events.is_empty() {
             return Vec::new();
         }
-        // The next tick brings about as many, and growing to that step by step is much of their cost.
-        let next = Self { events: Vec::with_capacity(self.events.len().min(USUAL)), essential: 0 };
+        // The next poll will have about as many events, and growing the vector step by step is much of their cost.
+        let next = Self { events: Vec::with_capacity(self.events.len().min(MAX_RESERVED)), essential: 0 };
         std::mem::replace(self, next).events
     }
 
@@ -54,20 +54,21 @@ impl Backlog {
         }
     }
 
-    /// Keeps each entity's last move, the stays in view that are not over, and the newest game messages.
-    fn thin(&mut self) {
+    /// Keeps the join and the last movement of each entity that has not left, and the newest game messages.
+    fn compact(&mut self) {
         self.fill_in_channels();
         let mut keep = vec![true; self.events.len()];
-        let mut stays = HashMap::<&str, Vec<usize>>::new();
-        let mut last_words = HashMap::<(Discriminant<Event>, &str), usize>::new();
+        let mut since_join = HashMap::<&str, Vec<usize>>::new();
+        let mut newest = HashMap::<(Discriminant<Event>, &str), usize>::new();
         for (index, event) in self.events.iter().enumerate() {
             let subject = match event {
                 Event::Joined { id, .. } => {
-                    stays.insert(id, vec![index]);
+                    since_join.insert(id, vec![index]);
                     continue;
                 }
                 Event::Left { id, .. } => {
-                    let unseen = stays.remove(id.as_str()).map(|stay| stay.into_iter().chain([index]));
+                    let unseen =
+                        since_join.remove(id.as_str()).map(|indices| indices.into_iter().chain([index]));
                     unseen.into_iter().flatten().for_each(|index| keep[index] = false);
                     continue;
                 }
@@ -76,8 +77,8 @@ impl Backlog {
                 Event::Reconnecting { .. } => "",
                 _ => continue,
             };
-            stays.entry(subject).and_modify(|stay| stay.push(index));
-            if let Some(earlier) = last_words.insert((discriminant(event), subject), index) {
+            since_join.entry(subject).and_modify(|indices| indices.push(index));
+            if let Some(earlier) = newest.insert((discriminant(event), subject), index) {
                 keep[earlier] = false;
             }
         }
@@ -85,7 +86,7 @@ impl Backlog {
         for (keep, event) in keep.iter_mut().zip(&self.events).rev() {
             if let Event::Message { data, .. } | Event::Cue { data, .. } = event {
                 message_bytes += size_of::<Event>() + data.len();
-                *keep = message_bytes <= MOST_MESSAGE_BYTES;
+                *keep = message_bytes <= MAX_MESSAGE_BYTES;
             }
         }
         let mut keep = keep.into_iter();
@@ -103,7 +104,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_game_that_never_polls_keeps_every_resting_place_and_little_else() {
+    fn a_game_that_never_polls_keeps_every_final_position_and_little_else() {
         let slot = |index| Slot { index, generation: 0 };
         let mut writer = BatchWriter::new(false);
         writer.push_frame(Frame::Welcome(Welcome {
@@ -141,13 +142,13 @@ mod tests {
             let Transmit::Stream(bytes) = sent else { panic!("{sent:?}") };
             session.receive(Incoming::Stream(&bytes), now);
         }
-        let mut backlog = Backlog::default();
-        std::iter::from_fn(|| session.poll_event()).for_each(|event| backlog.push(event));
+        let mut queue = EventQueue::default();
+        std::iter::from_fn(|| session.poll_event()).for_each(|event| queue.push(event));
 
-        let events = backlog.take();
+        let events = queue.take();
         let mut players = sync_core::RemotePlayers::default();
         events.iter().for_each(|event| event.apply_to(&mut players).unwrap());
-        assert!(events.len() <= ROOMY + 10 && !format!("{events:?}").contains("passes"));
+        assert!(events.len() <= COMPACT_ABOVE + 10 && !format!("{events:?}").contains("passes"));
         players.advance(LocalTime::default());
         let last = players.advance(LocalTime::from_secs(3600.0));
         assert_eq!(last.samples().map(|player| player.id).collect::<Vec<_>>(), ["rests", "runs"]);

@@ -1,11 +1,11 @@
-//! The pages that may connect.
+//! Decides which web pages may connect, by their `Origin` header.
 
 use std::net::IpAddr;
 
 use url::{Host, Url};
 
-/// A longer origin is cut in the log.
-const MOST_LOGGED_BYTES: usize = 256;
+/// A longer origin is truncated in the log.
+const MAX_LOGGED_BYTES: usize = 256;
 
 #[derive(Debug, PartialEq)]
 struct Origin {
@@ -15,7 +15,7 @@ struct Origin {
 }
 
 impl Origin {
-    /// It lowers the case, drops a default port, and takes nothing but a slash after the port.
+    /// Lowers the case and drops a default port. Nothing but a slash may follow the port.
     fn parse(text: &str) -> Option<Self> {
         let url = Url::parse(text).ok()?;
         let is_bare =
@@ -39,26 +39,26 @@ enum Rule {
     Any,
     Loopback,
     Exactly(Origin),
-    Under(Origin),
+    SubdomainOf(Origin),
 }
 
 impl Rule {
     fn parse(text: &str) -> Option<Self> {
         match text.split_once("://*.") {
-            Some((scheme, parent)) => Origin::parse(&format!("{scheme}://{parent}")).map(Self::Under),
+            Some((scheme, parent)) => Origin::parse(&format!("{scheme}://{parent}")).map(Self::SubdomainOf),
             None if text == "*" => Some(Self::Any),
             None => Origin::parse(text).map(Self::Exactly),
         }
     }
 
-    /// A page from a file or a sandbox sends `null`, which is no origin.
+    /// A page from a file or a sandbox sends `null`, which is not an origin.
     fn allows(&self, origin: Option<&Origin>) -> bool {
         match (self, origin) {
             (Self::Any, _) => true,
             (_, None) => false,
             (Self::Loopback, Some(origin)) => origin.is_loopback(),
             (Self::Exactly(wanted), Some(origin)) => wanted == origin,
-            (Self::Under(parent), Some(Origin { scheme, host, port })) => {
+            (Self::SubdomainOf(parent), Some(Origin { scheme, host, port })) => {
                 (scheme, port) == (&parent.scheme, &parent.port)
                     && host.strip_suffix(&parent.host).is_some_and(|child| child.ends_with('.'))
             }
@@ -66,24 +66,32 @@ impl Rule {
     }
 }
 
+/// The origins that are allowed. By default, those are the pages served from loopback.
 #[derive(Debug)]
-pub(super) struct Origins(Vec<Rule>);
+pub struct Origins(Vec<Rule>);
+
+impl Default for Origins {
+    fn default() -> Self {
+        Self(vec![Rule::Loopback])
+    }
+}
 
 impl Origins {
-    /// The error is the text that is no origin.
+    /// An empty list gives the default. The error is the first entry that is not an origin.
     pub fn new(allowed: &[String]) -> Result<Self, String> {
         let rules = allowed.iter().map(|text| Rule::parse(text.trim()).ok_or_else(|| text.clone()));
-        Ok(Self(if allowed.is_empty() { vec![Rule::Loopback] } else { rules.collect::<Result<_, _>>()? }))
+        if allowed.is_empty() { Ok(Self::default()) } else { rules.collect::<Result<_, _>>().map(Self) }
     }
 
     /// Whether a request with these `Origin` headers may go on. A browser cannot tell its page why
     /// not, so the log does.
-    pub fn admit<'a>(&self, mut headers: impl Iterator<Item = &'a [u8]>) -> bool {
-        headers.all(|header| {
+    pub fn allow(&self, headers: impl IntoIterator<Item = impl AsRef<[u8]>>) -> bool {
+        headers.into_iter().all(|header| {
+            let header = header.as_ref();
             let origin = str::from_utf8(header).ok().and_then(Origin::parse);
             let is_allowed = self.0.iter().any(|rule| rule.allows(origin.as_ref()));
             if !is_allowed {
-                let origin = String::from_utf8_lossy(&header[..header.len().min(MOST_LOGGED_BYTES)]);
+                let origin = String::from_utf8_lossy(&header[..header.len().min(MAX_LOGGED_BYTES)]);
                 tracing::warn!(origin = &*origin, "refused a page whose origin is not allowed");
             }
             is_allowed
@@ -95,16 +103,16 @@ impl Origins {
 mod tests {
     use super::*;
 
-    fn admits(allowed: &[&str], origin: &str) -> bool {
+    fn allows(allowed: &[&str], origin: &str) -> bool {
         let origins = Origins::new(&Vec::from_iter(allowed.iter().map(|&text| text.into()))).unwrap();
-        origins.admit([origin.as_bytes()].into_iter())
+        origins.allow([origin])
     }
 
     #[test]
     fn by_default_only_pages_from_loopback_are_let_in() {
         for origin in ["http://localhost:5173", "https://127.0.0.1", "http://[::1]:80", "http://a.localhost"]
         {
-            assert!(admits(&[], origin), "{origin}");
+            assert!(allows(&[], origin), "{origin}");
         }
         for origin in [
             "https://game.example",
@@ -113,7 +121,7 @@ mod tests {
             "null",
             "",
         ] {
-            assert!(!admits(&[], origin) && admits(&["*"], origin), "{origin}");
+            assert!(!allows(&[], origin) && allows(&["*"], origin), "{origin}");
         }
     }
 
@@ -121,13 +129,13 @@ mod tests {
     fn a_listed_origin_must_match_in_scheme_host_and_port() {
         let allowed = ["HTTPS://Game.Example:443/", "https://*.cdn.example", "capacitor://localhost"];
         for origin in ["https://game.example", "https://a.b.cdn.example", "capacitor://localhost"] {
-            assert!(admits(&allowed, origin), "{origin}");
+            assert!(allows(&allowed, origin), "{origin}");
         }
         let near_misses = ["http://game.example", "https://game.example:444", "https://a.game.example"];
         for origin in
             near_misses.into_iter().chain(["https://cdn.example", "https://acdn.example", "http://localhost"])
         {
-            assert!(!admits(&allowed, origin), "{origin}");
+            assert!(!allows(&allowed, origin), "{origin}");
         }
     }
 

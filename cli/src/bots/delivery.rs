@@ -1,4 +1,4 @@
-//! What the bots sent, against what they heard of each other.
+//! Compares what the bots sent with what they received from each other.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -6,8 +6,8 @@ use serde::Serialize;
 use sync_core::{LocalTime, Movement};
 use sync_net::{ConnectionStats, Event};
 
-/// 12 s of one bot's updates. One that takes longer counts as lost.
-const REMEMBERED: usize = 128;
+/// This is 12 s of one bot's updates. An update that takes longer counts as lost.
+const MAX_RECENT: usize = 128;
 const BUCKETS_PER_MS: f64 = 10.0;
 
 /// A figure is absent if there was nothing to take it from.
@@ -29,7 +29,7 @@ enum Phase {
     After,
 }
 
-/// An update that counts, and how many of its sender's did before it.
+/// An update that was sent while counting. `number` is how many its sender sent before it.
 #[derive(Clone, Copy)]
 struct Sent {
     seq: Option<u32>,
@@ -43,29 +43,29 @@ struct Sender {
     count: u64,
 }
 
-/// The numbers of the updates that a watcher has heard since their sender came into view.
-struct Stay {
+/// The first and last update that a watcher has received since their sender came into view.
+struct SeenRange {
     first: u64,
     last: u64,
 }
 
-pub(super) struct Tally {
+pub(super) struct DeliveryStats {
     phase: Phase,
     room_size: usize,
     has_view_radius: bool,
     by_id: HashMap<String, usize>,
     senders: Vec<Sender>,
     /// For each watcher, by sender.
-    stays: Vec<HashMap<usize, Stay>>,
-    due_in_ended_stays: u64,
-    /// How many updates took each time.
+    ranges: Vec<HashMap<usize, SeenRange>>,
+    due_in_ended_ranges: u64,
+    /// A histogram of the delays.
     delays: Vec<u64>,
     /// Between `begin` and `end`, from anyone.
-    moves_heard: u64,
+    moves_received: u64,
     datagram_bytes: u64,
 }
 
-impl Tally {
+impl DeliveryStats {
     pub fn new(bots: usize, room_size: usize) -> Self {
         Self {
             phase: Phase::Before,
@@ -73,10 +73,10 @@ impl Tally {
             has_view_radius: false,
             by_id: HashMap::new(),
             senders: Vec::from_iter((0..bots).map(|_| Sender::default())),
-            stays: Vec::from_iter((0..bots).map(|_| HashMap::new())),
-            due_in_ended_stays: 0,
+            ranges: Vec::from_iter((0..bots).map(|_| HashMap::new())),
+            due_in_ended_ranges: 0,
             delays: Vec::new(),
-            moves_heard: 0,
+            moves_received: 0,
             datagram_bytes: 0,
         }
     }
@@ -98,24 +98,24 @@ impl Tally {
     pub fn sent(&mut self, bot: usize, movement: &Movement, at: LocalTime) {
         if self.phase == Phase::Counting {
             let Sender { recent, count } = &mut self.senders[bot];
-            recent.truncate(REMEMBERED - 1);
+            recent.truncate(MAX_RECENT - 1);
             recent.push_front(Sent { seq: movement.seq(), at, number: *count });
             *count += 1;
         }
     }
 
-    pub fn heard(&mut self, watcher: usize, event: &Event) {
+    pub fn received(&mut self, watcher: usize, event: &Event) {
         match event {
             Event::Connected { id, .. } => _ = self.by_id.insert(id.clone(), watcher),
             Event::Moved { message, at, .. } => {
-                self.moves_heard += u64::from(self.phase == Phase::Counting);
+                self.moves_received += u64::from(self.phase == Phase::Counting);
                 if let Some(&sender) = self.by_id.get(message.id()) {
                     self.count_arrival((watcher, sender), message.movement().seq(), *at);
                 }
             }
             Event::Left { id, .. } => {
-                let stay = self.by_id.get(id).and_then(|sender| self.stays[watcher].remove(sender));
-                self.due_in_ended_stays += stay.map_or(0, |stay| stay.last - stay.first + 1);
+                let range = self.by_id.get(id).and_then(|sender| self.ranges[watcher].remove(sender));
+                self.due_in_ended_ranges += range.map_or(0, |range| range.last - range.first + 1);
             }
             _ => {}
         }
@@ -123,23 +123,26 @@ impl Tally {
 
     fn count_arrival(&mut self, (watcher, sender): (usize, usize), seq: Option<u32>, at: LocalTime) {
         let Some(&sent) = self.senders[sender].recent.iter().find(|sent| sent.seq == seq) else { return };
-        match self.stays[watcher].get_mut(&sender) {
+        match self.ranges[watcher].get_mut(&sender) {
             // A game would drop it, as it came after a newer one.
-            Some(stay) if sent.number <= stay.last => return,
-            Some(stay) => stay.last = sent.number,
-            None => _ = self.stays[watcher].insert(sender, Stay { first: sent.number, last: sent.number }),
+            Some(range) if sent.number <= range.last => return,
+            Some(range) => range.last = sent.number,
+            None => {
+                _ = self.ranges[watcher].insert(sender, SeenRange { first: sent.number, last: sent.number })
+            }
         }
         let bucket = ((at - sent.at) * BUCKETS_PER_MS).round() as usize;
         self.delays.resize(self.delays.len().max(bucket + 1), 0);
         self.delays[bucket] += 1;
     }
 
-    /// Each update is due to all others in its room, or with a view radius to those who had its sender in view.
+    /// How many arrivals there should have been. Each update should reach all others in its room, or with a
+    /// view radius those who had its sender in view.
     fn due(&self) -> u64 {
         if self.has_view_radius {
             let open =
-                self.stays.iter().flatten().map(|(&sender, stay)| self.senders[sender].count - stay.first);
-            return self.due_in_ended_stays + open.sum::<u64>();
+                self.ranges.iter().flatten().map(|(&sender, range)| self.senders[sender].count - range.first);
+            return self.due_in_ended_ranges + open.sum::<u64>();
         }
         let in_room =
             |room: &[Sender]| room.iter().map(|sender| sender.count).sum::<u64>() * (room.len() as u64 - 1);
@@ -164,7 +167,7 @@ impl Tally {
             connect_ms: connect_ms.round(),
             updates: self.senders.iter().map(|sender| sender.count).sum(),
             delivered: ratio(arrived, self.due(), 1e6),
-            bytes_per_update: ratio(self.datagram_bytes, self.moves_heard, 100.0),
+            bytes_per_update: ratio(self.datagram_bytes, self.moves_received, 100.0),
             p50_ms: quantile(0.5),
             p99_ms: quantile(0.99),
         }
@@ -177,17 +180,17 @@ mod tests {
 
     #[test]
     fn what_is_lost_repeated_or_overtaken_is_not_delivered() {
-        let mut tally = Tally::new(3, 2);
-        tally.begin([].into_iter());
+        let mut delivery = DeliveryStats::new(3, 2);
+        delivery.begin([].into_iter());
         for (bot, seq) in [0, 2].into_iter().flat_map(|bot| (1..=5).map(move |seq| (bot, seq))) {
-            tally.sent(bot, &Movement::v2(seq, 0.0, []), LocalTime::default());
+            delivery.sent(bot, &Movement::v2(seq, 0.0, []), LocalTime::default());
         }
         for (seq, at) in [(2, 10.0), (2, 15.0), (4, 20.0), (3, 25.0), (5, 300.0)] {
-            tally.count_arrival((1, 0), Some(seq), LocalTime::from_millis(at));
+            delivery.count_arrival((1, 0), Some(seq), LocalTime::from_millis(at));
         }
-        let Report { updates, delivered, p50_ms, p99_ms, .. } = tally.report(3, 0.0);
+        let Report { updates, delivered, p50_ms, p99_ms, .. } = delivery.report(3, 0.0);
         assert_eq!((updates, delivered, p50_ms, p99_ms), (10, Some(0.6), Some(20.0), Some(300.0)));
-        tally.has_view_radius = true;
-        assert_eq!(tally.report(3, 0.0).delivered, Some(0.75));
+        delivery.has_view_radius = true;
+        assert_eq!(delivery.report(3, 0.0).delivered, Some(0.75));
     }
 }

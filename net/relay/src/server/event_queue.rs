@@ -1,4 +1,4 @@
-//! The hub's events on their way to the program, and into the log.
+//! Logs the hub's events, and queues them for the program.
 
 use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
@@ -9,9 +9,9 @@ use sync_core::wire::Refusal;
 
 use crate::HubEvent;
 
-/// Several seconds of the movements of 1,000 players.
-const MOST_BYTES: usize = 32 << 20;
-/// About what an event's ids and their allocations take.
+/// This holds several seconds of the movements of 1,000 players.
+const MAX_BYTES: usize = 32 << 20;
+/// This is roughly what an event's ids and their allocations take.
 const TEXT_BYTES: usize = 128;
 
 #[derive(Debug, Default)]
@@ -22,12 +22,12 @@ struct Queue {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Feed {
+pub(super) struct EventQueue {
     queue: Mutex<Queue>,
     filled: Condvar,
 }
 
-impl Feed {
+impl EventQueue {
     fn lock(&self) -> MutexGuard<'_, Queue> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -35,7 +35,7 @@ impl Feed {
     pub fn push(&self, event: HubEvent) {
         log(&event);
         let mut queue = self.lock();
-        if queue.bytes >= MOST_BYTES {
+        if queue.bytes >= MAX_BYTES {
             queue.dropped += 1;
             return;
         }
