@@ -29,7 +29,6 @@ interface Body {
   enable?: boolean;
   moves?: boolean;
   directControl?: boolean;
-  offset?: { x: number };
   /** Matter only. */
   ignoreGravity?: boolean;
 }
@@ -48,8 +47,11 @@ export function flip(object: Placeable, isFlipped: boolean): void {
   if (parts.scaleX !== undefined && parts.scaleX < 0 !== isFlipped) parts.scaleX = -parts.scaleX;
 
   // Arcade multiplies a body's offset by the signed scale, but not its width. A static body never moves.
-  const { body, displayOriginX = 0 } = parts;
-  if (!body?.offset || body.moves === undefined) return;
+  const { displayOriginX = 0 } = parts;
+  if (parts.body?.moves === undefined) return;
+  const body = parts.body as Phaser.Physics.Arcade.Body;
+  // A body that was added to a flipped object has taken its negative width.
+  if (body.sourceWidth < 0) body.setSize(-body.sourceWidth, body.sourceHeight, false);
   if (isFlipped === (flippedOffsets.get(body) === body.offset.x)) return;
   body.offset.x = 2 * displayOriginX - body.offset.x;
   if (isFlipped) flippedOffsets.set(body, body.offset.x);

@@ -391,14 +391,21 @@ for (const [version, folder] of PHASERS) {
           (add) => Object.assign(add.image(0, 0, '__WHITE'), { skeleton: {} }),
         ];
         const results = [];
-        for (const make of makers) {
+        for (const [make, isResized] of makers.flatMap((make) => [true, false].map((is) => [make, is]))) {
           const { scene, motion, play } = await stage();
-          const onJoin = (object) => scene.physics.add.existing(object).body.setSize(20, 30).setOffset(3, 0);
-          motion.show(() => make(scene.add), { turn: 'flip', onJoin });
+          const onJoin = (object) => {
+            const { body } = scene.physics.add.existing(object);
+            if (isResized) body.setSize(20, 30).setOffset(3, 0);
+          };
+          const show = () => motion.show(() => make(scene.add), { turn: 'flip', onJoin });
           const looks = [-200, 200, -200].map((speed, index) => {
+            // The player already faces their way when they get an object, and so a body.
             play(1000, (time) => motion.ingest(run(index, time, speed)));
+            if (index === 0) show();
+            play(100);
             const { x, scaleX, flipX, body } = motion.objectOf(index);
-            const look = { side: Math.sign(scaleX) * (flipX ? NaN : 1), hitbox: Math.round(body.x - x) };
+            const hitbox = [body.left, body.right].map((edge) => Math.round(edge - x));
+            const look = { side: Math.sign(scaleX) * (flipX ? NaN : 1), hitbox };
             motion.leave(index);
             play(1000);
             return look;
@@ -413,7 +420,16 @@ for (const [version, folder] of PHASERS) {
           [-1, 1, -1].map((side) => ({ side, hitbox: looks[1].hitbox })),
         );
       }
-      assert.equal(results[0][1].hitbox, 2 * (3 - 20));
+      assert.deepEqual(results[0][0].hitbox, [2 * (3 - 20), 2 * 3]);
+      assert.ok(
+        results.every(
+          ([
+            {
+              hitbox: [left, right],
+            },
+          ]) => left < right,
+        ),
+      );
     });
 
     test('takes settings in its constructor, and the arguments of the core in ingest', async () => {
