@@ -43,11 +43,13 @@ mod time;
 pub mod wire;
 
 pub use anchor::Vec2;
-pub use config::{Config, ConfigBuilder, ConfigError, Delay, Facings, Preset, Spawn, Timestamps, V1Reading};
+pub use config::{
+    Config, ConfigBuilder, ConfigError, Delay, Facings, Preset, Silence, Spawn, Timestamps, V1Reading,
+};
 pub use emit::{Emitter, EmitterConfig, EmitterConfigBuilder};
 pub use motion::{
-    Change, Facing, Frame, IngestError, IngestOptions, Inspection, MotionState, Outcome, RemotePlayers,
-    Sample, Samples, SnapReason, Stats,
+    Change, Facing, Frame, IngestError, IngestOptions, Inspection, MessageKind, MotionState, Outcome,
+    RemotePlayers, Sample, Samples, SenderProfile, SnapReason, Stats, TimeSource,
 };
 pub use protocol::{Limits, Message, MessageError, Movement, Point, Pose, Version};
 pub use time::{DataTime, LocalTime};

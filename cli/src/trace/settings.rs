@@ -8,7 +8,7 @@ use sync_core::{Config, Delay, Preset};
 
 use crate::{keys, text};
 
-const CHOICES: [&str; 6] = ["preset", "delay", "timestamps", "v1_reading", "facings", "spawn"];
+const CHOICES: [&str; 7] = ["preset", "delay", "silence", "timestamps", "v1_reading", "facings", "spawn"];
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -56,7 +56,9 @@ impl Args {
 
 fn load(path: &Path) -> anyhow::Result<Config> {
     let text = text::read_settings(path)?;
-    let defaults: Map<String, Value> = serde_json::from_value(serde_json::to_value(Config::default())?)?;
+    // These two are left out of a saved configuration until they are set.
+    let every_setting = Config::builder().speed_px_per_second(1.0).hard_snap_distance(1.0).build()?;
+    let defaults: Map<String, Value> = serde_json::from_value(serde_json::to_value(every_setting)?)?;
     let table = if text.trim_start().starts_with(['{', '/']) {
         let mut object: Map<String, Value> = serde_json::from_str(&text)?;
         // TOML has no null, so a setting that may be none is left out.

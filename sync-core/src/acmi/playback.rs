@@ -44,8 +44,7 @@ impl Playback {
             State::PlayingUntil(stop) => (self.speed.get(), stop),
         };
         self.pipeline.clear_reported();
-        self.pipeline
-            .advance(&Drive { rate, toward: None, ceiling: Some(stop) }, &mut Budget::new(&mut clock));
+        self.pipeline.advance(&Drive::play(rate, stop), &mut Budget::new(&mut clock));
         if self.pipeline.has_shown(stop) {
             self.pause();
         }

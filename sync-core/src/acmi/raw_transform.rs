@@ -3,7 +3,7 @@
 use super::bytes::Reader;
 use super::{Fields, Transform, attitude};
 use crate::DataTime;
-use crate::anchor::{Anchor, Blend, short_way};
+use crate::anchor::{Anchor, Blend, Difference, short_way};
 
 const LON: usize = 0;
 const ATTITUDE: std::ops::Range<usize> = 3..6;
@@ -60,9 +60,6 @@ pub(super) struct RawTransform {
     given: u16,
 }
 
-/// One `RawTransform` minus another.
-pub(super) type Offset = [f64; 9];
-
 impl RawTransform {
     #[inline]
     pub fn merge(&mut self, fields: Fields<'_>) {
@@ -88,7 +85,15 @@ impl RawTransform {
         Transform { lon, lat, alt: self.values[2], roll, pitch, yaw, u, v, heading }
     }
 
-    pub fn minus(&self, other: &Self) -> Offset {
+    fn attitude(&self) -> attitude::Euler {
+        std::array::from_fn(|axis| self.values[ATTITUDE.start + axis])
+    }
+}
+
+impl Difference for RawTransform {
+    type Offset = [f64; 9];
+
+    fn minus(&self, other: &Self) -> Self::Offset {
         std::array::from_fn(|index| {
             let change = self.values[index] - other.values[index];
             let is_angle = index == LON || index == HEADING || ATTITUDE.contains(&index);
@@ -96,12 +101,8 @@ impl RawTransform {
         })
     }
 
-    pub fn plus(&self, offset: &Offset, share: f64) -> Self {
+    fn plus(&self, offset: &Self::Offset, share: f64) -> Self {
         Self { values: std::array::from_fn(|index| self.values[index] + offset[index] * share), ..*self }
-    }
-
-    fn attitude(&self) -> attitude::Euler {
-        std::array::from_fn(|axis| self.values[ATTITUDE.start + axis])
     }
 }
 

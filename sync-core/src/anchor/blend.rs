@@ -1,8 +1,17 @@
 //! What lies between two values.
 
 pub(crate) trait Blend {
-    /// `self` at a share of 0, `to` at 1.
+    /// Gives `self` at a share of 0 and `to` at 1. A share above 1 extrapolates.
     fn blend(&self, to: &Self, share: f64) -> Self;
+}
+
+/// A value whose difference from another can be kept, and added back a little at a time.
+pub(crate) trait Difference {
+    type Offset: Copy + Default + PartialEq + std::fmt::Debug;
+
+    fn minus(&self, other: &Self) -> Self::Offset;
+
+    fn plus(&self, offset: &Self::Offset, share: f64) -> Self;
 }
 
 impl Blend for f64 {
@@ -12,8 +21,10 @@ impl Blend for f64 {
 }
 
 /// The smallest change that has the effect of `change`, on something that repeats every `period`.
+#[inline]
 pub(crate) fn short_way(change: f64, period: f64) -> f64 {
-    change - period * (change / period).round()
+    // `round` is a library call on most targets, and is seldom needed.
+    if change.abs() < period / 2.0 { change } else { change - period * (change / period).round() }
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::Blend;
 use crate::time::{DataTime, Millis};
 
-/// So many anchors from the cursor are walked before a search: those of two usual messages.
+/// A lookup tries this many anchors from the cursor before it searches. Two usual messages have as many.
 const NEARBY: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,17 +36,19 @@ impl<V: Blend + Clone> Span<'_, V> {
 }
 
 impl<V: PartialEq> Span<'_, V> {
-    /// Until when the value is known not to change, if it is not changing now.
-    pub fn constant_until(&self) -> Option<DataTime> {
+    /// Until when the value stays as it is. That is already past if it is changing.
+    #[inline]
+    pub fn constant_until(&self) -> DataTime {
         match self {
-            Self::Empty | Self::After(_) => Some(DataTime::LATEST),
-            Self::Before(first) => Some(first.at),
-            Self::Between(from, to) => (from.value == to.value).then_some(to.at),
+            Self::Empty | Self::After(_) => DataTime::LATEST,
+            Self::Before(first) => first.at,
+            Self::Between(from, to) if from.value == to.value => to.at,
+            Self::Between(..) => DataTime::EARLIEST,
         }
     }
 }
 
-/// Anchors in order of time. Two at the same time make a cut: from then on the second holds.
+/// Anchors in order of time. Two at the same time make a step: from then on the second holds.
 #[derive(Clone, Debug)]
 pub(crate) struct Track<V> {
     anchors: VecDeque<Anchor<V>>,
@@ -63,6 +65,10 @@ impl<V> Default for Track<V> {
 impl<V> Track<V> {
     pub fn len(&self) -> usize {
         self.anchors.len()
+    }
+
+    pub fn first(&self) -> Option<&Anchor<V>> {
+        self.anchors.front()
     }
 
     pub fn last(&self) -> Option<&Anchor<V>> {
@@ -122,9 +128,9 @@ impl<V> Track<V> {
         }
     }
 
-    /// Forgets the anchors that no moment from `horizon` on needs, and the oldest beyond `most`.
-    pub fn prune(&mut self, horizon: DataTime, most: usize) {
-        while self.anchors.len() > most || self.anchors.get(1).is_some_and(|second| second.at <= horizon) {
+    /// Forgets the anchors that no moment from `horizon` on needs, and the oldest beyond `max_len`.
+    pub fn prune(&mut self, horizon: DataTime, max_len: usize) {
+        while self.anchors.len() > max_len || self.anchors.get(1).is_some_and(|second| second.at <= horizon) {
             self.anchors.pop_front();
             self.cursor = self.cursor.saturating_sub(1);
         }
@@ -137,9 +143,10 @@ impl<V> Track<V> {
         self.anchors.push_back(anchor);
     }
 
-    pub fn shift(&mut self, by: Millis) {
-        for anchor in &mut self.anchors {
-            anchor.at = anchor.at + by;
+    /// Moves the anchors that are later than `after` in time, but never to before it.
+    pub fn shift(&mut self, after: DataTime, by: Millis) {
+        for anchor in self.anchors.iter_mut().rev().take_while(|anchor| anchor.at > after) {
+            anchor.at = (anchor.at + by).max(after);
         }
     }
 
@@ -201,7 +208,7 @@ mod tests {
     }
 
     #[test]
-    fn two_anchors_at_one_time_are_a_cut() {
+    fn two_anchors_at_one_time_are_a_step() {
         let mut track = track(&[(0.0, 0.0), (10.0, 1.0), (10.0, 100.0), (20.0, 102.0)]);
         assert_eq!(values(&mut track, [5.0, 10.0, 15.0]), [0.5, 100.0, 101.0]);
     }
@@ -209,8 +216,8 @@ mod tests {
     #[test]
     fn a_standstill_is_one_span() {
         let track = track(&[(0.0, 1.0), (10.0, 1.0), (20.0, 1.0), (30.0, 1.0), (40.0, 2.0)]);
-        assert_eq!(track.peek(at(5.0)).constant_until(), Some(at(30.0)));
-        assert_eq!(track.peek(at(35.0)).constant_until(), None);
+        assert_eq!(track.peek(at(5.0)).constant_until(), at(30.0));
+        assert_eq!(track.peek(at(35.0)).constant_until(), DataTime::EARLIEST);
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
-use super::Blend;
+use super::{Blend, Difference};
 
 /// A position or a velocity, in the game's own units, with y pointing down.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -47,6 +47,18 @@ impl Vec2 {
 impl Blend for Vec2 {
     fn blend(&self, to: &Self, share: f64) -> Self {
         *self + (*to - *self) * share
+    }
+}
+
+impl Difference for Vec2 {
+    type Offset = Self;
+
+    fn minus(&self, other: &Self) -> Self {
+        *self - *other
+    }
+
+    fn plus(&self, offset: &Self, share: f64) -> Self {
+        *self + *offset * share
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::{
-    Config, ConfigError, Delay, Facings, Preset, Settings, Spawn, Timestamps, V1Reading, check_range,
+    Config, ConfigError, Delay, Facings, Preset, Settings, Silence, Spawn, Timestamps, V1Reading, check_range,
 };
 use crate::protocol::Limits;
 
@@ -41,17 +41,23 @@ impl ConfigBuilder {
         min_delay_ms: f64;
         /// The most adaptive delay, the sender's interval included. 2,000 by default.
         max_delay_ms: f64;
-        /// The usual top speed. V1 orders are walked at it, and corrections are scaled to it. 200
-        /// by default.
-        speed_px_per_second: f64;
-        /// A picture further than this from new data is drifting. 200 by default.
-        hard_snap_distance: f64;
-        /// Silence this long beyond the sender's usual interval, or a picture this far behind, is
-        /// stale. Only what is both stale and drifting snaps. 500 by default.
-        stale_threshold_ms: f64;
-        /// How long a player goes on in the same direction when their stream runs dry. 150 by
+        /// The players' top speed. V1 waypoints are walked at it, and corrections are scaled to it.
+        /// By default it is 200, and corrections follow the speed that each player has shown.
+        speed_px_per_second: f64 => Some(speed_px_per_second);
+        /// A player who is drawn further than this from new data is drifting. By default it is one
+        /// second of travel at the speed that the player has shown, and at least 200.
+        hard_snap_distance: f64 => Some(hard_snap_distance);
+        /// A longer step between two positions of a stream is a teleport, for a server that does not
+        /// count its teleports. There is no such distance by default.
+        teleport_distance: impl Into<Option<f64>> => teleport_distance.into();
+        /// Data is stale after silence for this long beyond the sender's usual interval, or when the
+        /// playhead is this far behind. Only a player who is both stale and drifting snaps. 500 by
         /// default.
+        stale_threshold_ms: f64;
+        /// How long a player is extrapolated when their buffer underruns. 150 by default.
         max_extrapolation_ms: f64;
+        /// What it means when a moving player's stream falls silent. [`Silence::Auto`] by default.
+        silence: Silence;
         /// How long points are kept after they were shown. 600 by default.
         snapshot_retention_ms: f64;
         /// What to make of `t`. [`Timestamps::Auto`] by default.
@@ -101,7 +107,7 @@ impl ConfigBuilder {
         for (setting, got) in [
             ("delay", fixed_delay),
             ("min_delay_ms", settings.min_delay_ms),
-            ("hard_snap_distance", settings.hard_snap_distance),
+            ("hard_snap_distance", settings.hard_snap_distance.unwrap_or_default()),
             ("stale_threshold_ms", settings.stale_threshold_ms),
             ("max_extrapolation_ms", settings.max_extrapolation_ms),
             ("snapshot_retention_ms", settings.snapshot_retention_ms),
@@ -115,7 +121,12 @@ impl ConfigBuilder {
             check_range(setting, got, 0.0..=HUGE)?;
         }
         check_range("max_delay_ms", settings.max_delay_ms, settings.min_delay_ms..=HUGE)?;
-        check_range("speed_px_per_second", settings.speed_px_per_second, TINY..=HUGE)?;
+        for (setting, got) in [
+            ("speed_px_per_second", settings.speed_px_per_second),
+            ("teleport_distance", settings.teleport_distance),
+        ] {
+            got.map_or(Ok(()), |got| check_range(setting, got, TINY..=HUGE))?;
+        }
         check_range("turn_switch_threshold", settings.turn_switch_threshold, 0.0..=1.0)?;
         check_range("limits.max_anchors", settings.limits.max_anchors as f64, 2.0..=usize::MAX as f64)?;
         for bias in settings.direction_bias {

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::time::DelayPolicy;
+
 /// The trade between lag and smoothness that the adaptive delay makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -15,7 +17,18 @@ pub enum Preset {
     Smooth,
 }
 
-/// How far the picture stays behind the newest data that could have arrived.
+impl Preset {
+    #[inline]
+    pub(crate) fn delay_policy(self) -> DelayPolicy {
+        match self {
+            Self::Responsive => DelayPolicy { coverage: 0.6, headroom: 3.0 },
+            Self::Balanced => DelayPolicy { coverage: 0.92, headroom: 10.0 },
+            Self::Smooth => DelayPolicy { coverage: 0.97, headroom: 60.0 },
+        }
+    }
+}
+
+/// How far what is drawn stays behind the newest data that could have arrived.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -36,7 +49,7 @@ impl Delay {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Timestamps {
-    /// Use it while it keeps step with `seq` and the durations.
+    /// Use it unless it is inconsistent with `seq`, the durations and the positions.
     Auto,
     /// Always use it.
     Trust,
@@ -44,14 +57,27 @@ pub enum Timestamps {
     Ignore,
 }
 
+/// What it means when a stream falls silent while its player is moving.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Silence {
+    /// It is learned from how the sender's players stop.
+    Auto,
+    /// The link has stalled, because the sender reports its stops. The player is extrapolated.
+    Stall,
+    /// The player has stopped, because the sender sends only on change. Nothing is extrapolated.
+    Stop,
+}
+
 /// What the points of a V1 message are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum V1Reading {
-    /// One point, or several that come as a steady stream, are positions. Others are orders.
+    /// One point, or several that come as a steady stream, are positions. Others are waypoints.
     Auto,
-    /// Places to walk to.
+    /// Waypoints to walk through.
     Orders,
     /// Places where the player has been.
     Positions,

@@ -3,18 +3,23 @@
 mod builder;
 mod choices;
 mod error;
+mod getters;
+mod wrap;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 pub use builder::ConfigBuilder;
-pub use choices::{Delay, Facings, Preset, Spawn, Timestamps, V1Reading};
+pub use choices::{Delay, Facings, Preset, Silence, Spawn, Timestamps, V1Reading};
 pub use error::ConfigError;
 pub(crate) use error::check_range;
 
 use crate::protocol::Limits;
 use crate::time::Millis;
+
+const DEFAULT_SPEED: f64 = 200.0;
+const DEFAULT_SNAP_DISTANCE: f64 = 200.0;
 
 /// Checked settings for [`RemotePlayers`](crate::RemotePlayers). Cheap to clone.
 ///
@@ -40,18 +45,6 @@ impl Config {
     /// Starts from these settings.
     pub fn to_builder(&self) -> ConfigBuilder {
         ConfigBuilder(self.settings().clone())
-    }
-
-    /// The limits, for decoding messages within the same ones.
-    pub fn limits(&self) -> &Limits {
-        &self.0.limits
-    }
-
-    /// Becomes a clone of `other`, at no cost if it is one already.
-    pub(crate) fn follow(&mut self, other: &Self) {
-        if !Arc::ptr_eq(&self.0, &other.0) {
-            *self = other.clone();
-        }
     }
 
     #[inline]
@@ -82,11 +75,15 @@ pub(crate) struct Settings {
     pub delay: Delay,
     pub min_delay_ms: Millis,
     pub max_delay_ms: Millis,
-    pub speed_px_per_second: f64,
-    pub hard_snap_distance: f64,
+    #[serde(deserialize_with = "number", skip_serializing_if = "Option::is_none")]
+    pub speed_px_per_second: Option<f64>,
+    #[serde(deserialize_with = "number", skip_serializing_if = "Option::is_none")]
+    pub hard_snap_distance: Option<f64>,
+    pub teleport_distance: Option<f64>,
     pub stale_threshold_ms: Millis,
     pub max_extrapolation_ms: Millis,
     pub snapshot_retention_ms: Millis,
+    pub silence: Silence,
     pub timestamps: Timestamps,
     pub v1_reading: V1Reading,
     pub wrap_x: Option<[f64; 2]>,
@@ -105,6 +102,11 @@ pub(crate) struct Settings {
     pub limits: Limits,
 }
 
+/// These settings may be left out, but may not be null.
+fn number<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    f64::deserialize(deserializer).map(Some)
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
@@ -112,11 +114,13 @@ impl Default for Settings {
             delay: Delay::Adaptive,
             min_delay_ms: 0.0,
             max_delay_ms: 2000.0,
-            speed_px_per_second: 200.0,
-            hard_snap_distance: 200.0,
+            speed_px_per_second: None,
+            hard_snap_distance: None,
+            teleport_distance: None,
             stale_threshold_ms: 500.0,
             max_extrapolation_ms: 150.0,
             snapshot_retention_ms: 600.0,
+            silence: Silence::Auto,
             timestamps: Timestamps::Auto,
             v1_reading: V1Reading::Auto,
             wrap_x: None,
@@ -138,9 +142,23 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// The usual speed per millisecond. Every distance that is not a setting is a multiple of it,
-    /// so that a world in metres behaves like one in pixels.
+    /// The configured speed per millisecond. Every distance that is not a setting is a multiple of
+    /// it, so that a world in metres behaves like one in pixels.
+    #[inline]
     pub fn speed(&self) -> f64 {
-        self.speed_px_per_second / 1000.0
+        self.speed_px_per_second.unwrap_or(DEFAULT_SPEED) * 1e-3
+    }
+
+    /// The speed to judge a player by, who has shown `top_speed`. Both are per millisecond.
+    pub fn speed_for(&self, top_speed: f64) -> f64 {
+        if self.speed_px_per_second.is_some() { self.speed() } else { self.speed().max(top_speed) }
+    }
+
+    /// Both must hold: fresh data far away is a dash, and stale data nearby can be blended unnoticed.
+    #[inline]
+    pub fn should_snap(&self, overdue: Millis, top_speed: f64, drift: impl FnOnce() -> f64) -> bool {
+        let one_second_of_travel = || (top_speed * 1000.0).max(DEFAULT_SNAP_DISTANCE);
+        overdue > self.stale_threshold_ms
+            && drift() > self.hard_snap_distance.unwrap_or_else(one_second_of_travel)
     }
 }

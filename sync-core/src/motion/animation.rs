@@ -6,6 +6,15 @@ use crate::anchor::Vec2;
 use crate::config::{Facings, Settings};
 use crate::time::Millis;
 
+// The dead zones are in milliseconds of travel at the configured speed: 0.3 px and 2 px by default.
+/// Less motion than this does not move the legs (`stands_still_through_physics_noise`).
+const MOVING_DEAD_ZONE_MS: Millis = 1.5;
+/// Less motion than this does not turn the sprite (`holds_its_facing_on_a_diagonal_in_whole_pixels`).
+const TURNING_DEAD_ZONE_MS: Millis = 10.0;
+/// A player who takes longer than this to cross a dead zone is standing. However slow a player is,
+/// their sprite turns within it.
+const MAX_STRIDE_MS: Millis = 100.0;
+
 /// The way a player faces, with y pointing down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -40,11 +49,10 @@ impl Facing {
 
     fn allowed(facings: Facings) -> &'static [Self] {
         use Facing::*;
-        const ALL: [Facing; 8] = [Right, Left, Down, Up, DownRight, DownLeft, UpRight, UpLeft];
         match facings {
-            Facings::Two => &ALL[..2],
-            Facings::Four => &ALL[..4],
-            Facings::Eight => &ALL,
+            Facings::Two => &[Right, Left],
+            Facings::Four => &[Right, Left, Down, Up],
+            Facings::Eight => &[Right, Left, Down, Up, DownRight, DownLeft, UpRight, UpLeft],
         }
     }
 }
@@ -55,42 +63,67 @@ pub(super) struct Animation {
     pub blend_weight: f64,
     pub moving: bool,
     stood_for: Millis,
+    /// The motion since the player last left the dead zone, and how long ago that was.
+    stride: Vec2,
+    stride_age: Millis,
+    /// The motion since the present facing last fitted best.
+    pending_turn: Vec2,
 }
 
 impl Animation {
     pub fn new(settings: &Settings) -> Self {
-        let facing = if settings.facings == Facings::Two { Facing::Right } else { Facing::Down };
-        Self { facing, blend_weight: 0.0, moving: false, stood_for: f64::INFINITY }
+        Self {
+            facing: if settings.facings == Facings::Two { Facing::Right } else { Facing::Down },
+            blend_weight: 0.0,
+            moving: false,
+            stood_for: f64::INFINITY,
+            stride: Vec2::ZERO,
+            stride_age: f64::INFINITY,
+            pending_turn: Vec2::ZERO,
+        }
     }
 
     /// Makes the facing one that the new settings allow.
     pub fn reconfigure(&mut self, settings: &Settings) {
-        let allowed = Facing::allowed(settings.facings);
-        if !allowed.contains(&self.facing) {
-            let heading = std::mem::replace(&mut self.facing, allowed[0]).direction();
-            self.turn(heading, settings);
+        if !Facing::allowed(settings.facings).contains(&self.facing) {
+            self.facing = best_fit(self.facing.direction(), settings);
         }
     }
 
+    /// `step` is how far the legs moved in this frame, and `heading` is the part of it that may turn
+    /// the sprite.
     #[inline]
-    pub fn update(&mut self, heading: Vec2, is_stepping: bool, elapsed: Millis, settings: &Settings) {
-        if !self.still_fits(heading, settings) {
-            self.turn(heading, settings);
+    pub fn update(
+        &mut self,
+        step: Vec2,
+        heading: Vec2,
+        elapsed: Millis,
+        top_speed: f64,
+        settings: &Settings,
+    ) {
+        let dead_zone = MOVING_DEAD_ZONE_MS * settings.speed();
+        (self.stride, self.stride_age) = (self.stride + step, self.stride_age + elapsed);
+        if self.stride.dot(self.stride) > dead_zone * dead_zone {
+            (self.stride, self.stride_age) = (Vec2::ZERO, 0.0);
+        }
+        let is_stepping = step != Vec2::ZERO && self.stride_age < MAX_STRIDE_MS;
+        if is_stepping && (self.pending_turn != Vec2::ZERO || !self.is_in_sector(heading, settings)) {
+            self.turn(heading, top_speed, settings);
         }
         self.stood_for = if is_stepping { 0.0 } else { self.stood_for + elapsed };
         self.moving = is_stepping || self.stood_for < settings.stop_animation_grace_ms;
         let goal = f64::from(u8::from(self.moving));
         if self.blend_weight != goal {
-            let most = elapsed / (settings.animation_mix_duration * 1000.0).max(f64::MIN_POSITIVE);
-            self.blend_weight = goal.clamp(self.blend_weight - most, self.blend_weight + most);
+            let change = elapsed / (settings.animation_mix_duration * 1000.0).max(f64::MIN_POSITIVE);
+            self.blend_weight = goal.clamp(self.blend_weight - change, self.blend_weight + change);
         }
     }
 
-    /// The usual case, told without a square root: the heading is in the facing's own sector.
+    /// Tells the usual case without a square root: the heading is in the facing's own sector.
     #[inline]
-    fn still_fits(&self, heading: Vec2, settings: &Settings) -> bool {
+    fn is_in_sector(&self, heading: Vec2, settings: &Settings) -> bool {
         let squared_cosine_of_edge = match settings.facings {
-            _ if settings.direction_bias != [0.0; 2] => return heading == Vec2::ZERO,
+            _ if settings.direction_bias != [0.0; 2] => return false,
             Facings::Two => 0.0,
             Facings::Four => 0.5,
             Facings::Eight => (1.0 + DIAGONAL) / 2.0,
@@ -99,17 +132,31 @@ impl Animation {
         along * along.abs() >= squared_cosine_of_edge * heading.dot(heading)
     }
 
-    fn turn(&mut self, heading: Vec2, settings: &Settings) {
-        let heading = heading / heading.length();
-        let fit = |facing: Facing| {
-            let way = facing.direction();
-            heading.dot(way) + Vec2::from(settings.direction_bias).dot(Vec2::new(way.x.abs(), way.y.abs()))
-        };
-        let mut to_beat = fit(self.facing) + settings.turn_switch_threshold;
-        for &facing in Facing::allowed(settings.facings) {
-            if fit(facing) > to_beat {
-                (self.facing, to_beat) = (facing, fit(facing));
-            }
+    /// Turns once another facing leads by more than the dead zone. The error of rounded positions
+    /// does not add up over frames, but a real turn does.
+    fn turn(&mut self, heading: Vec2, top_speed: f64, settings: &Settings) {
+        let motion = std::mem::take(&mut self.pending_turn) + heading;
+        let best = best_fit(motion, settings);
+        let lead = fit(best, motion, settings)
+            - fit(self.facing, motion, settings)
+            - settings.turn_switch_threshold * motion.length();
+        if lead > (TURNING_DEAD_ZONE_MS * settings.speed()).min(MAX_STRIDE_MS * top_speed) {
+            self.facing = best;
+        } else if lead > 0.0 {
+            self.pending_turn = motion;
         }
     }
+}
+
+/// How far `motion` goes in the direction of `facing`, with the bias.
+fn fit(facing: Facing, motion: Vec2, settings: &Settings) -> f64 {
+    let way = facing.direction();
+    motion.dot(way)
+        + motion.length() * Vec2::from(settings.direction_bias).dot(Vec2::new(way.x.abs(), way.y.abs()))
+}
+
+fn best_fit(motion: Vec2, settings: &Settings) -> Facing {
+    let by_fit = |a: &Facing, b: &Facing| fit(*a, motion, settings).total_cmp(&fit(*b, motion, settings));
+    // Reversed, so that the first among equals wins and a diagonal faces sideways.
+    Facing::allowed(settings.facings).iter().copied().rev().max_by(by_fit).unwrap_or(Facing::Right)
 }

@@ -3,23 +3,18 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use super::entity::Entity;
-use super::frame::{Frame, Happening, Happenings, Inspection, Sample};
-use super::intake::{Attention, Intake};
+use super::frame::Frame;
+use super::lifecycle::{Entity, Event};
 use super::outcome::{IngestError, IngestOptions, Outcome};
-use super::roster::{Departed, Roster};
-use super::shared::SharedTimelines;
-use super::slot::Slot;
-use super::stats::Stats;
-use super::timeline::UNWATCHED;
+use super::player::Player;
+use super::pool::{Departed, Pool};
+use super::sample::Sample;
+use super::stats::{Inspection, Stats};
+use super::timeline::SharedTimelines;
+use super::timing::{Attention, Context, Priors};
 use crate::config::{Config, Spawn};
 use crate::protocol::Message;
-use crate::time::{DataTime, LocalTime, Millis, SteadyClock};
-
-/// The jitter that the first player is expected to have: about that of home Wi-Fi.
-const FIRST_MARGIN: Millis = 30.0;
-/// Each message moves what newcomers are expected to need this share of the way to its sender's.
-const MARGIN_LEARNING: f64 = 0.05;
+use crate::time::{DataTime, LocalTime, MAX_FRAME_MS, SteadyClock};
 
 /// Everyone but the local player: call [`ingest`](Self::ingest) for each message and
 /// [`advance`](Self::advance) for each frame.
@@ -28,18 +23,18 @@ const MARGIN_LEARNING: f64 = 0.05;
 pub struct RemotePlayers<C = ()> {
     config: Config,
     overrides: HashMap<Box<str>, Config>,
-    roster: Roster<C>,
+    pool: Pool<C>,
     departed: Departed,
     shared: SharedTimelines,
     clock: SteadyClock,
     /// Stands in for the last frame until there has been one.
     first_arrival: Option<LocalTime>,
     /// The last frame's changes, and after them any that the next frame is to report.
-    happenings: Happenings<C>,
+    events: Vec<Event<C>>,
     reported: usize,
     /// Those that no frame has reported yet.
     waiting_cues: usize,
-    usual_margin: Millis,
+    priors: Priors,
     stats_of_departed: Stats,
 }
 
@@ -56,15 +51,15 @@ impl<C> RemotePlayers<C> {
         Self {
             config,
             overrides: HashMap::new(),
-            roster: Roster::default(),
+            pool: Pool::default(),
             departed: Departed::default(),
             shared: SharedTimelines::default(),
             clock: SteadyClock::default(),
             first_arrival: None,
-            happenings: Vec::new(),
+            events: Vec::new(),
             reported: 0,
             waiting_cues: 0,
-            usual_margin: FIRST_MARGIN,
+            priors: Priors::default(),
             stats_of_departed: Stats::default(),
         }
     }
@@ -87,22 +82,28 @@ impl<C> RemotePlayers<C> {
             Ok(index) => index,
             Err(ignored) => return Ok(ignored),
         };
-        let Some(slot) = &mut self.roster.slots[index] else { return Ok(Outcome::Absent) };
-        let last_seen = clock.last_tick().unwrap_or(*self.first_arrival.get_or_insert(now));
-        let attention = if now - last_seen <= UNWATCHED { Attention::Watched } else { Attention::Unwatched };
-        let (settings, limits) = (self.config.settings(), self.config.limits());
-        let intake = Intake { now, attention, options, settings, limits };
-        slot.with(|entity| {
-            let outcome = entity.ingest(message.movement(), intake, &mut self.shared)?;
-            if outcome == Outcome::Accepted {
-                self.clock = clock;
-                let lateness = &entity.timeline(&self.shared).lateness;
-                if lateness.is_settled() {
-                    self.usual_margin += MARGIN_LEARNING * (lateness.margin() - self.usual_margin);
-                }
-            }
-            Ok(outcome)
-        })
+        self.first_arrival.get_or_insert(now);
+        let context = Context {
+            now,
+            latest: clock.latest(),
+            attention: self.attention(now),
+            is_cut_scene: !options.allow_hard_snap,
+            max_anchors: self.config.limits().max_anchors,
+        };
+        let Some(entity) = &mut self.pool.slots[index] else { return Ok(Outcome::Absent) };
+        let outcome =
+            entity.player.ingest(message.movement(), &context, &mut self.priors, &mut self.shared)?;
+        if outcome == Outcome::Accepted {
+            self.clock = clock;
+        }
+        Ok(outcome)
+    }
+
+    fn attention(&self, now: LocalTime) -> Attention {
+        match self.clock.last_tick().or(self.first_arrival) {
+            Some(last_frame) if now - last_frame > MAX_FRAME_MS => Attention::Unwatched,
+            _ => Attention::Watched,
+        }
     }
 
     /// The clock is handed back, to be kept only if the call that read it has an effect.
@@ -122,8 +123,8 @@ impl<C> RemotePlayers<C> {
             (self.config.settings(), message.id(), message.movement().points().len());
         let is_other_game =
             settings.game.as_deref().zip(message.game()).is_some_and(|(ours, its)| ours != its);
-        let is_leaving = |slot: usize| self.roster.slots[slot].as_ref().is_some_and(Slot::is_leaving);
-        Ok(match self.roster.slot_of(id) {
+        let is_leaving = |slot: usize| self.pool.slots[slot].as_ref().is_some_and(Entity::is_leaving);
+        Ok(match self.pool.slot_of(id) {
             _ if settings.local_id.as_deref() == Some(id) => Err(Outcome::LocalPlayer),
             _ if is_other_game => Err(Outcome::OtherGame),
             _ if points == 0 => Err(Outcome::Empty),
@@ -140,19 +141,19 @@ impl<C> RemotePlayers<C> {
 
     fn spawn(&mut self, id: &str, now: LocalTime) -> Result<usize, IngestError> {
         let limit = self.config.limits().max_players;
-        if self.roster.len() >= limit {
+        if self.pool.len() >= limit {
             return Err(IngestError::TooManyPlayers { limit });
         }
         let config = self.overrides.get(id).unwrap_or(&self.config).clone();
-        let entity = Entity::new(id.into(), config, now, self.usual_margin, &mut self.shared);
-        let slot = self.roster.insert(Slot::new(entity));
-        self.reserve_happenings();
+        let player = Player::new(config, now, self.priors.margin, &mut self.shared);
+        let slot = self.pool.insert(Entity::new(id.into(), player));
+        self.reserve_events();
         Ok(slot)
     }
 
     /// Makes room for all that the next frame could report, so that it need not allocate.
-    fn reserve_happenings(&mut self) {
-        self.happenings.reserve(2 * self.roster.len() + self.waiting_cues);
+    fn reserve_events(&mut self) {
+        self.events.reserve(2 * self.pool.len() + self.waiting_cues);
     }
 
     /// Moves everyone on to `now`, and gives what to draw. It does not allocate.
@@ -162,43 +163,44 @@ impl<C> RemotePlayers<C> {
         let last_frame = self.clock.last_tick();
         let now = self.clock.tick(now);
         let elapsed = last_frame.map_or(0.0, |last| now - last);
-        self.happenings.drain(..self.reported);
+        self.events.drain(..self.reported);
 
         if !self.shared.is_empty() {
-            self.roster.slots.iter_mut().flatten().for_each(|slot| slot.ask_shared(now, &mut self.shared));
-            self.shared.step(now);
+            self.pool
+                .slots
+                .iter_mut()
+                .flatten()
+                .for_each(|entity| entity.player.prepare_frame(now, &mut self.shared));
+            self.shared.advance(now);
         }
-        for index in 0..self.roster.slots.len() {
-            let Some(slot) = &mut self.roster.slots[index] else { continue };
-            slot.advance(now, elapsed, &self.shared, &mut self.happenings);
-            if slot.is_gone() {
+        for index in 0..self.pool.slots.len() {
+            let Some(entity) = &mut self.pool.slots[index] else { continue };
+            entity.advance(now, elapsed, &self.shared, &mut self.events);
+            if entity.is_gone() {
                 self.free(index);
             }
         }
-        self.reported = self.happenings.len();
-        self.waiting_cues -=
-            self.happenings.iter().filter(|(_, what)| matches!(what, Happening::Cue(_))).count();
-        Frame { slots: &self.roster.slots, happenings: &self.happenings }
+        self.reported = self.events.len();
+        self.waiting_cues -= self.events.iter().filter(|event| matches!(event, Event::Cue(..))).count();
+        Frame { slots: &self.pool.slots, events: &self.events }
     }
 
     fn free(&mut self, index: usize) {
-        let Some(mut slot) = self.roster.remove(index) else { return };
-        slot.with(|entity| {
-            self.stats_of_departed.add_counts(&entity.stats(&self.shared));
-            self.waiting_cues -= entity.cue_count();
-            entity.vacate(&mut self.shared);
-        });
+        let Some(entity) = self.pool.remove(index) else { return };
+        self.stats_of_departed.add_counts(&entity.player.stats(&self.shared));
+        self.waiting_cues -= entity.cue_count();
+        entity.player.exit_timeline(&mut self.shared);
     }
 
     /// Lets a player in, even one who has just left. They appear with their first position.
     pub fn join(&mut self, id: &str, now: LocalTime) -> Result<(), IngestError> {
         self.config.limits().check_id("momoId", id)?;
         let (clock, now) = self.read_clock(now)?;
-        if let Some(index) = self.roster.slot_of(id) {
-            let Some(slot) = self.roster.slots[index].as_mut().filter(|slot| slot.is_leaving()) else {
+        if let Some(index) = self.pool.slot_of(id) {
+            let Some(entity) = self.pool.slots[index].as_mut().filter(|entity| entity.is_leaving()) else {
                 return Ok(());
             };
-            slot.with(|entity| entity.finish(&mut self.happenings));
+            entity.finish(&mut self.events);
             self.free(index);
         }
         if self.config.settings().local_id.as_deref() != Some(id) {
@@ -206,6 +208,17 @@ impl<C> RemotePlayers<C> {
         }
         self.departed.remove(id);
         self.clock = clock;
+        Ok(())
+    }
+
+    /// Like [`join`](Self::join), and shows the entity on the shared timeline called `timeline` for as
+    /// long as its settings name [no other](crate::ConfigBuilder::shared_timeline).
+    pub fn join_timeline(&mut self, id: &str, timeline: &str, now: LocalTime) -> Result<(), IngestError> {
+        self.join(id, now)?;
+        if let Some(entity) = self.pool.get_mut(id) {
+            entity.player.default_timeline = Some(timeline.into());
+            entity.reconfigure(self.overrides.get(id).unwrap_or(&self.config).clone(), &mut self.shared);
+        }
         Ok(())
     }
 
@@ -217,16 +230,19 @@ impl<C> RemotePlayers<C> {
             self.departed.insert(id, now, settings.rejoin_guard_ms, settings.limits.max_players);
         }
         self.overrides.remove(id);
-        let Some(index) = self.roster.slot_of(id) else { return };
-        let Some(slot) = self.roster.slots[index].as_mut().filter(|slot| !slot.is_leaving()) else { return };
-        slot.with(|entity| entity.leave(now, &self.shared));
-        if slot.is_gone() {
+        let (Some(index), attention) = (self.pool.slot_of(id), self.attention(now)) else { return };
+        let Some(entity) = self.pool.slots[index].as_mut().filter(|entity| !entity.is_leaving()) else {
+            return;
+        };
+        entity.leave(now, &self.shared);
+        // Without frames, those who come and go would pile up.
+        if entity.is_gone() || (!entity.is_drawn() && attention == Attention::Unwatched) {
             self.free(index);
         }
     }
 
     /// Schedules something of the game's own, such as a shot, to come out of [`Frame::changes`] when
-    /// the player's picture reaches it.
+    /// the player's playhead reaches it.
     ///
     /// `t` is when it happened, on the clock of the player's messages. Without one, or if those have
     /// no usable `t`, it is taken to have been sent just before it arrived at `now`.
@@ -241,15 +257,15 @@ impl<C> RemotePlayers<C> {
         if let Some(got_ms) = t.map(DataTime::as_millis).filter(|millis| !millis.is_finite()) {
             return Err(IngestError::BadTime { got_ms });
         }
-        let Some(slot) = self.roster.get_mut(id) else { return Ok(Outcome::Absent) };
+        let Some(entity) = self.pool.get_mut(id) else { return Ok(Outcome::Absent) };
         let limit = self.config.limits().max_cues;
-        if slot.with(|entity| entity.cue_count()) >= limit {
+        if entity.cue_count() >= limit {
             return Err(IngestError::TooManyCues { limit });
         }
-        slot.with(|entity| entity.schedule_cue(cue, t, now, &self.shared));
+        entity.schedule_cue(cue, t, now, &self.shared);
         self.clock = clock;
         self.waiting_cues += 1;
-        self.reserve_happenings();
+        self.reserve_events();
         Ok(Outcome::Accepted)
     }
 
@@ -260,9 +276,9 @@ impl<C> RemotePlayers<C> {
 
     /// Replaces the settings while running. Nobody jumps: a new delay is steered to.
     pub fn set_config(&mut self, config: Config) {
-        for slot in self.roster.slots.iter_mut().flatten() {
-            if !self.overrides.contains_key(&**slot.id()) {
-                slot.with(|entity| entity.reconfigure(config.clone(), &mut self.shared));
+        for entity in self.pool.slots.iter_mut().flatten() {
+            if !self.overrides.contains_key(&*entity.id) {
+                entity.reconfigure(config.clone(), &mut self.shared);
             }
         }
         self.config = config;
@@ -271,10 +287,8 @@ impl<C> RemotePlayers<C> {
     /// Gives one entity its own settings, before or after it appears, until it
     /// [leaves](Self::leave). `None` gives it everyone's again.
     pub fn set_config_for(&mut self, id: &str, config: Option<Config>) {
-        if let Some(slot) = self.roster.get_mut(id) {
-            slot.with(|entity| {
-                entity.reconfigure(config.as_ref().unwrap_or(&self.config).clone(), &mut self.shared)
-            });
+        if let Some(entity) = self.pool.get_mut(id) {
+            entity.reconfigure(config.as_ref().unwrap_or(&self.config).clone(), &mut self.shared);
         }
         match config {
             Some(config) => self.overrides.insert(id.into(), config),
@@ -284,23 +298,23 @@ impl<C> RemotePlayers<C> {
 
     /// One player, as the last frame drew them.
     pub fn get(&self, id: &str) -> Option<Sample<'_>> {
-        self.roster.get(id)?.sample()
+        self.pool.get(id)?.sample()
     }
 
-    /// One player's points, for a debug overlay.
+    /// One player's points, and how their sender was classified, for a debug overlay.
     pub fn inspect(&self, id: &str) -> Option<Inspection> {
-        self.roster.get(id).map(Slot::inspect)
+        self.pool.get(id).map(|entity| entity.player.inspect(&self.shared))
     }
 
     /// How one player's data has come.
     pub fn stats_for(&self, id: &str) -> Option<Stats> {
-        self.roster.get(id).map(|entity| entity.stats(&self.shared))
+        self.pool.get(id).map(|entity| entity.player.stats(&self.shared))
     }
 
     /// How everybody's data has come.
     pub fn stats(&self) -> Stats {
         let (mut all, mut heard) = (self.stats_of_departed, 0.0_f64);
-        let present = self.roster.slots.iter().flatten().map(|entity| entity.stats(&self.shared));
+        let present = self.pool.slots.iter().flatten().map(|entity| entity.player.stats(&self.shared));
         for stats in present.filter(|stats| stats.messages > 0) {
             all.add_counts(&stats);
             all.delay_ms += stats.delay_ms;
@@ -319,6 +333,6 @@ impl Default for RemotePlayers {
 
 impl<C> fmt::Debug for RemotePlayers<C> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_struct("RemotePlayers").field("players", &self.roster.len()).finish_non_exhaustive()
+        formatter.debug_struct("RemotePlayers").field("players", &self.pool.len()).finish_non_exhaustive()
     }
 }

@@ -9,6 +9,8 @@ use crate::time::{DataTime, Millis};
 const V1_DURATION_MS: Millis = 1000.0;
 /// Without `planned`, a path this long counts as a planned path, unless such paths keep coming.
 const MIN_PLANNED_PATH_MS: Millis = 250.0;
+/// `t` is often in whole milliseconds, and a relay may slew it by a fraction of one.
+pub(crate) const TIMESTAMP_ROUNDING_MS: Millis = 1.5;
 
 /// The version of the protocol that a message uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

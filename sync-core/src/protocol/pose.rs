@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::{Limits, MessageError};
-use crate::anchor::{Blend, Vec2, short_way};
+use crate::anchor::{Blend, Difference, Vec2, short_way};
 
 /// Where a player is at one instant, with its optional aim, numbers and state.
 ///
@@ -133,6 +133,28 @@ impl Blend for Channels {
             *value = value.blend(to, share);
         }
         blended
+    }
+}
+
+/// The offset holds the angle and the values. The state is never corrected.
+impl Difference for Channels {
+    type Offset = (f64, [f64; 8]);
+
+    fn minus(&self, other: &Self) -> Self::Offset {
+        let turn = self.angle.zip(other.angle).map_or(0.0, |(ours, theirs)| short_way(ours - theirs, TAU));
+        let shared = self.value_count.min(other.value_count);
+        (
+            turn,
+            std::array::from_fn(
+                |index| if index < shared { self.values[index] - other.values[index] } else { 0.0 },
+            ),
+        )
+    }
+
+    fn plus(&self, (turn, values): &Self::Offset, share: f64) -> Self {
+        let mut sum = Self { angle: self.angle.map(|angle| angle + turn * share), ..*self };
+        sum.values[..self.value_count].iter_mut().zip(values).for_each(|(value, by)| *value += by * share);
+        sum
     }
 }
 

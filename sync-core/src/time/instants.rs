@@ -37,8 +37,9 @@ macro_rules! instant {
                 if short * 1000.0 == self.0 { short } else { self.0 / 1000.0 }
             }
 
+            #[inline]
             pub(crate) fn max(self, other: Self) -> Self {
-                Self(self.0.max(other.0))
+                if other > self { other } else { self }
             }
         }
 
@@ -100,7 +101,8 @@ impl DataTime {
     pub(crate) const EARLIEST: Self = Self(f64::NEG_INFINITY);
     pub(crate) const LATEST: Self = Self(f64::INFINITY);
 
+    #[inline]
     pub(crate) fn min(self, other: Self) -> Self {
-        Self(self.0.min(other.0))
+        if other < self { other } else { self }
     }
 }

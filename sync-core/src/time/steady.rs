@@ -2,32 +2,35 @@
 
 use super::{LocalTime, Millis};
 
-/// Arrivals from several sockets may be handed over a little out of order. That is not a step.
-const ARRIVAL_DISORDER: Millis = 250.0;
-
 /// Continues from where the caller's clock was whenever that clock steps back.
 ///
-/// Frames and arrivals are judged apart: a message that was timed on a network thread is rightly
-/// older than the frame drawn before it is ingested.
+/// Only frames can show a step. An arrival may rightly be old, because the message waited in a queue
+/// or was kept for a watcher who came late.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct SteadyClock {
-    lost: Millis,
+    /// The sum of all the backward steps.
+    offset: Millis,
     last_tick: Option<LocalTime>,
-    last_arrival: Option<LocalTime>,
+    latest: Option<LocalTime>,
 }
 
 impl SteadyClock {
-    /// The time of a frame: never before the last one. An unusable reading repeats the last.
+    /// The time of a frame, which is never before the last one. An unusable reading repeats the latest.
     pub fn tick(&mut self, now: LocalTime) -> LocalTime {
-        let steady = self.read(now, self.last_tick, 0.0);
+        let steady = if now.is_usable() && self.last_tick > Some(now + self.offset) {
+            self.offset = self.latest() - now;
+            self.latest()
+        } else {
+            self.arrival(now)
+        };
         self.last_tick = Some(steady);
         steady
     }
 
-    /// The time of an arrival: never before the last one.
+    /// The time of an arrival, on the same clock as the frames.
     pub fn arrival(&mut self, now: LocalTime) -> LocalTime {
-        let steady = self.read(now, self.last_arrival, ARRIVAL_DISORDER);
-        self.last_arrival = Some(steady);
+        let steady = if now.is_usable() { now + self.offset } else { self.latest() };
+        self.latest = Some(self.latest.unwrap_or(steady).max(steady));
         steady
     }
 
@@ -35,23 +38,9 @@ impl SteadyClock {
         self.last_tick
     }
 
-    fn read(&mut self, now: LocalTime, last: Option<LocalTime>, slack: Millis) -> LocalTime {
-        if !now.is_usable() {
-            return self.latest();
-        }
-        let reading = now + self.lost;
-        match last {
-            Some(last) if reading < last - slack => {
-                self.lost = self.latest() - now;
-                self.latest()
-            }
-            Some(last) => reading.max(last),
-            None => reading,
-        }
-    }
-
-    fn latest(&self) -> LocalTime {
-        self.last_tick.into_iter().chain(self.last_arrival).reduce(LocalTime::max).unwrap_or_default()
+    /// The latest time that any frame or arrival has had.
+    pub fn latest(&self) -> LocalTime {
+        self.latest.unwrap_or_default()
     }
 }
 
@@ -74,9 +63,9 @@ mod tests {
     }
 
     #[test]
-    fn an_arrival_older_than_the_last_frame_is_no_step() {
+    fn an_old_arrival_is_no_step() {
         let mut clock = SteadyClock::default();
-        clock.arrival(at(100.0));
+        clock.arrival(at(4900.0));
         clock.tick(at(5000.0));
         assert_eq!(clock.arrival(at(200.0)), at(200.0));
         assert_eq!(clock.tick(at(5016.0)), at(5016.0));

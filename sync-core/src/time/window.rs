@@ -2,7 +2,7 @@
 
 use super::Millis;
 
-/// The newest `N` values, none negative. They are stored as `f32`: there are several windows per player.
+/// The newest `N` values. They are stored as `f32`: there are several windows per player.
 #[derive(Clone, Debug)]
 pub(crate) struct Window<const N: usize> {
     values: [f32; N],
@@ -39,64 +39,23 @@ impl<const N: usize> Window<N> {
         self.quantiles([share]).map(|[value]| value)
     }
 
-    /// Several for little more than the cost of one. `shares` must rise.
+    /// Finds several quantiles for little more than the cost of one. `shares` must rise.
     pub fn quantiles<const K: usize>(&self, shares: [f64; K]) -> Option<[Millis; K]> {
         let last = self.len.checked_sub(1)?;
-        // Floats that are not negative are ordered as their bits are, which compare faster.
-        let (mut bits, mut placed) =
-            (self.values.map(|value| value.to_bits().cast_signed().max(0).cast_unsigned()), 0);
+        let (mut values, mut placed) = (self.values, 0);
         Some(shares.map(|share| {
             let rank = (share * last as f64) as usize;
-            let value = select(&mut bits[placed..self.len], rank - placed);
+            let (_, value, _) =
+                values[placed..self.len].select_nth_unstable_by(rank - placed, f32::total_cmp);
             placed = rank;
-            f32::from_bits(value).into()
+            f64::from(*value)
         }))
     }
-}
-
-/// As `select_nth_unstable`, whose guard against the worst case of long lists takes a fiftieth of the
-/// browser's size budget.
-fn select(mut values: &mut [u32], mut rank: usize) -> u32 {
-    loop {
-        let pivot = values[values.len() / 2];
-        let below = partition(values, |value| value < pivot);
-        if rank < below {
-            values = &mut values[..below];
-            continue;
-        }
-        let through = below + partition(&mut values[below..], |value| value == pivot);
-        if rank < through {
-            return pivot;
-        }
-        (values, rank) = (&mut values[through..], rank - through);
-    }
-}
-
-/// Moves those that pass to the front, with no branch to mispredict, and counts them.
-fn partition(values: &mut [u32], passes: impl Fn(u32) -> bool) -> usize {
-    let mut count = 0;
-    for index in 0..values.len() {
-        let passed = passes(values[index]);
-        values.swap(count, index);
-        count += usize::from(passed);
-    }
-    count
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn selects_what_sorting_would() {
-        for (len, spread) in (1..40).flat_map(|len| [1, 3, 101].map(|spread| (len, spread))) {
-            let values = Vec::from_iter((0..len).map(|index| index * index * 37 % spread));
-            let mut sorted = values.clone();
-            sorted.sort_unstable();
-            let selected = (0..values.len()).map(|rank| select(&mut values.clone(), rank));
-            assert_eq!(Vec::from_iter(selected), sorted);
-        }
-    }
 
     #[test]
     fn keeps_only_the_newest() {

@@ -61,8 +61,7 @@ pub enum Event {
 impl Event {
     /// Passes a join, a move or a leave on to `players`. The game handles other events itself.
     ///
-    /// The server's entities are put on one timeline, by giving each
-    /// [settings of its own](RemotePlayers::set_config_for) as it joins.
+    /// The server's entities [share one timeline](RemotePlayers::join_timeline).
     pub fn apply_to<C>(&self, players: &mut RemotePlayers<C>) -> Result<(), IngestError> {
         self.apply_with_cues(players, |_| None)
     }
@@ -74,13 +73,8 @@ impl Event {
         decode: impl FnOnce(&[u8]) -> Option<C>,
     ) -> Result<(), IngestError> {
         match self {
-            Self::Joined { id, is_servers, at } => {
-                players.join(id, *at)?;
-                if *is_servers && players.config().settings().shared_timeline.is_none() {
-                    let shared = players.config().to_builder().shared_timeline(Some(SERVER_TIMELINE));
-                    players.set_config_for(id, shared.build().ok());
-                }
-            }
+            Self::Joined { id, is_servers: true, at } => players.join_timeline(id, SERVER_TIMELINE, *at)?,
+            Self::Joined { id, at, .. } => players.join(id, *at)?,
             Self::Moved { message, at } => ignore_limit_errors(players.ingest(message, *at))?,
             Self::Left { id, at, .. } => players.leave(id, *at),
             Self::Cue { id, data, t, at } => {

@@ -77,3 +77,17 @@ fn an_order_given_to_a_hidden_tab_is_under_way_when_it_is_shown() {
         0.1,
     );
 }
+
+#[test]
+fn a_message_with_an_old_arrival_time_moves_nobody_else() {
+    for timeline in [None, Some("server")] {
+        for (age, stamp) in [(400.0, 1500.0), (400.0, 1960.0), (60_000.0, 0.0)] {
+            let mut rig = Rig::with(Config::builder().shared_timeline(timeline))
+                .send(stream(0, 4000, east))
+                .until(2000.0);
+            let late = Message::new("late", path(1, &[(0.0, 5.0, 5.0)]).with_t(t(stamp)));
+            rig.players.ingest(&late, at(2000.0 - age)).unwrap();
+            assert_within(rig.until(3900.0).speeds_from(1900.0), 195.0, 205.0);
+        }
+    }
+}

@@ -102,3 +102,48 @@ fn on_a_shared_timeline_a_newcomer_appears_at_its_own_moment() {
     assert_eq!(rig.change_texts(), ["p joined", "bullet joined"]);
     assert_near(rig.at(rig.changes[1].0).position.x, 401.0, 1.1);
 }
+
+#[test]
+fn an_entity_that_leaves_before_it_is_drawn_is_shown_to_its_end_with_its_cue() {
+    for timeline in [Some("server"), None] {
+        for flight in [50.0, 4.0] {
+            let mut rig = Rig::with(Config::builder().shared_timeline(timeline))
+                .send_as("q", stream(0, 4000, east))
+                .until(3040.0);
+            let bullet = path(1, &[(0.0, 0.0, 0.0), (flight, 40.0, 0.0)]).with_t(t(3000.0 - flight));
+            rig.ingest("p", bullet).unwrap();
+            rig.players.cue("p", "hits", Some(t(3000.0)), at(3040.0)).unwrap();
+            rig.players.leave("p", at(3040.0));
+            let rig = rig.until(3500.0);
+            assert_eq!(rig.change_texts(), ["q joined", "p joined", "p hits", "p left"]);
+            assert_eq!(rig.last().position.x, 40.0);
+            assert!(rig.drawn.len() as f64 >= flight / FRAME);
+        }
+    }
+}
+
+#[test]
+fn a_standing_entity_on_a_shared_timeline_stays_until_the_others_reach_the_moment_of_its_leave() {
+    let config = Config::builder().shared_timeline(Some("server")).delay(Delay::Fixed(300.0));
+    let coin = path(1, &[(0.0, 400.0, 0.0)]).with_t(t(500.0));
+    let mut rig =
+        Rig::with(config).send(stream(0, 4000, east)).send_as("coin", [(540.0, coin)]).until(2040.0);
+    rig.players.leave("coin", at(2040.0));
+    let rig = rig.until(3000.0);
+    assert_eq!(rig.change_texts()[2], "coin left");
+    assert_near(rig.at(rig.changes[2].0).position.x, 402.0, 2.1);
+}
+
+#[test]
+fn an_entity_that_joins_a_timeline_keeps_its_own_settings_and_follows_everyones() {
+    let order = || [(0.0, Movement::v1([(0, 0), (1000, 0)]))];
+    let mut rig = Rig::new().send(order()).send_as("horse", order());
+    rig.players.set_config_for("horse", Config::builder().speed_px_per_second(500.0).build().ok());
+    for id in ["p", "horse"] {
+        rig.players.join_timeline(id, "server", at(0.0)).unwrap();
+    }
+    rig.players.set_config(Config::builder().speed_px_per_second(100.0).build().unwrap());
+    let rig = rig.until(1000.0);
+    assert_near(rig.last().position.x, 100.0, 1e-6);
+    assert_near(rig.players.get("horse").unwrap().position.x, 500.0, 1e-6);
+}

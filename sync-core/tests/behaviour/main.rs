@@ -11,6 +11,8 @@ mod joins_and_cues;
 mod limits;
 mod orders;
 mod rig;
+mod senders;
 mod settings;
+mod silence;
 mod snaps;
 mod streams;

@@ -28,6 +28,48 @@ pub fn stream<P: Into<Pose>>(from: u32, to: u32, pose: impl Fn(f64) -> P) -> Vec
     (from..to).step_by(100).map(|start| stretch(start.into(), &pose)).collect()
 }
 
+/// The forms in which a server sends one position a message.
+#[derive(Clone, Copy, Debug)]
+pub enum Wire {
+    V1,
+    /// V2 without `t`.
+    Numbered,
+    Stamped,
+}
+
+impl Wire {
+    pub const ALL: [Self; 3] = [Self::V1, Self::Numbered, Self::Stamped];
+}
+
+pub fn ticks(from: f64, to: f64, step: f64) -> impl Iterator<Item = f64> {
+    (0..).map(move |tick| from + f64::from(tick) * step).take_while(move |&time| time < to)
+}
+
+/// One position a message, for each of `times`.
+pub fn reports<P: Into<Pose>>(
+    wire: Wire,
+    times: impl Iterator<Item = f64>,
+    pose: impl Fn(f64) -> P,
+) -> Vec<(f64, Movement)> {
+    let report = |(time, seq): (f64, u32)| match wire {
+        Wire::V1 => (time + LATENCY, Movement::v1([pose(time)])),
+        Wire::Numbered => (time + LATENCY, Movement::v2(seq, 0.0, [Point::new(0.0, pose(time))])),
+        Wire::Stamped => {
+            (time + LATENCY, Movement::v2(seq, 0.0, [Point::new(0.0, pose(time))]).with_t(t(time)))
+        }
+    };
+    times.zip(1..).map(report).collect()
+}
+
+/// Those of the reports that a server would send if it sent only on change.
+pub fn on_change(mut reports: Vec<(f64, Movement)>) -> Vec<(f64, Movement)> {
+    reports.dedup_by(|next, last| next.1.points() == last.1.points());
+    for ((_, sent), seq) in reports.iter_mut().zip(1..).filter(|((_, sent), _)| sent.seq().is_some()) {
+        *sent = sent.t().into_iter().fold(Movement::v2(seq, 0.0, sent.points().to_vec()), Movement::with_t);
+    }
+    reports
+}
+
 /// East at 200 px/s from the origin.
 pub fn east(time: f64) -> (f64, f64) {
     (time * 0.2, 0.0)

@@ -1,105 +1,106 @@
-//! Where to be, to follow a source: how fast its clock runs, and how late and how often frames come.
+//! The live edge of a source: what the playout clock needs to know in order to follow it.
 
-use super::guess::LONGEST_INTERVAL;
-use crate::time::{Lateness, Millis, Window};
+use super::extrapolator::MAX_INTERVAL_MS;
+use crate::time::{Buffer, ClockFit, DelayPolicy, Drive, MAX_LAG_MS, Millis, Playhead, PlayoutClock, Window};
 use crate::{DataTime, LocalTime};
 
 /// Aircraft come at 10 Hz, each in a frame of its own, so the gap between frames understates theirs.
-const LEAST_INTERVAL: Millis = 100.0;
-const COVERAGE: f64 = 0.97;
-const EXPECTED_MARGIN: Millis = 40.0;
-/// For a frame's worth of unevenness at either end.
-const HEADROOM: Millis = 20.0;
-/// Later than this, the source has paused or stalled, and what was known of transits is void.
-const BREAK: Millis = 1000.0;
-/// The pace is measured over stretches this long.
-const STRETCH: Millis = 1000.0;
-/// The playhead's own steering absorbs a smaller difference of pace.
-const PACE_TOLERANCE: f64 = 1.08;
+const MIN_INTERVAL_MS: Millis = 100.0;
+/// A viewer minds lag less than a player does.
+const DELAY_POLICY: DelayPolicy = DelayPolicy { coverage: 0.97, headroom: 20.0 };
+/// For the same reason it catches up gently.
+const MAX_STEERING: f64 = 0.12;
+const EXPECTED_MARGIN_MS: Millis = 40.0;
+/// The playout clock's own steering absorbs a smaller difference of pace.
+const PACE_TOLERANCE: f64 = 0.04;
 
-/// All spans are in the caller's time, and become data time by the pace.
 #[derive(Debug)]
 pub(super) struct Edge {
     fixed_delay: Option<Millis>,
-    lateness: Lateness,
+    clock: PlayoutClock,
+    /// A training run or a served file need not keep to real time.
+    fit: ClockFit,
+    last_arrival: Option<(DataTime, LocalTime)>,
     gaps: Window<32>,
+    /// In data time.
     interval: Millis,
-    /// Data time for each unit of the caller's. A training run or a served file need not keep to 1.
-    pace: f64,
-    paces: Window<5>,
-    stretch: Option<(DataTime, LocalTime)>,
 }
 
 impl Edge {
     pub fn new(fixed_delay: Option<Millis>) -> Self {
         Self {
             fixed_delay,
-            lateness: Lateness::expecting(EXPECTED_MARGIN),
+            clock: PlayoutClock::new(1.0, EXPECTED_MARGIN_MS),
+            fit: ClockFit::new(Some(1.0)),
+            last_arrival: None,
             gaps: Window::default(),
             interval: 0.0,
-            pace: 1.0,
-            paces: Window::default(),
-            stretch: None,
         }
     }
 
+    /// Data time for each unit of the caller's time.
     pub fn pace(&self) -> f64 {
-        self.pace
+        self.clock.pace()
     }
 
     /// How far behind the newest frame to be as it arrives, in data time.
     pub fn delay(&self) -> Millis {
-        self.pace
-            * match self.fixed_delay {
-                Some(delay) => self.lateness.typical() + delay,
-                None => (self.interval / self.pace).max(LEAST_INTERVAL) + self.lateness.margin() + HEADROOM,
+        self.local_delay() * self.pace()
+    }
+
+    fn local_delay(&self) -> Millis {
+        match self.fixed_delay {
+            Some(delay) => self.clock.lateness.typical() + delay,
+            None => {
+                self.clock.adaptive_delay((self.interval / self.pace()).max(MIN_INTERVAL_MS), DELAY_POLICY)
             }
+        }
     }
 
     pub fn target(&self, now: LocalTime) -> Option<DataTime> {
-        Some(DataTime::from_millis(self.lateness.edge(now)?.as_millis() * self.pace) - self.delay())
+        self.clock.target(now, Some(self.local_delay())).filter(|_| now.is_usable())
+    }
+
+    /// The playhead never passes the newest frame. Only an object that is behind it is extrapolated.
+    pub fn drive(&mut self, playhead: &Playhead, now: LocalTime, newest: DataTime, max_lag: Millis) -> Drive {
+        let buffer = Buffer {
+            delay: Some(self.local_delay()),
+            max_steering: MAX_STEERING,
+            max_lag,
+            newest,
+            underrun: newest,
+            max_extrapolation: 0.0,
+            idle_until: DataTime::EARLIEST,
+        };
+        self.clock.drive(playhead, now, &buffer).0
     }
 
     pub fn note_gap(&mut self, gap: Millis) {
-        self.gaps.push(gap.min(LONGEST_INTERVAL));
+        self.gaps.push(gap.min(MAX_INTERVAL_MS));
     }
 
     /// Learns from a piece of the stream that brought the timeline to `newest`.
     pub fn observe(&mut self, newest: DataTime, now: LocalTime) {
         self.interval = self.gaps.quantile(0.9).unwrap_or_default();
-        self.measure_pace(newest, now);
-        let sent = DataTime::from_millis(newest.as_millis() / self.pace);
-        if self.lateness.edge(now).is_some_and(|edge| edge - sent > BREAK) {
-            self.forget_transits();
+        if let Some((before, arrived)) = self.last_arrival.replace((newest, now)) {
+            self.fit.record(newest - before, now - arrived);
         }
-        self.lateness.observe(sent, now, COVERAGE);
+        let pace = self.fit.rate().map_or(1.0, f64::recip);
+        if (pace / self.pace() - 1.0).abs() > PACE_TOLERANCE {
+            self.clock = PlayoutClock::new(pace, EXPECTED_MARGIN_MS);
+        }
+        let sent = DataTime::from_millis(newest.as_millis() / self.pace());
+        // The source has paused or stalled, so what was known of its transit times no longer holds.
+        if self.clock.lateness.edge(now).is_some_and(|edge| edge - sent > MAX_LAG_MS) {
+            self.clock = PlayoutClock::new(self.pace(), EXPECTED_MARGIN_MS);
+        }
+        self.clock.lateness.observe(sent, now, DELAY_POLICY.coverage);
     }
 
     /// A new connection or a new run has its own offset between the two clocks.
     pub fn rejoin(&mut self) {
-        self.forget_transits();
-        self.stretch = None;
-    }
-
-    fn forget_transits(&mut self) {
-        self.lateness = Lateness::expecting(EXPECTED_MARGIN);
-    }
-
-    fn measure_pace(&mut self, newest: DataTime, now: LocalTime) {
-        let (from, began) = *self.stretch.get_or_insert((newest, now));
-        if now - began < STRETCH {
-            return;
-        }
-        self.stretch = Some((newest, now));
-        self.paces.push((newest - from) / (now - began));
-        // A stall gives one slow stretch and one fast. Only what most of them agree on counts.
-        if let Some([low, median, high]) = self.paces.quantiles([0.25, 0.5, 0.75])
-            && self.paces.len() >= 3
-            && (low > self.pace * PACE_TOLERANCE || high < self.pace / PACE_TOLERANCE)
-        {
-            let is_real_time = (1.0 / PACE_TOLERANCE..=PACE_TOLERANCE).contains(&median);
-            self.pace = if is_real_time { 1.0 } else { median.clamp(1e-3, 1e6) };
-            self.forget_transits();
-        }
+        self.clock = PlayoutClock::new(self.pace(), EXPECTED_MARGIN_MS);
+        self.fit.skip_gap();
+        self.last_arrival = None;
     }
 }

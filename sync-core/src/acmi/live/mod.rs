@@ -1,7 +1,7 @@
 //! Following a recording that is still being made.
 
 mod edge;
-mod guess;
+mod extrapolator;
 mod intake;
 mod sorter;
 mod stream;
@@ -9,7 +9,7 @@ mod transcript;
 
 use std::time::Duration;
 
-use guess::Guess;
+use extrapolator::LiveExtrapolator;
 use intake::Intake;
 pub use transcript::Transcript;
 
@@ -18,9 +18,6 @@ use super::timeline::{Overflow, SharedPageStore};
 use super::{Frame, Options, PageStore, Speed, Timeline};
 use crate::time::{Drive, Millis};
 use crate::{DataTime, LocalTime};
-
-/// Nearer than this to the newest data, the playhead stops easing in and goes all the way.
-const LAST_STEP: Millis = 0.25;
 
 /// What a [`Live`] is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +43,7 @@ pub enum LiveState {
 /// ```
 #[derive(Debug)]
 pub struct Live {
-    pipeline: Pipeline<Guess>,
+    pipeline: Pipeline<LiveExtrapolator>,
     intake: Intake,
     motion: Motion,
     speed: Speed,
@@ -114,27 +111,17 @@ impl Live {
     }
 
     fn drive(&mut self, now: LocalTime) -> Drive {
-        let (shown, newest, edge) = (self.pipeline.shown(), self.timeline().end(), &self.intake.edge);
-        let target = edge.target(now).filter(|_| now.is_usable()).unwrap_or(shown);
-        if self.motion == Motion::Filling && target >= shown {
+        let (newest, max_lag) = (self.timeline().end(), self.timeline().options.follow_within);
+        let (playhead, edge) = (self.pipeline.playhead(), &mut self.intake.edge);
+        if self.motion == Motion::Filling && edge.target(now).is_none_or(|target| target >= playhead.shown())
+        {
             self.motion = Motion::Following;
         }
-        let still = Drive { rate: 0.0, toward: None, ceiling: None };
         match self.motion {
-            Motion::Paused | Motion::Filling => still,
-            Motion::Timeshift => {
-                Drive { rate: self.speed.get(), ceiling: Some(newest - edge.delay()), ..still }
-            }
-            // Too far to steer. It plays there and does not seek, so that no event is lost.
-            Motion::Following if target.min(newest) - shown > self.follow_within() => {
-                Drive { rate: f64::MAX.sqrt(), ceiling: Some(target.min(newest)), ..still }
-            }
-            Motion::Following => {
-                // Easing in keeps the picture moving while a frame is a little late.
-                let room = newest - shown;
-                let ceiling = if room > LAST_STEP { shown + room / 2.0 } else { newest };
-                Drive { rate: edge.pace(), toward: Some(target), ceiling: Some(ceiling) }
-            }
+            Motion::Paused | Motion::Filling => Drive::PAUSED,
+            Motion::Timeshift => Drive::play(self.speed.get(), newest - edge.delay()),
+            // The pipeline plays its way through a skip, so no event is lost.
+            Motion::Following => edge.drive(playhead, now, newest, max_lag),
         }
     }
 

@@ -68,6 +68,10 @@ impl<O: Extrapolator> Pipeline<O> {
         }
     }
 
+    pub fn playhead(&self) -> &Playhead {
+        &self.playhead
+    }
+
     pub fn shown(&self) -> DataTime {
         self.playhead.shown()
     }

@@ -1,10 +1,10 @@
 //! Worlds whose edges join.
 //!
-//! Routes are kept unwrapped, so that nothing else needs to know: a point is moved next to the one
+//! Paths are kept unwrapped, so that nothing else needs to know: a point is moved next to the one
 //! before it on the way in, and folded back on the way out.
 
+use super::Settings;
 use crate::anchor::{Vec2, short_way};
-use crate::config::Settings;
 
 impl Settings {
     /// The copy of `point` that is closest to `near`.

@@ -3,23 +3,23 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use super::slot::Slot;
+use super::lifecycle::Entity;
 use crate::time::{LocalTime, Millis};
 
 /// Entities in pooled slots. A slot keeps its entity for life, and is then used again.
-pub(super) struct Roster<C> {
-    pub slots: Vec<Option<Slot<C>>>,
+pub(super) struct Pool<C> {
+    pub slots: Vec<Option<Entity<C>>>,
     free: Vec<usize>,
     by_id: HashMap<Arc<str>, usize>,
 }
 
-impl<C> Default for Roster<C> {
+impl<C> Default for Pool<C> {
     fn default() -> Self {
         Self { slots: Vec::new(), free: Vec::new(), by_id: HashMap::new() }
     }
 }
 
-impl<C> Roster<C> {
+impl<C> Pool<C> {
     pub fn len(&self) -> usize {
         self.by_id.len()
     }
@@ -28,30 +28,30 @@ impl<C> Roster<C> {
         self.by_id.get(id).copied()
     }
 
-    pub fn get(&self, id: &str) -> Option<&Slot<C>> {
+    pub fn get(&self, id: &str) -> Option<&Entity<C>> {
         self.slots[self.slot_of(id)?].as_ref()
     }
 
-    pub fn get_mut(&mut self, id: &str) -> Option<&mut Slot<C>> {
+    pub fn get_mut(&mut self, id: &str) -> Option<&mut Entity<C>> {
         let slot = self.slot_of(id)?;
         self.slots[slot].as_mut()
     }
 
-    pub fn insert(&mut self, entity: Slot<C>) -> usize {
+    pub fn insert(&mut self, entity: Entity<C>) -> usize {
         let slot = self.free.pop().unwrap_or_else(|| {
             self.slots.push(None);
             // So that `remove`, which frames call, never allocates.
             self.free.reserve(self.slots.len());
             self.slots.len() - 1
         });
-        self.by_id.insert(entity.id().clone(), slot);
+        self.by_id.insert(entity.id.clone(), slot);
         self.slots[slot] = Some(entity);
         slot
     }
 
-    pub fn remove(&mut self, slot: usize) -> Option<Slot<C>> {
+    pub fn remove(&mut self, slot: usize) -> Option<Entity<C>> {
         let entity = self.slots[slot].take()?;
-        self.by_id.remove(entity.id());
+        self.by_id.remove(&entity.id);
         self.free.push(slot);
         Some(entity)
     }
@@ -69,12 +69,14 @@ impl Departed {
         self.left_at.get(id).is_some_and(|&at| now - at < guard)
     }
 
-    pub fn insert(&mut self, id: &str, now: LocalTime, guard: Millis, most: usize) {
+    pub fn insert(&mut self, id: &str, now: LocalTime, guard: Millis, max_len: usize) {
         let id = Arc::<str>::from(id);
         self.left_at.insert(id.clone(), now);
         self.oldest_first.push_back((id, now));
-        while let Some((id, at)) =
-            self.oldest_first.front().filter(|(_, at)| now - *at >= guard || self.oldest_first.len() > most)
+        while let Some((id, at)) = self
+            .oldest_first
+            .front()
+            .filter(|(_, at)| now - *at >= guard || self.oldest_first.len() > max_len)
         {
             if self.left_at.get(id) == Some(at) {
                 self.left_at.remove(id);

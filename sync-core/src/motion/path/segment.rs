@@ -1,0 +1,154 @@
+//! Joining the timed points of a message to the path.
+
+use super::{Discontinuity, Path};
+use crate::anchor::{Anchor, Blend, Vec2};
+use crate::config::Settings;
+use crate::protocol::{Point, TIMESTAMP_ROUNDING_MS};
+use crate::time::{DataTime, Millis};
+
+/// A mismatch of less travel than this is rounding.
+const NEGLIGIBLE_MS: Millis = 0.25;
+
+/// How the player gets from the path so far to a segment's first point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::motion) enum Entry {
+    /// They set out at this moment, in a straight line. If it is not before the point, they step there.
+    Departure(DataTime),
+    /// They moved all the while, and the messages that said how were lost.
+    AfterLoss,
+    Teleport,
+}
+
+/// A message's points, with their times.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::motion) struct Segment<'a> {
+    pub points: &'a [Point],
+    pub start: DataTime,
+    /// Milliseconds on the timeline for each millisecond of a point's offset.
+    pub scale: f64,
+    pub entry: Entry,
+    /// A longer step between two of the points is a teleport.
+    pub max_step: f64,
+}
+
+impl Segment<'_> {
+    pub fn time_of(&self, point: &Point) -> DataTime {
+        self.start + point.offset * self.scale
+    }
+
+    /// The first point, unwrapped to lie next to where `path` is at its time.
+    pub fn first(&self, path: &Path, settings: &Settings) -> Anchor<Vec2> {
+        let at = self.time_of(&self.points[0]);
+        Anchor { at, value: settings.unfold(self.points[0].pose.position, path.position(at)) }
+    }
+
+    fn anchors(&self, near: Vec2, settings: &Settings) -> impl Iterator<Item = Anchor<Vec2>> {
+        self.points.iter().scan(near, |previous, point| {
+            *previous = settings.unfold(point.pose.position, *previous);
+            Some(Anchor { at: self.time_of(point), value: *previous })
+        })
+    }
+}
+
+impl Path {
+    /// Supersedes the path with `segment`, which ends at rest. Returns the time from which it changed.
+    pub fn join(&mut self, segment: &Segment, settings: &Settings) -> DataTime {
+        let first = segment.first(self, settings);
+        let changed_from =
+            self.newest().map_or(first.at, |newest| self.lead_in(newest, first, segment, settings));
+        self.stop();
+        for (index, (anchor, point)) in segment.anchors(first.value, settings).zip(segment.points).enumerate()
+        {
+            match self.newest().filter(|_| index > 0) {
+                Some(newest) if newest.value.distance(anchor.value) > segment.max_step => {
+                    self.teleport(anchor)
+                }
+                // These two times are so close that rounding made them one.
+                Some(newest) if newest.at >= anchor.at => self.step_to(anchor.value, 0.0),
+                _ => {}
+            }
+            self.push(anchor.at, anchor.value, &point.pose.channels);
+        }
+        changed_from
+    }
+
+    /// Ends the path at the moment when the player sets out for `first`, and returns that moment.
+    fn lead_in(
+        &mut self,
+        newest: Anchor<Vec2>,
+        first: Anchor<Vec2>,
+        segment: &Segment,
+        settings: &Settings,
+    ) -> DataTime {
+        let is_rounded_apart =
+            first.value == newest.value && (0.0..=TIMESTAMP_ROUNDING_MS).contains(&(first.at - newest.at));
+        match segment.entry {
+            Entry::Teleport => {
+                self.teleport(first);
+                first.at
+            }
+            // A gap this short is the rounding of `t`, and must not show as a stop.
+            _ if is_rounded_apart && self.is_extrapolated() => {
+                self.positions.truncate(newest.at);
+                newest.at
+            }
+            Entry::AfterLoss if newest.at < first.at => {
+                let next = segment.anchors(first.value, settings).find(|next| next.at > first.at);
+                if let Some(corner) =
+                    next.and_then(|next| lost_corner(newest, self.end_velocity(), first, next))
+                {
+                    self.positions.push(corner.at, corner.value);
+                }
+                newest.at
+            }
+            Entry::Departure(at) if at < first.at => {
+                self.stop();
+                self.end_at(at);
+                at
+            }
+            Entry::AfterLoss | Entry::Departure(_) => {
+                self.end_at(first.at);
+                self.step_to(first.value, NEGLIGIBLE_MS * settings.speed());
+                first.at
+            }
+        }
+    }
+
+    fn teleport(&mut self, to: Anchor<Vec2>) {
+        self.end_at(to.at);
+        let at = self.newest().map_or(to.at, |newest| newest.at);
+        self.discontinuities.push_back(Anchor { at, value: Discontinuity::Teleport });
+        self.positions.push(at, to.value);
+    }
+
+    /// Continues from `to` instead of the newest anchor, with no time between them. A step no longer
+    /// than `negligible` just moves that anchor.
+    fn step_to(&mut self, to: Vec2, negligible: f64) {
+        let Some(newest) = self.newest().filter(|newest| newest.value != to) else { return };
+        let was_moving =
+            self.positions.iter().nth_back(1).is_some_and(|a| a.value != newest.value && a.at < newest.at);
+        if was_moving && newest.value.distance(to) <= negligible {
+            self.positions.truncate(newest.at);
+        } else {
+            let value = Discontinuity::Mismatch { before: newest.value, after: to };
+            self.discontinuities.push_back(Anchor { at: newest.at, value });
+        }
+        self.positions.push(newest.at, to);
+    }
+}
+
+/// Works out the turn, start or stop that a lost message held, from the velocities on either side of
+/// the gap between `from` and `to` (`path/keys/awful`).
+fn lost_corner(
+    from: Anchor<Vec2>,
+    before: Vec2,
+    to: Anchor<Vec2>,
+    next: Anchor<Vec2>,
+) -> Option<Anchor<Vec2>> {
+    let after = (next.value - to.value) / (next.at - to.at);
+    let (gap, turn) = (to.at - from.at, before - after);
+    let elapsed = (to.value - from.value - after * gap).dot(turn) / turn.dot(turn);
+    let (forward, backward) = (from.value + before * elapsed, to.value - after * (gap - elapsed));
+    let fits = elapsed > 0.0 && elapsed < gap && forward.distance(backward) < turn.length() * gap / 4.0;
+    fits.then(|| Anchor { at: from.at + elapsed, value: forward.blend(&backward, 0.5) })
+}

@@ -1,0 +1,113 @@
+//! Changing a player's path without moving what is drawn.
+
+use super::path::{Discontinuity, Entry, Path, Segment};
+use super::render::Rendered;
+use super::sample::SnapReason;
+use super::stats::MessageKind;
+use super::timeline::Timeline;
+use super::timing::{Placement, Sender};
+use crate::anchor::Vec2;
+use crate::config::Settings;
+use crate::protocol::Point;
+use crate::time::{DataTime, LocalTime, Millis};
+
+/// Rewinding the playhead is worth it where the square of the error, in milliseconds of travel,
+/// falls by more than this for each millisecond of lag.
+const REWIND_COST_MS: Millis = 10.0;
+
+/// The parts of a player that a message changes.
+pub(super) struct Update<'a> {
+    pub path: &'a mut Path,
+    pub rendered: &'a mut Rendered,
+    pub timeline: &'a mut Timeline,
+    pub sender: &'a Sender,
+    pub settings: &'a Settings,
+    pub now: LocalTime,
+}
+
+impl Update<'_> {
+    pub fn apply(mut self, points: &[Point], placement: &Placement) {
+        let before = self.path.position(self.timeline.shown());
+        let channels_before = self.path.channels.as_ref().map(|channels| channels.at(self.timeline.shown()));
+        match *placement {
+            Placement::Timed { ref segment, overdue, max_speed, retraction } => {
+                if let Some((after, by)) = retraction {
+                    self.path.shift(after, -by);
+                    self.timeline.rewind((self.timeline.shown() - by).max(after));
+                }
+                self.join(segment, overdue, max_speed, before);
+            }
+            Placement::Waypoints => {
+                self.path.walk_instead(points, self.timeline.shown_by(self.now), self.settings)
+            }
+            Placement::CutScene => {
+                self.path.walk_afterwards(points, self.timeline.shown_by(self.now), self.settings)
+            }
+            Placement::Stop => self.path.stop(),
+            Placement::Unchanged => {}
+        }
+
+        // The correction also covers the discontinuities that are already behind the playhead.
+        let shown = self.timeline.shown();
+        self.rendered.absorb(before, self.path.position(shown), self.sender, self.settings);
+        while let Some(discontinuity) = self.path.take_discontinuity(shown) {
+            if discontinuity == Discontinuity::Teleport {
+                self.rendered.snap(SnapReason::Teleport);
+            }
+        }
+        if let Some((channels, before)) = self.path.channels.as_mut().zip(channels_before) {
+            channels.absorb(before, shown);
+        }
+    }
+
+    /// `before` is where the path had the player at the shown moment.
+    fn join(&mut self, segment: &Segment, overdue: Millis, max_speed: Option<f64>, before: Vec2) {
+        let (shown, settings) = (self.timeline.shown(), self.settings);
+        let standing_since = self.path.standing_since(shown);
+        if settings.should_snap(overdue, self.sender.top_speed, || self.drift(segment, before)) {
+            self.path.clear(segment.time_of(&segment.points[0]));
+            self.rendered.snap(SnapReason::StaleAndDrifting);
+            self.timeline.restart();
+        }
+        let changed_from = self.path.join(segment, settings);
+        if let Some(max_speed) = max_speed {
+            self.path.extrapolate(settings.max_extrapolation_ms, max_speed);
+        }
+        if changed_from < shown {
+            self.timeline.rewind(match standing_since {
+                // A standing player whose new path came late starts it late, from its beginning.
+                Some(since) => self.path.idle_until(changed_from).max(changed_from).max(since),
+                None => self.nearest_moment(before, changed_from),
+            });
+        }
+    }
+
+    /// How far the player is drawn from where `segment` starts. One who is on their way there, or who
+    /// teleports there, is not drifting.
+    fn drift(&self, segment: &Segment, on_path: Vec2) -> f64 {
+        let starts_from_the_player =
+            self.sender.kind == MessageKind::PlannedPath && segment.points[0].offset > 0.0;
+        if starts_from_the_player || segment.entry == Entry::Teleport || self.path.len() == 0 {
+            return 0.0;
+        }
+        let first = segment.first(self.path, self.settings);
+        self.rendered
+            .correction
+            .apply(on_path)
+            .distance(first.value)
+            .min(self.path.position(first.at).distance(first.value))
+    }
+
+    /// When the new path is nearest to where a wrong extrapolation has put the player. Taking it up from
+    /// there leaves the least error across the path, and the rest is made up along it, as lag.
+    fn nearest_moment(&self, extrapolated: Vec2, changed_from: DataTime) -> DataTime {
+        let (shown, speed) = (self.timeline.shown(), self.settings.speed_for(self.sender.top_speed));
+        let oldest =
+            changed_from.max(self.sender.oldest_fresh(self.now, self.timeline, self.settings)).min(shown);
+        let cost = |at| {
+            (self.path.position(at).distance(extrapolated) / speed).powi(2) + REWIND_COST_MS * (shown - at)
+        };
+        let moments = (0..=16).map(|step| (shown - (shown - oldest) * f64::from(step) / 16.0).max(oldest));
+        moments.map(|at| (at, cost(at))).min_by(|a, b| a.1.total_cmp(&b.1)).map_or(shown, |(at, _)| at)
+    }
+}
