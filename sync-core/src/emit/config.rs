@@ -4,10 +4,22 @@ use crate::config::{ConfigError, check_range};
 use crate::protocol::Version;
 use crate::time::Millis;
 
+/// When an [`Emitter`](crate::Emitter) sends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Pacing {
+    /// Each message says how the player is expected to go on, and the next is sent as soon as they do
+    /// otherwise. The send rate is a limit on the average.
+    Forecast,
+    /// Messages are sent at the send rate, without a forecast.
+    Steady,
+}
+
 /// Checked settings for an [`Emitter`](crate::Emitter).
 #[derive(Clone, Debug, PartialEq)]
 pub struct EmitterConfig {
     pub(super) send_hz: f64,
+    pub(super) pacing: Pacing,
     pub(super) tolerance: f64,
     pub(super) angle_tolerance: f64,
     pub(super) value_tolerance: f64,
@@ -19,6 +31,7 @@ impl Default for EmitterConfig {
     fn default() -> Self {
         Self {
             send_hz: 10.0,
+            pacing: Pacing::Steady,
             tolerance: 0.25,
             angle_tolerance: 0.02,
             value_tolerance: 0.01,
@@ -49,6 +62,11 @@ impl EmitterConfigBuilder {
     /// the lag.
     pub fn send_hz(self, send_hz: f64) -> Self {
         Self(EmitterConfig { send_hz, ..self.0 })
+    }
+
+    /// [`Pacing::Forecast`] by default. V1 is always sent steadily.
+    pub fn pacing(self, pacing: Pacing) -> Self {
+        Self(EmitterConfig { pacing, ..self.0 })
     }
 
     /// A point is dropped only where the rest put the player this close to it at the same instant.

@@ -6,5 +6,5 @@ mod fixed_step;
 mod simplify;
 mod step_clock;
 
-pub use config::{EmitterConfig, EmitterConfigBuilder};
+pub use config::{EmitterConfig, EmitterConfigBuilder, Pacing};
 pub use emitter::Emitter;

@@ -1,8 +1,9 @@
 //! Encodes a message as JSON, MessagePack or any other serde format.
 
+use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::{Message, Movement, Timing};
+use super::{Forecast, Message, Movement, Point, Timing};
 
 /// A number that is written in the shortest form that reads back as the same number.
 struct Number(f64);
@@ -60,25 +61,53 @@ struct EncodedInfo {
     planned: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     teleports: Option<u32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    history: Vec<EncodedPoint>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    forecast: Option<EncodedForecast>,
+}
+
+/// A number that is 0 is left out.
+struct EncodedForecast(Forecast);
+
+impl Serialize for EncodedForecast {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Forecast { duration, delay, velocity, acceleration, channel_rates: (angle_rate, value_rates) } =
+            self.0;
+        let keys = ["durationMs", "delayMs", "vx", "vy", "ax", "ay", "angleRate"];
+        let numbers = [duration, delay, velocity.x, velocity.y, acceleration.x, acceleration.y, angle_rate];
+        let mut entries = keys.into_iter().zip(numbers).filter(|&(_, number)| number != 0.0);
+        let last_rate = value_rates.iter().rposition(|&rate| rate != 0.0);
+        let mut map =
+            serializer.serialize_map(Some(entries.clone().count() + usize::from(last_rate.is_some())))?;
+        entries.try_for_each(|(key, number)| map.serialize_entry(key, &Number(number)))?;
+        if let Some(last) = last_rate {
+            map.serialize_entry("valueRates", &value_rates.map(Number)[..=last])?;
+        }
+        map.end()
+    }
 }
 
 impl<'a> From<&'a Movement> for EncodedMessage<'a> {
     fn from(movement: &Movement) -> Self {
-        let move_list = movement.points.iter().map(|point| EncodedPoint {
+        let encode = |point: &Point, timing: Timing| EncodedPoint {
             x: Number(point.pose.position.x),
             y: Number(point.pose.position.y),
             // Offsets that we computed are left out, or a receiver would take them for the sender's.
-            offset_ms: (movement.timing == Timing::Given).then_some(Number(point.offset)),
+            offset_ms: (timing == Timing::Given).then_some(Number(point.offset)),
             angle: point.pose.angle().map(Number),
             values: point.pose.values().iter().copied().map(Number).collect(),
             state: point.pose.state(),
-        });
+        };
+        let move_list = movement.points.iter().map(|point| encode(point, movement.timing));
         let move_info = movement.seq.map(|seq| EncodedInfo {
             version: 2,
             seq,
             duration_ms: Number(movement.duration),
             planned: movement.planned,
             teleports: Some(movement.teleports).filter(|&count| count > 0),
+            history: movement.history.iter().map(|point| encode(point, Timing::Given)).collect(),
+            forecast: movement.forecast.as_deref().copied().map(EncodedForecast),
         });
         let t = movement.t.map(|t| Number(t.as_millis()));
         Self { momo_id: None, game: None, move_list: move_list.collect(), move_info, t }

@@ -3,7 +3,7 @@
 use serde::de::{MapAccess, SeqAccess};
 
 use super::reader::{Context, Ignore, Reader, Scalar, ScalarReader};
-use super::{Channels, Limits, Message, MessageError, Movement, Point, Pose};
+use super::{Channels, Forecast, Limits, Message, MessageError, Movement, Point, Pose};
 use crate::time::DataTime;
 
 /// Room is reserved for at most this many points, whatever length the input claims.
@@ -102,7 +102,7 @@ impl<'de> Reader<'de> for EnvelopeReader {
             match key.bytes() {
                 b"momoId" => id = entries.name("momoId")?,
                 b"game" => game = entries.name("game")?,
-                b"moveList" => points = Some(entries.value(MoveListReader)?),
+                b"moveList" => points = Some(entries.value(PointsReader("moveList"))?),
                 b"moveInfo" => info = entries.value(MoveInfoReader)?,
                 b"t" => t = entries.lenient_number()?,
                 _ => entries.value(Ignore)?,
@@ -110,9 +110,13 @@ impl<'de> Reader<'de> for EnvelopeReader {
         }
         let points = context.check(required("moveList", points))?;
         let mut movement = match info {
-            Some(MoveInfo { seq, duration, planned, teleports }) => {
-                Movement { planned, teleports, ..Movement::normalize(Some(seq), duration, points) }
-            }
+            Some(MoveInfo { seq, duration, planned, teleports, history, forecast }) => Movement {
+                planned,
+                teleports,
+                history,
+                forecast,
+                ..Movement::normalize(Some(seq), duration, points)
+            },
             None => Movement::normalize(None, 0.0, points),
         };
         movement.t = t.map(DataTime::from_millis);
@@ -125,6 +129,8 @@ struct MoveInfo {
     duration: f64,
     planned: Option<bool>,
     teleports: u32,
+    history: Vec<Point>,
+    forecast: Option<Box<Forecast>>,
 }
 
 /// Returns `None` unless the value makes the message V2.
@@ -140,6 +146,7 @@ impl<'de> Reader<'de> for MoveInfoReader {
     fn map<A: MapAccess<'de>>(self, context: Context, map: A) -> Result<Self::Output, A::Error> {
         let mut entries = Entries { context, map };
         let (mut version, mut seq, mut duration, mut planned, mut teleports) = (None, None, None, None, None);
+        let (mut history, mut forecast) = (Vec::new(), None);
         while let Some(key) = entries.key()? {
             match key.bytes() {
                 b"version" => version = entries.lenient_number()?,
@@ -147,6 +154,8 @@ impl<'de> Reader<'de> for MoveInfoReader {
                 b"durationMs" => duration = entries.lenient_number()?,
                 b"planned" => planned = entries.optional("planned", "true or false", Scalar::bool)?,
                 b"teleports" => teleports = entries.optional("teleports", "an integer", Scalar::integer)?,
+                b"history" => history = entries.value(PointsReader("history"))?,
+                b"forecast" => forecast = entries.value(ForecastReader)?,
                 _ => entries.value(Ignore)?,
             }
         }
@@ -156,17 +165,60 @@ impl<'de> Reader<'de> for MoveInfoReader {
             duration,
             planned,
             teleports: teleports.unwrap_or_default() as u32,
+            history,
+            forecast,
         }))
     }
 }
 
-struct MoveListReader;
+struct ForecastReader;
 
-impl<'de> Reader<'de> for MoveListReader {
+impl<'de> Reader<'de> for ForecastReader {
+    type Output = Option<Box<Forecast>>;
+
+    fn scalar(self, value: Scalar) -> Result<Self::Output, MessageError> {
+        if matches!(value, Scalar::Null) { Ok(None) } else { Err(wrong_type("forecast", "a map")) }
+    }
+
+    fn map<A: MapAccess<'de>>(self, context: Context, map: A) -> Result<Self::Output, A::Error> {
+        let (mut entries, mut forecast) = (Entries { context, map }, Box::<Forecast>::default());
+        let mut rates = Channels::NONE;
+        while let Some(key) = entries.key()? {
+            let (field, number) = match key.bytes() {
+                b"durationMs" => ("forecast.durationMs", &mut forecast.duration),
+                b"delayMs" => ("forecast.delayMs", &mut forecast.delay),
+                b"vx" => ("forecast.vx", &mut forecast.velocity.x),
+                b"vy" => ("forecast.vy", &mut forecast.velocity.y),
+                b"ax" => ("forecast.ax", &mut forecast.acceleration.x),
+                b"ay" => ("forecast.ay", &mut forecast.acceleration.y),
+                b"angleRate" => ("forecast.angleRate", &mut forecast.channel_rates.0),
+                b"valueRates" => {
+                    entries.value(ValuesReader(&mut rates))?;
+                    continue;
+                }
+                _ => {
+                    entries.value(Ignore)?;
+                    continue;
+                }
+            };
+            *number = entries.optional(field, "a number", Scalar::number)?.unwrap_or_default();
+        }
+        forecast.channel_rates.1[..rates.values().len()].copy_from_slice(rates.values());
+        Ok(Some(forecast))
+    }
+}
+
+/// Reads the list of points that has this key.
+struct PointsReader(&'static str);
+
+impl<'de> Reader<'de> for PointsReader {
     type Output = Vec<Point>;
 
-    fn scalar(self, _: Scalar) -> Result<Vec<Point>, MessageError> {
-        Err(wrong_type("moveList", "a list of points"))
+    fn scalar(self, value: Scalar) -> Result<Vec<Point>, MessageError> {
+        match (self.0, value) {
+            ("history", Scalar::Null) => Ok(Vec::new()),
+            (field, _) => Err(wrong_type(field, "a list of points")),
+        }
     }
 
     fn list<A: SeqAccess<'de>>(self, context: Context, mut list: A) -> Result<Vec<Point>, A::Error> {

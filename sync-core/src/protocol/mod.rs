@@ -4,6 +4,7 @@ mod decode;
 mod encode;
 mod error;
 mod fields;
+mod forecast;
 mod limits;
 mod message;
 mod movement;
@@ -13,6 +14,7 @@ mod reader;
 mod seq;
 
 pub use error::MessageError;
+pub(crate) use forecast::Forecast;
 pub use limits::Limits;
 pub use message::Message;
 pub use movement::{Movement, Point, Version};

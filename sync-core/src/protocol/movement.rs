@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::{Limits, MessageError, Pose};
+use super::forecast::check_history;
+use super::{Forecast, Limits, MessageError, Pose};
 use crate::time::{DataTime, Millis};
 
 /// V1 has no timing, so its points are spread over this long.
@@ -67,6 +68,9 @@ pub struct Movement {
     pub(crate) teleports: u32,
     pub(crate) timing: Timing,
     pub(crate) points: Vec<Point>,
+    /// Earlier positions, which fill the gap that a lost message leaves. Only V2 has these two.
+    pub(crate) history: Vec<Point>,
+    pub(crate) forecast: Option<Box<Forecast>>,
 }
 
 impl Movement {
@@ -95,7 +99,17 @@ impl Movement {
             (Timing::Given, _) => {}
             (Timing::Spread, _) => spread_evenly(&mut points, duration),
         }
-        Self { seq, t: None, duration, planned: None, teleports: 0, timing, points }
+        Self {
+            seq,
+            t: None,
+            duration,
+            planned: None,
+            teleports: 0,
+            timing,
+            points,
+            history: Vec::new(),
+            forecast: None,
+        }
     }
 
     /// Sets the sender's clock at offset 0.
@@ -166,7 +180,9 @@ impl Movement {
     }
 
     pub(crate) fn check(&self, limits: &Limits) -> Result<(), MessageError> {
-        limits.check_points(self.points.len())?;
+        limits.check_points(self.points.len() + self.history.len())?;
+        check_history(&self.history, limits)?;
+        self.forecast.as_ref().map_or(Ok(()), |forecast| forecast.check(limits))?;
         if !(0.0..=limits.max_duration_ms).contains(&self.duration) {
             return Err(MessageError::BadDuration {
                 got_ms: self.duration,

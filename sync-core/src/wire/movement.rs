@@ -44,7 +44,7 @@ impl Packed {
     }
 
     pub fn new(movement: &Movement, step: f64) -> Self {
-        let Movement { seq, t, duration, planned, teleports, timing, ref points } = *movement;
+        let Movement { seq, t, duration, planned, teleports, timing, ref points, .. } = *movement;
         let has_offsets = timing == Timing::Given;
         let flags = [
             (V2, seq.is_some()),
