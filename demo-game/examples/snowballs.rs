@@ -57,14 +57,14 @@ impl Game {
         }
         if is_mouse_button_pressed(MouseButton::Left) {
             self.balls.push(Ball::thrown(self.position, self.aim, true));
-            // With a time, others see the ball leave our hand, and not a spot ahead of us.
+            // With a timestamp, others see the ball leave our hand, and not a spot ahead of us.
             let throw = GameMessage::new(self.aim.to_le_bytes()).with_t(self.emitter.time_of(now));
             self.client.send_message(&throw)?;
         }
         Ok(())
     }
 
-    /// Hears from the others, and draws them.
+    /// Receives the other players, and draws them.
     fn show_others(&mut self, now: LocalTime) -> Result<(), Box<dyn Error>> {
         for event in self.client.poll(now) {
             event

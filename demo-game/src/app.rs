@@ -1,13 +1,15 @@
-//! The two screens, and the bar that leads to them.
+//! The two screens, and the top bar that switches between them.
 
 use std::path::PathBuf;
 
 use egui::{Context, Key, RichText, TopBottomPanel, Ui};
 use sync_core::DataTime;
+use sync_core::acmi::Encoding;
 
 use crate::args::Args;
 use crate::lab::{self, LabScreen};
 use crate::replay::opening::Source;
+use crate::ui::quit::{self, Quit};
 use crate::ui::widgets::{self, chip};
 use crate::ui::{help, input, theme, toast};
 use crate::viewer::{self, ViewerScreen};
@@ -21,11 +23,12 @@ enum Screen {
 pub struct App {
     args: Args,
     screen: Screen,
-    /// It starts when it is first shown, and then runs on behind the viewer.
+    /// The lab starts when it is first shown, and then keeps running behind the viewer.
     lab: Option<LabScreen>,
     viewer: ViewerScreen,
     has_panels: bool,
     shows_help: bool,
+    quit: Quit,
 }
 
 impl App {
@@ -34,23 +37,24 @@ impl App {
             args: args.clone(),
             screen: Screen::Lab,
             lab: None,
-            viewer: ViewerScreen::default(),
+            viewer: ViewerScreen::new(args.encoding),
             has_panels: true,
             shows_help: false,
+            quit: Quit::NotAsked,
         };
         if let Some(name) = &args.replay {
             app.screen = Screen::Viewer;
             let source = name.as_deref().map_or(Source::Generated, |name| {
-                Source::named(name, args.password.as_deref().unwrap_or_default())
+                Source::named(name, args.password.as_deref().unwrap_or_default(), args.encoding)
             });
             app.viewer.open(source, args.at.map(DataTime::from_secs));
         }
         app
     }
 
-    pub fn replay(&mut self, file: PathBuf) {
+    pub fn replay(&mut self, path: PathBuf, encoding: Encoding) {
         self.screen = Screen::Viewer;
-        self.viewer.open(Source::File(file), None);
+        self.viewer.open(Source::File { path, encoding }, None);
     }
 
     pub fn frame(&mut self, context: &Context) -> anyhow::Result<()> {
@@ -64,7 +68,9 @@ impl App {
         let keys = match self.lab.as_mut().filter(|_| self.screen == Screen::Lab) {
             Some(lab) => {
                 self.viewer.hide();
-                lab.show(context, self.has_panels)?.into_iter().for_each(|saved| self.replay(saved));
+                if let Some(saved) = lab.show(context, self.has_panels)? {
+                    self.replay(saved, Encoding::default());
+                }
                 lab::KEYS
             }
             None => {
@@ -76,15 +82,24 @@ impl App {
         if self.shows_help {
             self.shows_help = !help::show(context, keys);
         }
+        self.quit = match self.quit {
+            Quit::NotAsked if input::tapped(context, Key::Escape) => Quit::Asking,
+            Quit::Asking => quit::ask(context),
+            unchanged => unchanged,
+        };
         toast::show(context);
         Ok(())
+    }
+
+    pub fn should_quit(&self) -> bool {
+        self.quit == Quit::Confirmed
     }
 
     pub fn is_loading(&self) -> bool {
         self.screen == Screen::Viewer && self.viewer.is_loading()
     }
 
-    /// What was wrong with the screen that was left on, for the exit status.
+    /// Returns the error on the current screen, if any. It decides the exit status.
     pub fn outcome(&self) -> anyhow::Result<()> {
         let failure = match self.screen {
             Screen::Lab => self.lab.as_ref().and_then(LabScreen::failure),

@@ -5,13 +5,14 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
+use sync_core::acmi::Encoding;
 use sync_lab::Link;
 use sync_net::Fingerprint;
 
 /// A latency lab, where you steer a player among others who arrive over real QUIC on a simulated
 /// link, and a viewer for ACMI recordings.
 ///
-/// In the window, ? lists the keys and Escape quits.
+/// In the window, ? lists the keys.
 #[derive(Clone, clap::Parser)]
 #[command(version)]
 pub struct Args {
@@ -24,7 +25,8 @@ pub struct Args {
     /// A token for that relay, if it wants one
     #[arg(long, value_name = "TEXT", requires = "connect")]
     pub token: Option<String>,
-    /// The link to start on: fibre, wifi, mobile, awful, reroute or tcp [default: mobile, or fibre with --connect]
+    /// The link to start on: fibre, wifi, mobile, awful, reroute, tcp, dropouts or perfect [default:
+    /// mobile, or fibre with --connect]
     #[arg(long, value_name = "NAME")]
     pub link: Option<Link>,
     /// The room
@@ -36,6 +38,9 @@ pub struct Args {
     /// Open the viewer on a file, on a live source (quic://, ws:// or tcp://), or on a generated exercise
     #[arg(long, value_name = "FILE_OR_URL")]
     pub replay: Option<Option<OsString>>,
+    /// The encoding of a recording that has no byte order mark, such as windows-1251 or gbk
+    #[arg(long, value_name = "NAME", default_value_t)]
+    pub encoding: Encoding,
     /// The live source's password
     #[arg(long, value_name = "TEXT", env = "MOTIONSYNC_PASSWORD", hide_env_values = true)]
     pub password: Option<String>,
@@ -51,7 +56,7 @@ pub struct Args {
     /// The window's size
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: (u16, u16),
-    /// For the window's test, and not a stable interface: print the text of each frame
+    /// Print the text of each frame. This is for the window tests, and is not a stable interface
     #[arg(long, hide = true)]
     pub print_text: bool,
 }

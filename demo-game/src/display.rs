@@ -1,4 +1,4 @@
-//! Finding out whether a window can open. macroquad panics if it cannot.
+//! Checks that a window can open, because macroquad panics if it cannot.
 
 use anyhow::ensure;
 

@@ -1,6 +1,6 @@
 //! The demo: a latency lab and a replay viewer.
 //!
-//! `session` and `replay` call the SDK and know no window. `lab` and `viewer` draw them and read input.
+//! `session` and `replay` call the SDK and draw nothing. `lab` and `viewer` draw them and read input.
 
 mod app;
 mod args;

@@ -1,4 +1,4 @@
-//! Saving a file without replacing one.
+//! Saves a file without overwriting an existing one.
 
 use std::fs::File;
 use std::io::{ErrorKind, Write};

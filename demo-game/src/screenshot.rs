@@ -1,4 +1,4 @@
-//! Saving the window as a PNG.
+//! Saves the window as a PNG.
 
 use std::path::Path;
 

@@ -7,18 +7,17 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::anyhow;
-use egui::Key;
 use macroquad::input::{get_dropped_files, is_quit_requested, prevent_quit};
 use macroquad::window::{Conf, next_frame, screen_dpi_scale, screen_height, screen_width};
 
 use crate::app::App;
 use crate::args::Args;
 use crate::ui::fonts::Fallbacks;
-use crate::ui::{input, text, theme};
+use crate::ui::{text, theme};
 use crate::{display, screenshot};
 
-const SHORTEST_FRAME: Duration = Duration::from_millis(4);
-const SMALLEST: (f32, f32) = (800.0, 500.0);
+const MIN_FRAME_TIME: Duration = Duration::from_millis(4);
+const MIN_LAYOUT_SIZE: (f32, f32) = (800.0, 500.0);
 const SCREENSHOT_SECONDS: f64 = 3.0;
 const PAUSED_SCREENSHOT_SECONDS: f64 = 0.5;
 
@@ -32,8 +31,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     };
     let outcome = Rc::new(Cell::new(Ok(())));
     let report = outcome.clone();
-    // A display that is named but absent, or lacks OpenGL, is only found out by a panic. It is kept
-    // quiet until the window is open, and our own are then printed as usual.
+    // macroquad panics if the display is missing or has no OpenGL. Panic messages are hidden until the
+    // window is open, and printed as usual after that.
     let usual_hook = panic::take_hook();
     panic::set_hook(Box::new(|_| {}));
     let game = async move {
@@ -55,10 +54,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 }
 
 async fn play(args: &Args) -> anyhow::Result<()> {
-    // Leaving by ourselves drops the session, which tells the others at once.
+    // Handling the quit request here drops the session, which tells the other players at once.
     prevent_quit();
     egui_macroquad::cfg(theme::install);
-    // The first frame can take seconds, to compile shaders. Players would leap if they were under way.
+    // The first frame can take seconds to compile shaders. Draw it before any player moves, or they would
+    // jump.
     egui_macroquad::ui(|context| _ = egui::CentralPanel::default().show(context, |ui| ui.label("…")));
     egui_macroquad::draw();
     next_frame().await;
@@ -71,11 +71,10 @@ async fn play(args: &Args) -> anyhow::Result<()> {
             .into_iter()
             .filter_map(|file| file.path)
             .take(1)
-            .for_each(|file| app.replay(file));
-        let (mut outcome, mut is_escaped, mut is_settled) = (Ok(()), false, false);
+            .for_each(|file| app.replay(file, args.encoding));
+        let (mut outcome, mut is_settled) = (Ok(()), false);
         egui_macroquad::ui(|context| {
             context.set_pixels_per_point(screen_dpi_scale() * zoom());
-            is_escaped = input::tapped(context, Key::Escape);
             outcome = app.frame(context);
             is_settled = !fonts.update(context) && !app.is_loading();
             if args.print_text {
@@ -85,19 +84,19 @@ async fn play(args: &Args) -> anyhow::Result<()> {
         egui_macroquad::draw();
         outcome?;
         let is_time = seconds.is_some_and(|seconds| opened.elapsed().as_secs_f64() >= seconds);
-        if (is_time && is_settled) || is_escaped || is_quit_requested() {
+        if (is_time && is_settled) || app.should_quit() || is_quit_requested() {
             break;
         }
         next_frame().await;
         // Without this, a display with no vertical sync would take a whole core.
-        thread::sleep(SHORTEST_FRAME.saturating_sub(began.elapsed()));
+        thread::sleep(MIN_FRAME_TIME.saturating_sub(began.elapsed()));
     }
     args.screenshot.as_deref().map_or(Ok(()), screenshot::save)?;
     app.outcome()
 }
 
-/// Below the size that the screens are laid out for, everything shrinks.
+/// Shrinks everything when the window is smaller than the layout needs.
 fn zoom() -> f32 {
-    let fit = (screen_width() / SMALLEST.0).min(screen_height() / SMALLEST.1);
+    let fit = (screen_width() / MIN_LAYOUT_SIZE.0).min(screen_height() / MIN_LAYOUT_SIZE.1);
     ((fit * 20.0).floor() / 20.0).clamp(0.5, 1.0)
 }

@@ -7,12 +7,12 @@ use rand_pcg::Pcg64Mcg;
 use sync_core::acmi::{WriteError, Writer};
 use sync_core::{DataTime, Vec2};
 
-use super::cast::{self, FIGHTER_SPEED, FIGHTERS_A_SIDE, Properties, Side};
-use super::flight::{Envelope, Flight, along, course_of};
+use super::flight::{Envelope, Flight, course_of, direction_of};
+use super::units::{self, FIGHTER_SPEED, FIGHTERS_A_SIDE, Properties, Side};
 
 pub const STEPS_PER_SECOND: u32 = 10;
 const STEP: f64 = 1.0 / STEPS_PER_SECOND as f64;
-const FIGHTER: Envelope = Envelope { most_bank: 1.38, roll_rate: 1.1, most_pitch: 0.3 };
+const FIGHTER: Envelope = Envelope { max_bank: 1.38, roll_rate: 1.1, max_pitch: 0.3 };
 /// Beyond this many metres from the middle, a fighter turns back.
 const AREA: f64 = 4500.0;
 const FIRING_RANGE: std::ops::Range<f64> = 1200.0..7500.0;
@@ -33,7 +33,7 @@ enum Role {
 }
 
 #[derive(Clone, Copy)]
-struct Body {
+struct Entity {
     id: u64,
     flight: Flight,
     role: Role,
@@ -41,20 +41,20 @@ struct Body {
 
 pub struct Battle {
     steps: u64,
-    bodies: Vec<Body>,
+    entities: Vec<Entity>,
     next_id: u64,
     replacements: Vec<(f64, Side, u8)>,
     random: Pcg64Mcg,
     writer: Writer,
 }
 
-type Written = Result<(), WriteError>;
+type WriteResult = Result<(), WriteError>;
 
 impl Battle {
     pub fn new(seed: u64) -> Result<Self, WriteError> {
         let mut battle = Self {
             steps: 0,
-            bodies: Vec::new(),
+            entities: Vec::new(),
             next_id: 0x100,
             replacements: Vec::new(),
             random: Pcg64Mcg::seed_from_u64(seed),
@@ -67,7 +67,7 @@ impl Battle {
         for side in [Side::Blue, Side::Red] {
             (0..FIGHTERS_A_SIDE).try_for_each(|slot| battle.add_fighter(side, slot, 3000.0).map(drop))?;
         }
-        for one in cast::bystanders() {
+        for one in units::bystanders() {
             battle.add(one.flight, Role::Circling { radius: one.radius }, &one.properties)?;
         }
         Ok(battle)
@@ -77,7 +77,7 @@ impl Battle {
         self.steps as f64 / f64::from(STEPS_PER_SECOND)
     }
 
-    /// Plays one step, and gives the text that has not been given yet.
+    /// Simulates one step, and returns the text that is new since the last call.
     pub fn step(&mut self) -> Result<String, WriteError> {
         self.steps += 1;
         let now = self.now();
@@ -85,13 +85,13 @@ impl Battle {
         if self.steps % (120 * u64::from(STEPS_PER_SECOND)) == 20 {
             self.writer.event("Bookmark", &[], &format!("Round {} begins", (now / 120.0).ceil()))?;
         }
-        for id in Vec::from_iter(self.bodies.iter().map(|body| body.id)) {
+        for id in Vec::from_iter(self.entities.iter().map(|entity| entity.id)) {
             // It may have been shot down earlier in this step.
-            let Some(mut body) = self.find(id) else { continue };
-            if self.fly(&mut body)? {
-                body.flight.advance(STEP);
-                self.writer.place(id, &body.flight.transform())?;
-                self.bodies.iter_mut().filter(|old| old.id == id).for_each(|old| *old = body);
+            let Some(mut entity) = self.find(id) else { continue };
+            if self.fly(&mut entity)? {
+                entity.flight.advance(STEP);
+                self.writer.place(id, &entity.flight.transform())?;
+                self.entities.iter_mut().filter(|old| old.id == id).for_each(|old| *old = entity);
             } else {
                 self.remove(id)?;
             }
@@ -103,11 +103,11 @@ impl Battle {
         Ok(self.writer.take())
     }
 
-    /// Returns whether it is still there.
-    fn fly(&mut self, body: &mut Body) -> Result<bool, WriteError> {
-        let flight = &mut body.flight;
-        match body.role {
-            Role::Fighter { side, loaded_at, .. } => self.fight(body, side, self.now() - loaded_at)?,
+    /// Returns whether the entity still exists.
+    fn fly(&mut self, entity: &mut Entity) -> Result<bool, WriteError> {
+        let flight = &mut entity.flight;
+        match entity.role {
+            Role::Fighter { side, loaded_at, .. } => self.fight(entity, side, self.now() - loaded_at)?,
             Role::Missile { shooter, target, spent_at } => {
                 let Some(target) = self.find(target).filter(|_| self.now() < spent_at) else {
                     return Ok(false);
@@ -115,7 +115,7 @@ impl Battle {
                 flight.speed += (MISSILE_SPEED - flight.speed) * 0.8 * STEP;
                 flight.home(&target.flight, 0.55, STEP);
                 if flight.range_to(&target.flight) < FUSE_METRES {
-                    self.burst(shooter, target)?;
+                    self.detonate(shooter, target)?;
                     return Ok(false);
                 }
             }
@@ -133,29 +133,36 @@ impl Battle {
         Ok(true)
     }
 
-    fn fight(&mut self, body: &mut Body, side: Side, idle_seconds: f64) -> Written {
-        let (id, flight) = (body.id, &mut body.flight);
+    fn fight(&mut self, entity: &mut Entity, side: Side, idle_seconds: f64) -> WriteResult {
+        let (id, flight) = (entity.id, &mut entity.flight);
         let nearest = |is_wanted: &dyn Fn(Role) -> bool| {
-            let wanted = self.bodies.iter().filter(|other| is_wanted(other.role)).copied();
+            let wanted = self.entities.iter().filter(|other| is_wanted(other.role)).copied();
             wanted.min_by(|a, b| flight.range_to(&a.flight).total_cmp(&flight.range_to(&b.flight)))
         };
-        let foe = nearest(&|role| matches!(role, Role::Fighter { side: other, .. } if other != side));
+        let enemy = nearest(&|role| matches!(role, Role::Fighter { side: other, .. } if other != side));
         let threat = nearest(&|role| matches!(role, Role::Missile { target, .. } if target == id))
             .filter(|missile| flight.range_to(&missile.flight) < THREAT_METRES);
-        let (goal, altitude) = match (threat, foe) {
+        let (goal, altitude) = match (threat, enemy) {
             (Some(missile), _) => {
-                let away = -FRAC_PI_2.copysign(flight.off_nose(missile.flight.place));
-                (flight.place + along(course_of(missile.flight.place - flight.place) + away), 3500.0)
+                let away = -FRAC_PI_2.copysign(flight.off_nose(missile.flight.position));
+                (
+                    flight.position
+                        + direction_of(course_of(missile.flight.position - flight.position) + away),
+                    3500.0,
+                )
             }
-            // Two who circle each other never get a shot, so now and then one runs out and comes back.
-            (None, _) if idle_seconds % 40.0 > 20.0 && flight.place.length() < AREA => {
+            // Two fighters that circle each other never get a shot, so now and then one flies away and
+            // returns.
+            (None, _) if idle_seconds % 40.0 > 20.0 && flight.position.length() < AREA => {
                 (flight.ahead(5.0), 4000.0)
             }
-            (None, Some(foe)) if side == Side::Red && flight.range_to(&foe.flight) < FIRING_RANGE.start => {
-                (flight.place + (flight.place - foe.flight.place), 4500.0)
+            (None, Some(enemy))
+                if side == Side::Red && flight.range_to(&enemy.flight) < FIRING_RANGE.start =>
+            {
+                (flight.position + (flight.position - enemy.flight.position), 4500.0)
             }
-            (None, Some(foe)) if flight.place.length() < AREA => {
-                (foe.flight.ahead(2.0), (foe.flight.altitude + 500.0).min(6500.0))
+            (None, Some(enemy)) if flight.position.length() < AREA => {
+                (enemy.flight.ahead(2.0), (enemy.flight.altitude + 500.0).min(6500.0))
             }
             _ => (Vec2::ZERO, 6000.0),
         };
@@ -166,13 +173,14 @@ impl Battle {
             let role = Role::Falling { sink: 25.0, gone_at: self.now() + 4.0 };
             self.add(*flight, role, &side.object("Misc+Decoy+Flare", "Flare", &[]))?;
         }
-        if let (Role::Fighter { loaded_at, .. }, Some(foe)) = (&mut body.role, foe)
+        if let (Role::Fighter { loaded_at, .. }, Some(enemy)) = (&mut entity.role, enemy)
             && self.now() >= *loaded_at
-            && FIRING_RANGE.contains(&flight.range_to(&foe.flight))
-            && flight.off_nose(foe.flight.place).abs() < 0.5
+            && FIRING_RANGE.contains(&flight.range_to(&enemy.flight))
+            && flight.off_nose(enemy.flight.position).abs() < 0.5
         {
             *loaded_at = self.now() + self.random.random_range(14.0..30.0);
-            let role = Role::Missile { shooter: id, target: foe.id, spent_at: self.now() + MISSILE_SECONDS };
+            let role =
+                Role::Missile { shooter: id, target: enemy.id, spent_at: self.now() + MISSILE_SECONDS };
             let properties = side.object("Weapon+Missile", side.missile(), &[("Parent", &format!("{id:x}"))]);
             self.add(Flight { bank: 0.0, ..*flight }, role, &properties)?;
             self.writer.event("Message", &[id], &format!("fires an {}", side.missile()))?;
@@ -180,7 +188,7 @@ impl Battle {
         Ok(())
     }
 
-    fn burst(&mut self, shooter: u64, target: Body) -> Written {
+    fn detonate(&mut self, shooter: u64, target: Entity) -> WriteResult {
         let Role::Fighter { side, slot, .. } = target.role else { return Ok(()) };
         if !self.random.random_bool(KILL_CHANCE) {
             return self.writer.event("Message", &[target.id], "evades a missile");
@@ -197,8 +205,8 @@ impl Battle {
         self.add(Flight { bank: 0.0, pitch: 0.0, ..target.flight }, role, &properties).map(drop)
     }
 
-    fn find(&self, id: u64) -> Option<Body> {
-        self.bodies.iter().find(|body| body.id == id).copied()
+    fn find(&self, id: u64) -> Option<Entity> {
+        self.entities.iter().find(|entity| entity.id == id).copied()
     }
 
     fn add_fighter(&mut self, side: Side, slot: u8, distance: f64) -> Result<u64, WriteError> {
@@ -210,14 +218,14 @@ impl Battle {
     fn add(&mut self, flight: Flight, role: Role, properties: &Properties) -> Result<u64, WriteError> {
         self.next_id += 1;
         let id = self.next_id;
-        self.bodies.push(Body { id, flight, role });
+        self.entities.push(Entity { id, flight, role });
         self.writer.place(id, &flight.transform())?;
         properties.iter().try_for_each(|(key, value)| self.writer.set(id, key, value))?;
         Ok(id)
     }
 
-    fn remove(&mut self, id: u64) -> Written {
-        self.bodies.retain(|body| body.id != id);
+    fn remove(&mut self, id: u64) -> WriteResult {
+        self.entities.retain(|entity| entity.id != id);
         self.writer.remove(id)
     }
 }
@@ -233,8 +241,8 @@ mod tests {
         let (mut battle, mut text) = (Battle::new(1).unwrap(), String::new());
         for _ in 0..900 * STEPS_PER_SECOND {
             text += &battle.step().unwrap();
-            assert!(battle.bodies.len() < 80);
-            assert!(battle.bodies.iter().all(|body| body.flight.place.length() < 20_000.0));
+            assert!(battle.entities.len() < 80);
+            assert!(battle.entities.iter().all(|entity| entity.flight.position.length() < 20_000.0));
         }
         let recording = Recording::from_text(text.as_bytes()).unwrap();
         assert_eq!(recording.warnings, []);

@@ -1,8 +1,8 @@
 //! A generated air engagement, streamed as ACMI over QUIC from a host in this process.
 
 mod battle;
-mod cast;
 mod flight;
+mod units;
 
 use std::net::Ipv4Addr;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -17,7 +17,7 @@ const SEED: u64 = 1;
 
 /// The host stops when this is dropped.
 pub struct Engagement {
-    /// With the host's fingerprint.
+    /// The host's URL, which includes its fingerprint.
     pub url: String,
     _stop_on_drop: Sender<()>,
 }

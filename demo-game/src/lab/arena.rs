@@ -1,42 +1,42 @@
-//! The whole arena as the user sees it, and their keys and clicks in it.
+//! Draws the whole arena as the user sees it, and reads the user's input in it.
 
 use egui::{Align2, Color32, Context, CursorIcon, Key, Rect, Sense, Stroke, Ui, vec2};
 use sync_core::Vec2;
 use sync_lab::Walker;
 
-use super::stage::{APRON, Overlays, STATES, Stage};
+use super::canvas::{Canvas, MARGIN, Overlays, STATES};
 use crate::session::comparison::Method;
 use crate::session::crowd::Crowd;
-use crate::session::{Input, Seen, Session, USER, USER_NAME, describe};
+use crate::session::{Input, RemotePlayer, Session, USER, USER_NAME, describe};
 use crate::ui::{input, text, theme, widgets};
 
 const PALETTE: [u32; 7] = [0x5ec8f2, 0xf2a65e, 0x9be07a, 0xf27e9d, 0xb79cf5, 0xe8d96a, 0x7d9bff];
 const CROWD: Color32 = theme::hex(0x5a6f9c);
 
-fn colour_of(seen: &Seen) -> Color32 {
-    theme::hex(PALETTE[seen.seat % PALETTE.len()])
+fn colour_of(remote: &RemotePlayer) -> Color32 {
+    theme::hex(PALETTE[remote.colour_index % PALETTE.len()])
 }
 
-/// The arena with its apron, in px.
+/// The size of the arena with its margin, in px.
 pub fn size() -> egui::Vec2 {
-    <[f32; 2]>::from(Walker::ARENA + Vec2::new(APRON, APRON) * 2.0).into()
+    <[f32; 2]>::from(Walker::ARENA + Vec2::new(MARGIN, MARGIN) * 2.0).into()
 }
 
 pub fn show(ui: &mut Ui, rect: Rect, session: &Session, subject: usize, overlays: Overlays) -> Input {
     let scale = (rect.size() / size()).min_elem().max(0.01);
     let rect = Rect::from_center_size(rect.center(), size() * scale);
-    let stage = Stage::new(ui.painter_at(rect), Walker::ARENA / 2.0, scale, session.now, overlays);
-    stage.floor();
+    let canvas = Canvas::new(ui.painter_at(rect), Walker::ARENA / 2.0, scale, session.now, overlays);
+    canvas.floor();
     if let Some(crowd) = &session.crowd {
-        draw_crowd(&stage, crowd);
+        draw_crowd(&canvas, crowd);
     }
-    draw_others(&stage, session, subject);
-    draw_user(&stage, session, subject);
-    draw_remarks(&stage, rect.shrink(6.0), session, overlays);
+    draw_others(&canvas, session, subject);
+    draw_user(&canvas, session, subject);
+    draw_badges(&canvas, rect.shrink(6.0), session, overlays);
 
     let response =
         ui.interact(rect, ui.id().with("arena"), Sense::CLICK).on_hover_cursor(CursorIcon::Crosshair);
-    let pointer = response.hover_pos().map(|point| stage.to_arena(point));
+    let pointer = response.hover_pos().map(|point| canvas.to_arena(point));
     let pressed = |button| pointer.filter(|_| ui.input(|input| input.pointer.button_pressed(button)));
     Input {
         stick: stick(ui.ctx()),
@@ -55,52 +55,53 @@ fn stick(context: &Context) -> Vec2 {
     )
 }
 
-fn draw_crowd(stage: &Stage, crowd: &Crowd) {
+fn draw_crowd(canvas: &Canvas, crowd: &Crowd) {
     for (shade, &(position, state)) in [0.55, 0.75, 1.0].into_iter().cycle().zip(&crowd.drawn) {
-        let colour = stage.state_colour(Some(state)).unwrap_or(CROWD).gamma_multiply(shade);
-        stage.painter.circle_filled(stage.to_screen(position), 4.5 * stage.scale, colour);
+        let colour = canvas.state_colour(Some(state)).unwrap_or(CROWD).gamma_multiply(shade);
+        canvas.painter.circle_filled(canvas.to_screen(position), 4.5 * canvas.scale, colour);
     }
 }
 
-fn draw_others(stage: &Stage, session: &Session, subject: usize) {
-    let figures = || session.others().filter_map(|(id, seen)| Some((id, seen, seen.picture.figure()?)));
-    for (id, seen, figure) in figures() {
-        stage.trail(&seen.picture, colour_of(seen));
-        stage.plan(|| session.players().inspect(id), figure.position, colour_of(seen));
+fn draw_others(canvas: &Canvas, session: &Session, subject: usize) {
+    let appearances =
+        || session.others().filter_map(|(id, remote)| Some((id, remote, remote.avatar.appearance()?)));
+    for (id, remote, appearance) in appearances() {
+        canvas.trail(&remote.avatar, colour_of(remote));
+        canvas.plan(|| session.players().inspect(id), appearance.position, colour_of(remote));
     }
-    for (id, seen, figure) in figures() {
+    for (id, remote, appearance) in appearances() {
         let is_subject = session.actors[subject].client.id() == Some(id);
         if is_subject {
-            let centre = stage.to_screen(figure.position);
-            stage.painter.circle_filled(centre, 42.0 * stage.scale, theme::ACCENT.gamma_multiply(0.13));
+            let centre = canvas.to_screen(appearance.position);
+            canvas.painter.circle_filled(centre, 42.0 * canvas.scale, theme::ACCENT.gamma_multiply(0.13));
         }
-        stage.player(&seen.picture, colour_of(seen));
-        stage.name(figure.position, &seen.name, colour_of(seen));
+        canvas.player(&remote.avatar, colour_of(remote));
+        canvas.name(appearance.position, &remote.name, colour_of(remote));
     }
 }
 
-fn draw_user(stage: &Stage, session: &Session, subject: usize) {
+fn draw_user(canvas: &Canvas, session: &Session, subject: usize) {
     let user = &session.actors[USER];
     if let Some(to) = user.walker().destination() {
-        stage.painter.circle_stroke(stage.to_screen(to), 4.0, Stroke::new(1.2, theme::BRIGHT));
+        canvas.painter.circle_stroke(canvas.to_screen(to), 4.0, Stroke::new(1.2, theme::BRIGHT));
     }
-    let echo = &user.comparison.lane(Method::Sdk).picture;
-    if let Some(figure) = echo.figure().filter(|_| subject == USER) {
-        stage.trail(echo, theme::ACCENT);
-        stage.player(echo, theme::ACCENT);
-        let below = stage.to_screen(figure.position) + vec2(0.0, 27.0 * stage.scale);
-        stage.painter.text(below, Align2::CENTER_TOP, "as others see you", theme::SMALL, theme::ACCENT);
+    let mirrored = &user.comparison.rendering(Method::Sdk).avatar;
+    if let Some(appearance) = mirrored.appearance().filter(|_| subject == USER) {
+        canvas.trail(mirrored, theme::ACCENT);
+        canvas.player(mirrored, theme::ACCENT);
+        let below = canvas.to_screen(appearance.position) + vec2(0.0, 27.0 * canvas.scale);
+        canvas.painter.text(below, Align2::CENTER_TOP, "as others see you", theme::SMALL, theme::ACCENT);
     }
-    stage.player(&user.truth, theme::hex(0xdfe5f0));
-    stage.name(user.walker().position(), USER_NAME, theme::BRIGHT);
+    canvas.player(&user.truth, theme::hex(0xdfe5f0));
+    canvas.name(user.walker().position(), USER_NAME, theme::BRIGHT);
 }
 
-fn draw_remarks(stage: &Stage, rect: Rect, session: &Session, overlays: Overlays) {
-    let painter = &stage.painter;
+fn draw_badges(canvas: &Canvas, rect: Rect, session: &Session, overlays: Overlays) {
+    let painter = &canvas.painter;
     if let Some(crowd) = &session.crowd {
         let players = text::grouped(crowd.drawn.len() as f64);
-        let remark = format!("{players} more players, advanced in {:.0} µs a frame", crowd.advance_micros);
-        widgets::badge(painter, rect.left_top(), Align2::LEFT_TOP, remark, theme::BRIGHT);
+        let text = format!("{players} more players, advanced in {:.0} µs a frame", crowd.advance_micros);
+        widgets::badge(painter, rect.left_top(), Align2::LEFT_TOP, text, theme::BRIGHT);
     }
     let mut corner = rect.right_top();
     for &(at, fault) in session.faults.iter().rev().take(2) {

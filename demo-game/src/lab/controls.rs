@@ -4,11 +4,13 @@ use egui::{CollapsingHeader, RichText, Ui};
 use sync_core::{Delay, Facings, Preset, Timestamps, V1Reading, Version};
 use sync_lab::Link;
 
-use super::stage::Overlays;
-use crate::session::followers::BUFFER_MS;
+use super::canvas::Overlays;
 use crate::session::settings::{Settings, Tuning};
 use crate::ui::theme;
-use crate::ui::widgets::{Scale, chip, heading, labelled, segments, slider, spread};
+use crate::ui::widgets::{Scale, chip, from_the_right, heading, labelled, segments, slider, spread};
+
+/// The fixed delay starts here when it is switched on.
+const INITIAL_FIXED_DELAY_MS: f64 = 150.0;
 
 pub fn link(ui: &mut Ui, link: &mut Link) {
     heading(ui, "Your link, each way");
@@ -37,7 +39,8 @@ pub fn link(ui: &mut Ui, link: &mut Link) {
     tune("Stalls", hint, Scale(0.0..=30.0, 1.0, "/min"), Link::stalls_per_min, Link::with_stalls_per_min);
 }
 
-pub fn senders(ui: &mut Ui, settings: &mut Settings) {
+/// `sent_per_second` is measured on the compared player.
+pub fn senders(ui: &mut Ui, settings: &mut Settings, sent_per_second: f64) {
     heading(ui, "Senders");
     slider(
         ui,
@@ -54,6 +57,11 @@ pub fn senders(ui: &mut Ui, settings: &mut Settings) {
             segments(ui, &mut settings.version, &[(Version::V1, "V1"), (Version::V2, "V2")]);
         },
     );
+    labelled(ui, "Sending", "What the compared player really sends, over the last 4 s.", |ui| {
+        from_the_right(ui, |ui| {
+            ui.colored_label(theme::BRIGHT, format!("{sent_per_second:.1} messages a second"))
+        });
+    });
 }
 
 pub fn sdk(ui: &mut Ui, sdk: &mut Tuning) {
@@ -61,7 +69,7 @@ pub fn sdk(ui: &mut Ui, sdk: &mut Tuning) {
     let presets =
         [(Preset::Responsive, "responsive"), (Preset::Balanced, "balanced"), (Preset::Smooth, "smooth")];
     ui.add_enabled_ui(sdk.delay == Delay::Adaptive, |ui| segments(ui, &mut sdk.preset, &presets));
-    let fixed = if sdk.delay == Delay::Adaptive { Delay::Fixed(BUFFER_MS) } else { sdk.delay };
+    let fixed = if sdk.delay == Delay::Adaptive { Delay::Fixed(INITIAL_FIXED_DELAY_MS) } else { sdk.delay };
     labelled(ui, "Delay", "delay: as much as each sender needs, or the same for all.", |ui| {
         segments(ui, &mut sdk.delay, &[(Delay::Adaptive, "adaptive"), (fixed, "fixed")]);
     });
@@ -70,18 +78,18 @@ pub fn sdk(ui: &mut Ui, sdk: &mut Tuning) {
         _ => ("At least", "min_delay_ms: two intervals wait out one lost message.", &mut sdk.min_delay_ms),
     };
     slider(ui, label, hint, millis, Scale(0.0..=600.0, 10.0, " ms"));
-    let hint = "max_extrapolation_ms: how far a stream that has run dry is guessed.";
+    let hint = "max_extrapolation_ms: how long a player is extrapolated after a buffer underrun.";
     slider(ui, "Extrapolate", hint, &mut sdk.max_extrapolation_ms, Scale(0.0..=600.0, 10.0, " ms"));
-    let hint = "hard_snap_distance: a picture this far off is drifting. It snaps only if it is stale too.";
+    let hint = "hard_snap_distance: a player who is drawn this far off snaps, if their data is stale too.";
     slider(ui, "Snap beyond", hint, &mut sdk.hard_snap_distance, Scale(0.0..=800.0, 10.0, " px"));
     CollapsingHeader::new(RichText::new("More settings").color(theme::FAINT))
-        .show_unindented(ui, |ui| rarer(ui, sdk));
+        .show_unindented(ui, |ui| advanced(ui, sdk));
 }
 
-fn rarer(ui: &mut Ui, sdk: &mut Tuning) {
+fn advanced(ui: &mut Ui, sdk: &mut Tuning) {
     for (label, hint, value, scale) in [
         ("Stale after", "stale_threshold_ms", &mut sdk.stale_threshold_ms, Scale(0.0..=4000.0, 50.0, " ms")),
-        ("Most delay", "max_delay_ms", &mut sdk.max_delay_ms, Scale(0.0..=2000.0, 20.0, " ms")),
+        ("Max delay", "max_delay_ms", &mut sdk.max_delay_ms, Scale(0.0..=2000.0, 20.0, " ms")),
         (
             "Top speed",
             "speed_px_per_second",
@@ -120,7 +128,7 @@ fn rarer(ui: &mut Ui, sdk: &mut Tuning) {
     });
     labelled(ui, "V1 points", "v1_reading", |ui| {
         let options =
-            [(V1Reading::Auto, "auto"), (V1Reading::Orders, "orders"), (V1Reading::Positions, "places")];
+            [(V1Reading::Auto, "auto"), (V1Reading::Orders, "paths"), (V1Reading::Positions, "stream")];
         segments(ui, &mut sdk.v1_reading, &options);
     });
     if ui.add_enabled(*sdk != Tuning::default(), chip("Back to the defaults", false)).clicked() {

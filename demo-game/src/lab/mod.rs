@@ -1,11 +1,12 @@
 //! The latency lab's screen.
 
 mod arena;
+mod breakdown;
+mod canvas;
 mod controls;
 mod panes;
 mod plots;
 mod sprite;
-mod stage;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -24,8 +25,8 @@ use crate::session::{Input, Session, Status, USER, chosen_name};
 use crate::ui::help::Keys;
 use crate::ui::widgets::{self, chip};
 use crate::ui::{input, theme, toast};
+use canvas::Overlays;
 use panes::Panes;
-use stage::Overlays;
 
 pub const KEYS: &[Keys] = &[
     (
@@ -39,7 +40,7 @@ pub const KEYS: &[Keys] = &[
         ],
     ),
     (
-        "Trouble",
+        "Faults",
         &[
             ("L", "A lag spike"),
             ("O", "A 3 s outage"),
@@ -62,29 +63,29 @@ pub const KEYS: &[Keys] = &[
 const SPIKE: Fault = Fault::Stall(Duration::from_millis(600));
 const OUTAGE: Fault = Fault::Outage(Duration::from_secs(3));
 /// Buttons: the text, a hint, and the key that does the same.
-const TROUBLE: [(&str, &str, Key); 3] = [
+const FAULT_BUTTONS: [(&str, &str, Key); 3] = [
     ("Lag spike", "Hold every packet for 600 ms", Key::L),
     ("3 s outage", "Lose every packet for 3 s", Key::O),
     ("Teleport", "Teleport the compared player", Key::T),
 ];
-const KEEP: [(&str, &str, Key); 2] = [
+const EXPORT_BUTTONS: [(&str, &str, Key); 2] = [
     ("Copy settings", "As a config file that the SDK and `motionsync trace --config` load", Key::K),
     ("Save and replay", "Save this session as ACMI, and open it in the viewer", Key::R),
 ];
-const BAR: f32 = 30.0;
+const BAR_HEIGHT: f32 = 30.0;
 /// The first bot of each style can be compared.
-const SUBJECTS: [(BotStyle, &str, &str); 4] = [
+const COMPARABLE_BOTS: [(BotStyle, &str, &str); 4] = [
     (BotStyle::Keyboard, "keys", "A bot that runs eight ways, with dead stops"),
     (BotStyle::Steering, "stick", "A bot that steers in curves"),
-    (BotStyle::Clicking, "clicks", "A bot that sends click orders ahead"),
-    (BotStyle::V1, "old client", "A bot that always speaks V1"),
+    (BotStyle::Clicking, "clicks", "A bot that sends a planned path for each click"),
+    (BotStyle::V1, "old client", "A bot that always sends V1"),
 ];
 
 pub struct LabScreen {
     session: Session,
     /// What the user did in the last frame that was shown.
     input: Input,
-    /// The actor who is compared.
+    /// The index of the actor that the panes compare.
     subject: usize,
     overlays: Overlays,
     panes: Panes,
@@ -107,9 +108,11 @@ impl LabScreen {
         })
     }
 
-    /// Call it in each frame, shown or not.
+    /// Call it in every frame, even while the lab is hidden.
     pub fn update(&mut self) -> anyhow::Result<()> {
-        self.session.update(&std::mem::take(&mut self.input))
+        self.session.update(&std::mem::take(&mut self.input))?;
+        self.session.actors[self.subject].comparison.update_scores(self.session.now);
+        Ok(())
     }
 
     pub fn failure(&self) -> Option<String> {
@@ -119,7 +122,7 @@ impl LabScreen {
         }
     }
 
-    /// The connection, for the bar at the top.
+    /// Shows the connection's status in the top bar.
     pub fn status(&self, ui: &mut Ui) {
         let id = self.session.actors[USER].client.id().unwrap_or_default();
         let (colour, text) = match self.session.status() {
@@ -157,20 +160,22 @@ impl LabScreen {
 
     /// Returns the key that stands for the button that was clicked.
     fn panel(&mut self, ui: &mut Ui, settings: &mut Settings) -> Option<Key> {
-        let keep =
-            TopBottomPanel::bottom("keep").frame(theme::panel()).show_inside(ui, |ui| shortcuts(ui, &KEEP));
-        let mut trouble = None;
+        let export = TopBottomPanel::bottom("keep")
+            .frame(theme::panel())
+            .show_inside(ui, |ui| shortcuts(ui, &EXPORT_BUTTONS));
+        let mut fault = None;
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             theme::panel().show(ui, |ui| {
                 ui.add_space(-4.0);
                 controls::link(ui, &mut settings.link);
-                trouble = shortcuts(ui, &TROUBLE);
-                controls::senders(ui, settings);
+                fault = shortcuts(ui, &FAULT_BUTTONS);
+                let packets = &self.session.actors[self.subject].comparison.packets;
+                controls::senders(ui, settings, packets.sent_per_second(self.session.now));
                 controls::sdk(ui, &mut settings.sdk);
                 controls::overlays(ui, &mut self.overlays);
             });
         });
-        keep.inner.or(trouble)
+        export.inner.or(fault)
     }
 
     fn save_session(&mut self, context: &Context) -> Option<PathBuf> {
@@ -196,7 +201,7 @@ impl LabScreen {
             toast::tell(context, Err(error));
         }
         if asked(Key::N) {
-            self.subject = (self.subject + 1) % session.actors.len().min(SUBJECTS.len() + 1);
+            self.subject = (self.subject + 1) % session.actors.len().min(COMPARABLE_BOTS.len() + 1);
         }
         if asked(Key::M) {
             self.subject = if self.subject == USER { first_bot(session) } else { USER };
@@ -216,12 +221,14 @@ impl LabScreen {
             taken
         };
         if !self.is_enlarged {
-            self.subject_bar(widgets::line_in(ui, take(BAR).translate(vec2(0.0, -3.0))));
-            let height = (0.41 * ui.max_rect().height()).min(ui.max_rect().width() / 3.0 + 40.0);
+            self.subject_bar(widgets::line_in(ui, take(BAR_HEIGHT).translate(vec2(0.0, -3.0))));
+            let height = (0.39 * ui.max_rect().height()).min(ui.max_rect().width() / 3.0 + 40.0);
             self.panes.show(ui, take(height), &self.session, self.subject, self.overlays);
             take(theme::GAP);
+            breakdown::show(ui, take(breakdown::HEIGHT), &self.session, self.subject);
+            take(theme::GAP);
         }
-        let bar = take(BAR).translate(vec2(0.0, -3.0));
+        let bar = take(BAR_HEIGHT).translate(vec2(0.0, -3.0));
         let widest = rest.height() * arena::size().x / arena::size().y;
         let width = if self.is_enlarged { rest.width() } else { widest.min(0.64 * rest.width()).round() };
         let (floor, _) = rest.split_left_right_at_x(rest.left() + width);
@@ -241,7 +248,7 @@ impl LabScreen {
                 .color(theme::BRIGHT),
         );
         ui.add_space(4.0);
-        let bots = SUBJECTS.into_iter().filter_map(|(style, text, hint)| {
+        let bots = COMPARABLE_BOTS.into_iter().filter_map(|(style, text, hint)| {
             Some((session.actors.iter().position(|actor| actor.style() == Some(style))?, text, hint))
         });
         let you =
@@ -305,7 +312,7 @@ impl LabScreen {
     }
 }
 
-/// Or the user, where there are no bots.
+/// Returns the user if there are no bots.
 fn first_bot(session: &Session) -> usize {
     session.actors.iter().position(|actor| actor.style().is_some()).unwrap_or(USER)
 }

@@ -1,12 +1,12 @@
-//! Rolling plots of drawn speed, delay and packet arrivals.
+//! Rolling plots of drawn speed, delay and packet transit times.
 
 use egui::{Color32, Rect, RichText, Ui, UiBuilder, vec2};
-use egui_plot::{Bar, BarChart, Line, MarkerShape, Plot, PlotBounds, PlotPoints, PlotUi, Points, Polygon};
+use egui_plot::{Bar, BarChart, Line, MarkerShape, Plot, PlotBounds, PlotUi, Points, Polygon};
 use sync_core::LocalTime;
+use sync_lab::Walker;
 
 use super::panes::colour_of;
 use crate::session::comparison::{Comparison, Method, PLOTTED_MS};
-use crate::session::score::JUMP_SPEED;
 use crate::session::series::Series;
 use crate::session::{Session, describe};
 use crate::ui::{theme, widgets};
@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, rect: Rect, session: &Session, subject: usize) {
     };
     speed(ui, third(0.0), session, comparison, now);
     delay(ui, third(1.0), session, comparison, now);
-    arrivals(ui, third(2.0), session, comparison, now);
+    transit(ui, third(2.0), session, comparison, now);
 }
 
 fn points<T>(series: &Series<T, PLOTTED_MS>, now: LocalTime, height: impl Fn(&T) -> f64) -> Vec<[f64; 2]> {
@@ -49,7 +49,7 @@ fn top_for(points: &[[f64; 2]]) -> f64 {
 }
 
 fn speed(ui: &mut Ui, rect: Rect, session: &Session, comparison: &Comparison, now: LocalTime) {
-    let top = 1.5 * JUMP_SPEED;
+    let top = 3.0 * Walker::SPEED;
     let chart = Chart {
         title: "Drawn speed, px/s",
         hint: "A player runs at 200. Above 400 is a jump.",
@@ -61,13 +61,16 @@ fn speed(ui: &mut Ui, rect: Rect, session: &Session, comparison: &Comparison, no
         top,
     };
     chart.show(ui, rect, session, |plot| {
-        let speeds = |method| points(&comparison.lane(method).speeds, now, |speed| speed.min(0.98 * top));
-        // Raw stands still and leaps by turns, and as a line would hide the others.
+        let speeds =
+            |method| points(&comparison.rendering(method).speeds, now, |speed| speed.min(0.98 * top));
+        // Raw alternates between standing and jumping, so as a line it would hide the others.
         plot.points(
             Points::new(speeds(Method::Raw)).radius(1.2).color(colour_of(Method::Raw).gamma_multiply(0.8)),
         );
         plot.line(
-            Line::new(speeds(Method::Fixed)).width(1.0).color(colour_of(Method::Fixed).gamma_multiply(0.55)),
+            Line::new(speeds(Method::Buffer))
+                .width(1.0)
+                .color(colour_of(Method::Buffer).gamma_multiply(0.55)),
         );
         plot.line(Line::new(speeds(Method::Sdk)).width(1.8).color(colour_of(Method::Sdk)));
     });
@@ -91,31 +94,29 @@ fn delay(ui: &mut Ui, rect: Rect, session: &Session, comparison: &Comparison, no
     });
 }
 
-fn arrivals(ui: &mut Ui, rect: Rect, session: &Session, comparison: &Comparison, now: LocalTime) {
-    let gaps = points(&comparison.arrivals, now, |arrival| arrival.gap_ms);
-    let recent = || comparison.arrivals.iter().filter(|&&(at, _)| now - at < SECONDS * 1000.0);
-    let lost: u32 = recent().map(|(_, arrival)| arrival.skipped).sum();
-    let top = top_for(&gaps).min(800.0);
+fn transit(ui: &mut Ui, rect: Rect, session: &Session, comparison: &Comparison, now: LocalTime) {
+    let (packets, seconds) = (&comparison.packets, |sent: LocalTime| (sent - now) / 1000.0);
+    let arrived =
+        packets.recent(now).filter_map(|&(sent, packet)| Some([seconds(sent), packet.transit_ms()?]));
+    let arrived = Vec::from_iter(arrived);
+    let top = top_for(&arrived).min(1600.0);
+    let lost = Vec::from_iter(packets.lost(now).map(|sent| [seconds(sent), 0.12 * top]));
     let chart = Chart {
-        title: "Packet gaps, ms",
-        hint: "A bar for each packet when it arrived, as high as the wait before it. A cross marks a loss.",
-        legend: vec![(PACKET, format!("{} came", recent().count())), (theme::BAD, format!("{lost} lost"))],
+        title: "Packet transit, ms",
+        hint: "A bar for each packet at the time it was sent, as high as its trip took. A cross marks a lost \
+               one. A player who stands sends nothing.",
+        legend: vec![
+            (PACKET, format!("{} arrived", arrived.len())),
+            (theme::BAD, format!("{} lost", lost.len())),
+        ],
         top,
     };
     chart.show(ui, rect, session, |plot| {
-        let bar = |&[at, gap]: &[f64; 2]| {
-            Bar::new(at, gap.clamp(0.03 * top, top)).width(0.035).fill(PACKET).stroke(egui::Stroke::NONE)
+        let bar = |&[at, transit]: &[f64; 2]| {
+            Bar::new(at, transit.clamp(0.03 * top, top)).width(0.035).fill(PACKET).stroke(egui::Stroke::NONE)
         };
-        plot.bar_chart(BarChart::new(gaps.iter().map(bar).collect()));
-        let losses = recent()
-            .filter(|(_, arrival)| arrival.skipped > 0)
-            .map(|&(at, _)| [(at - now) / 1000.0, 0.9 * top]);
-        plot.points(
-            Points::new(PlotPoints::from_iter(losses))
-                .shape(MarkerShape::Cross)
-                .radius(4.5)
-                .color(theme::BAD),
-        );
+        plot.bar_chart(BarChart::new(arrived.iter().map(bar).collect()));
+        plot.points(Points::new(lost).shape(MarkerShape::Cross).radius(3.0).color(theme::BAD));
     });
 }
 

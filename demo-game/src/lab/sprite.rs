@@ -5,13 +5,13 @@ use std::f32::consts::TAU;
 use egui::{Color32, Painter, Pos2, Shape, Stroke, Vec2};
 use sync_core::LocalTime;
 
-use crate::session::picture::Figure;
+use crate::session::avatar::Appearance;
 use crate::session::shot::MUZZLE;
 use crate::ui::theme;
 
 /// In px of the arena.
 pub const RADIUS: f32 = 16.0 * SIZE;
-/// The figure below is drawn this much larger than its numbers say.
+/// The shapes below are scaled by this factor.
 const SIZE: f32 = 1.25;
 const STEPS_PER_SECOND: f64 = 2.6;
 const STEEL: Color32 = theme::hex(0xaeb8cc);
@@ -28,15 +28,15 @@ pub struct Sprite {
 }
 
 impl Sprite {
-    pub fn new(centre: Pos2, scale: f32, figure: Figure, now: LocalTime) -> Self {
+    pub fn new(centre: Pos2, scale: f32, appearance: Appearance, now: LocalTime) -> Self {
         let phase = (now.as_millis() / 1000.0 * STEPS_PER_SECOND).fract() as f32;
         Self {
             centre,
             scale: scale * SIZE,
-            facing: Vec2::angled(figure.facing as f32),
-            aim: Vec2::angled(figure.aim.unwrap_or(figure.facing) as f32),
-            is_armed: figure.aim.is_some(),
-            swing: figure.stride as f32 * (phase * TAU).sin(),
+            facing: Vec2::angled(appearance.facing as f32),
+            aim: Vec2::angled(appearance.aim.unwrap_or(appearance.facing) as f32),
+            is_armed: appearance.aim.is_some(),
+            swing: appearance.stride as f32 * (phase * TAU).sin(),
         }
     }
 
@@ -90,7 +90,7 @@ impl Sprite {
         ));
     }
 
-    /// A ghost, which hides nothing.
+    /// Draws a transparent outline, which hides nothing.
     pub fn outline(&self, painter: &Painter, colour: Color32) {
         let stroke = Stroke::new(1.0, colour.gamma_multiply(0.55));
         painter.add(Shape::convex_polygon(self.shoulders(), colour.gamma_multiply(0.07), stroke));

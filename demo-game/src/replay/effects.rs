@@ -1,23 +1,23 @@
-//! The short effects for events and removals. Only playing starts one, so a seek sets off none.
+//! Short visual effects for events and removals. Only playback starts one; a seek does not.
 
 use sync_core::acmi::{Change, Frame, Object};
 use sync_core::{LocalTime, Vec2};
 
 use super::geo::Projection;
 use super::kind::Kind;
-use super::log::Tone;
+use super::log::Category;
 
 const EFFECT_MS: f64 = 1600.0;
-/// At 64 times the speed, a battle would otherwise be all rings.
-const MOST_AT_ONCE: usize = 16;
+/// Without this limit, a battle at 64 times the speed would be covered in rings.
+const MAX_EFFECTS: usize = 16;
 
 pub struct Effect {
     /// `None` for a removal.
-    pub tone: Option<Tone>,
+    pub category: Option<Category>,
     pub life: u64,
     pub kind: Kind,
     pub colour: Option<String>,
-    pub place: Vec2,
+    pub position: Vec2,
     began: LocalTime,
 }
 
@@ -37,32 +37,35 @@ impl Effects {
             Change::Event(event) => Some(event),
             _ => None,
         });
-        let told = events.take(MOST_AT_ONCE).filter_map(|event| {
+        let of_events = events.take(MAX_EFFECTS).filter_map(|event| {
             let &id = event.objects.first()?;
-            Some((Some(Tone::of(event)), removed().chain(frame.objects()).find(|object| object.id == id)?))
+            Some((
+                Some(Category::of(event)),
+                removed().chain(frame.objects()).find(|object| object.id == id)?,
+            ))
         });
-        let effect = |(tone, object): (Option<Tone>, &Object)| {
+        let effect = |(category, object): (Option<Category>, &Object)| {
             let kind = Kind::of_object(object);
-            let (place, colour) = (projection.place(&object.transform?), object.properties.get("Color"));
+            let (position, colour) = (projection.project(&object.transform?), object.properties.get("Color"));
             let colour = colour.map(str::to_owned);
-            (tone.is_some() || !kind.is_clutter()).then_some(Effect {
-                tone,
+            (category.is_some() || !kind.is_clutter()).then_some(Effect {
+                category,
                 life: object.life,
                 kind,
                 colour,
-                place,
+                position,
                 began: now,
             })
         };
-        let room = MOST_AT_ONCE - self.0.len();
-        self.0.extend(told.chain(removed().map(|object| (None, object))).filter_map(effect).take(room));
+        let free = MAX_EFFECTS - self.0.len();
+        self.0.extend(of_events.chain(removed().map(|object| (None, object))).filter_map(effect).take(free));
     }
 
     pub fn clear(&mut self) {
         self.0.clear();
     }
 
-    /// Each with the share of its time that has passed.
+    /// Yields each effect with its progress, from 0 to 1.
     pub fn aged(&self, now: LocalTime) -> impl Iterator<Item = (f32, &Effect)> {
         self.0.iter().map(move |effect| (((now - effect.began) / EFFECT_MS).clamp(0.0, 1.0) as f32, effect))
     }

@@ -1,4 +1,4 @@
-//! Longitude and latitude on a flat map.
+//! Projects longitude and latitude onto a flat map.
 
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 
@@ -7,29 +7,29 @@ use sync_core::acmi::Transform;
 
 const EARTH_RADIUS: f64 = 6_371_000.0;
 /// Mercator never reaches the poles.
-const MOST_LATITUDE: f64 = 89.0;
+const MAX_LATITUDE: f64 = 89.0;
 
 /// Mercator, which keeps headings true. A unit is a metre at the equator, and y runs south.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Projection {
-    /// The map is cut opposite this, so that a flight over the date line stays in one piece.
+    /// The map's edge is opposite this longitude, so that a flight over the date line stays in one piece.
     pub meridian: f64,
 }
 
 impl Projection {
-    pub fn place(&self, transform: &Transform) -> Vec2 {
+    pub fn project(&self, transform: &Transform) -> Vec2 {
         self.to_map(transform.lon, transform.lat)
     }
 
     pub fn to_map(self, lon: f64, lat: f64) -> Vec2 {
-        let lat = lat.clamp(-MOST_LATITUDE, MOST_LATITUDE).to_radians();
+        let lat = lat.clamp(-MAX_LATITUDE, MAX_LATITUDE).to_radians();
         Vec2::new(wrapped(lon - self.meridian).to_radians(), -(FRAC_PI_4 + lat / 2.0).tan().ln())
             * EARTH_RADIUS
     }
 
     /// The longitude is not wrapped, so it rises all the way across a view.
-    pub fn to_degrees(self, place: Vec2) -> (f64, f64) {
-        (self.meridian + (place.x / EARTH_RADIUS).to_degrees(), latitude(place).to_degrees())
+    pub fn to_degrees(self, position: Vec2) -> (f64, f64) {
+        (self.meridian + (position.x / EARTH_RADIUS).to_degrees(), latitude(position).to_degrees())
     }
 }
 
@@ -38,13 +38,13 @@ pub fn wrapped(degrees: f64) -> f64 {
     (degrees + 180.0).rem_euclid(360.0) - 180.0
 }
 
-fn latitude(place: Vec2) -> f64 {
-    2.0 * (-place.y / EARTH_RADIUS).exp().atan() - FRAC_PI_2
+fn latitude(position: Vec2) -> f64 {
+    2.0 * (-position.y / EARTH_RADIUS).exp().atan() - FRAC_PI_2
 }
 
-/// The metres on the ground that a unit of the map stands for there.
-pub fn metres_per_unit(place: Vec2) -> f64 {
-    latitude(place).cos().max(MOST_LATITUDE.to_radians().cos())
+/// How many metres on the ground one map unit is at this position.
+pub fn metres_per_unit(position: Vec2) -> f64 {
+    latitude(position).cos().max(MAX_LATITUDE.to_radians().cos())
 }
 
 #[cfg(test)]

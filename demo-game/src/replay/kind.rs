@@ -1,4 +1,4 @@
-//! What sort of thing an object is, and what it is called.
+//! Classifies objects, and chooses their display names.
 
 use sync_core::acmi::Object;
 
@@ -57,7 +57,7 @@ impl Kind {
         Self::of(object.properties.get("Type").unwrap_or_default())
     }
 
-    /// A unit is somebody, and not something that was fired, dropped or marked on the map.
+    /// A unit is a vehicle or a person, and not a weapon, a building or a map marker.
     pub fn is_unit(self) -> bool {
         self <= Self::Person
     }
@@ -98,7 +98,7 @@ pub fn name_of(object: &Object) -> String {
     name_among(NAMES.into_iter().filter_map(|key| properties.get(key)), kind)
 }
 
-/// The first of `names` that says anything.
+/// Returns the first of `names` that is not blank.
 pub fn name_among<'a>(names: impl IntoIterator<Item = &'a str>, kind: Kind) -> String {
     text::one_line(names.into_iter().find(|name| !name.trim().is_empty()).unwrap_or(kind.word()), 32)
 }

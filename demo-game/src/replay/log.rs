@@ -1,4 +1,4 @@
-//! What happens in a recording: its events, and in a file also who comes and goes.
+//! The event log. For a file it also lists the units that appear and disappear.
 
 use std::collections::HashMap;
 use std::ops::ControlFlow;
@@ -7,23 +7,23 @@ use sync_core::DataTime;
 use sync_core::acmi::{Change, Error, Event, Frame, Record, Timeline};
 
 use super::kind::{Kind, NAMES, name_among, name_of};
-use super::sweep::{Sweep, later};
+use super::reader::{IncrementalReader, later};
 use crate::ui::text;
 
-/// Of each sort. More than anybody scrolls through.
-pub const MOST_ENTRIES: usize = 100_000;
+/// The limit on events, and also on spawns and removals. It is more than anybody scrolls through.
+pub const MAX_ENTRIES: usize = 100_000;
 
-/// In order of weight.
+/// In order of increasing importance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tone {
-    /// Not an event of the recording's, but an object's first or last line.
-    Movement,
+pub enum Category {
+    /// An object's spawn or removal, which is not an `Event` in the recording.
+    Lifecycle,
     Note,
     Bookmark,
     Kill,
 }
 
-impl Tone {
+impl Category {
     pub fn of(event: &Event) -> Self {
         match event.kind.as_str() {
             "Destroyed" => Self::Kill,
@@ -36,7 +36,7 @@ impl Tone {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
     pub at: DataTime,
-    pub tone: Tone,
+    pub category: Category,
     pub text: String,
 }
 
@@ -54,17 +54,17 @@ impl Entry {
         let parts = [&Vec::from_iter(names).join(", "), verb, event.text.trim()];
         let text = Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(" ");
         let text = text::one_line(if text.is_empty() { &event.kind } else { &text }, 300);
-        Self { at: event.at, tone: Tone::of(event), text }
+        Self { at: event.at, category: Category::of(event), text }
     }
 }
 
 #[derive(Default)]
-struct Known {
+struct ObjectInfo {
     kind: Option<Kind>,
     names: [String; NAMES.len()],
 }
 
-impl Known {
+impl ObjectInfo {
     fn kind(&self) -> Kind {
         self.kind.unwrap_or(Kind::Unknown)
     }
@@ -76,13 +76,13 @@ impl Known {
 
 /// The log of a live source, which grows with its history.
 #[derive(Default)]
-pub struct Tail {
-    /// By id. They are kept after a removal, for the event that tells of it.
+pub struct LiveLog {
+    /// The names by id. They are kept after a removal, because its event may come later.
     names: HashMap<u64, String>,
-    sweep: Option<Sweep>,
+    reader: Option<IncrementalReader>,
 }
 
-impl Tail {
+impl LiveLog {
     pub fn update(
         &mut self,
         timeline: &Timeline,
@@ -92,7 +92,7 @@ impl Tail {
         if timeline.frame_count() == 0 {
             return Ok(());
         }
-        if self.names.len() > MOST_ENTRIES + shown.objects().len() {
+        if self.names.len() > MAX_ENTRIES + shown.objects().len() {
             self.names.clear();
         }
         for change in shown.changes() {
@@ -100,11 +100,11 @@ impl Tail {
                 self.names.extend(shown.object(*life).map(|object| (object.id, name_of(object))));
             }
         }
-        let sweep = self.sweep.get_or_insert(Sweep::from(timeline.start()));
-        sweep.reached = later(sweep.reached, timeline.start());
-        sweep.toward(timeline.end(), |span| {
+        let reader = self.reader.get_or_insert(IncrementalReader::from(timeline.start()));
+        reader.reached = later(reader.reached, timeline.start());
+        reader.read_toward(timeline.end(), |span| {
             for event in timeline.events(span)? {
-                // An object that has not been shown yet has its name in the event's frame, if it is new.
+                // If an object is new and has not been shown yet, its name is in the event's frame.
                 if event.objects.iter().any(|id| !self.names.contains_key(id)) {
                     timeline.for_each_update(event.at..=event.at, |_, object| {
                         self.names.insert(object.id, name_of(object));
@@ -116,49 +116,49 @@ impl Tail {
             Ok(())
         })?;
         let lost = log.partition_point(|entry| entry.at < timeline.start());
-        log.drain(..lost.max(log.len().saturating_sub(MOST_ENTRIES)));
+        log.drain(..lost.max(log.len().saturating_sub(MAX_ENTRIES)));
         Ok(())
     }
 }
 
-/// One pass over a whole file. Few real recorders write events, so their logs would be empty without
-/// the units that appear and go, and the missiles that are launched.
-struct Survey {
+/// Builds the log in one pass over a file. Few real recorders write events, so it also lists the units that
+/// appear and disappear, and the missiles that are launched.
+struct FileScanner {
     now: DataTime,
     start: DataTime,
-    known: HashMap<u64, Known>,
+    known: HashMap<u64, ObjectInfo>,
     /// An object's names may come on later lines of its first frame.
     spawned: Vec<u64>,
-    removed: Vec<(u64, Known)>,
+    removed: Vec<(u64, ObjectInfo)>,
     events: std::iter::Peekable<std::vec::IntoIter<Event>>,
-    movements: usize,
+    lifecycle_entries: usize,
     entries: Vec<Entry>,
 }
 
-/// It reads every page, so it is not for the window's thread. It stops early once `is_cancelled`.
+/// This reads every page, so do not call it on the window's thread. It stops early if `is_cancelled`.
 pub fn of_file(timeline: &Timeline, is_cancelled: impl Fn() -> bool) -> Result<Vec<Entry>, Error> {
     let mut events = timeline.events(..)?;
-    events.truncate(MOST_ENTRIES);
-    let mut survey = Survey {
+    events.truncate(MAX_ENTRIES);
+    let mut scanner = FileScanner {
         now: timeline.start(),
         start: timeline.start(),
         known: HashMap::new(),
         spawned: Vec::new(),
         removed: Vec::new(),
         events: events.into_iter().peekable(),
-        movements: 0,
+        lifecycle_entries: 0,
         entries: Vec::new(),
     };
     timeline.for_each_record(|record| {
-        survey.read(record);
+        scanner.read(record);
         let stops = matches!(record, Record::Frame(_)) && is_cancelled();
         if stops { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;
-    survey.end_frame();
-    Ok(survey.entries)
+    scanner.end_frame();
+    Ok(scanner.entries)
 }
 
-impl Survey {
+impl FileScanner {
     fn read(&mut self, record: Record<'_>) {
         match record {
             Record::Frame(at) if at > self.now => {
@@ -179,32 +179,34 @@ impl Survey {
         }
     }
 
-    fn object(&mut self, id: u64) -> &mut Known {
+    fn object(&mut self, id: u64) -> &mut ObjectInfo {
         self.known.entry(id).or_insert_with(|| {
             self.spawned.push(id);
-            Known::default()
+            ObjectInfo::default()
         })
     }
 
     fn end_frame(&mut self) {
-        let mut told = Vec::new();
+        let mut in_events = Vec::new();
         while let Some(event) = self.events.next_if(|event| event.at <= self.now) {
             let removed = |id| self.removed.iter().find(|(gone, _)| *gone == id).map(|(_, known)| known);
-            self.entries.push(Entry::of(&event, |id| removed(id).or(self.known.get(&id)).map(Known::name)));
-            told.extend(event.objects);
+            self.entries
+                .push(Entry::of(&event, |id| removed(id).or(self.known.get(&id)).map(ObjectInfo::name)));
+            in_events.extend(event.objects);
         }
-        let spawned = self.spawned.iter().filter(|id| self.now > self.start && !told.contains(id));
+        let spawned = self.spawned.iter().filter(|id| self.now > self.start && !in_events.contains(id));
         let spawned = spawned.filter_map(|id| self.known.get(id)).filter_map(|known| match known.kind() {
             Kind::Missile | Kind::Bomb => Some((known, "is launched")),
             kind => kind.is_unit().then_some((known, "appears")),
         });
-        let removed = self.removed.iter().filter(|(id, known)| known.kind().is_unit() && !told.contains(id));
-        let movements = spawned.chain(removed.map(|(_, known)| (known, "is gone")));
-        for (known, verb) in movements.take(MOST_ENTRIES - self.movements) {
-            self.movements += 1;
+        let removed =
+            self.removed.iter().filter(|(id, known)| known.kind().is_unit() && !in_events.contains(id));
+        let lifecycle_entries = spawned.chain(removed.map(|(_, known)| (known, "is gone")));
+        for (known, verb) in lifecycle_entries.take(MAX_ENTRIES - self.lifecycle_entries) {
+            self.lifecycle_entries += 1;
             self.entries.push(Entry {
                 at: self.now,
-                tone: Tone::Movement,
+                category: Category::Lifecycle,
                 text: format!("{} {verb}", known.name()),
             });
         }

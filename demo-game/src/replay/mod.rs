@@ -1,32 +1,32 @@
-//! The replay viewer without its window: a player, and what is worked out from it.
+//! The replay viewer's state, with no drawing: the player, and the data that is derived from it.
 
+mod connection;
 pub mod effects;
 pub mod geo;
 pub mod kind;
 pub mod log;
-pub mod marks;
+pub mod markers;
 pub mod opening;
-pub mod player;
-mod sweep;
+mod reader;
 pub mod trails;
 
 use std::time::Instant;
 
-use sync_core::acmi::{Error, Frame, Object};
+use sync_core::acmi::{Error, Frame, Object, Player};
 use sync_core::{DataTime, LocalTime};
 
+use connection::Connection;
 use effects::Effects;
 use geo::Projection;
-use log::{Entry, Tail};
-use marks::Mark;
-use player::Player;
+use log::{Entry, LiveLog};
+use markers::Marker;
 use trails::{Profile, Trails};
 
-/// A stream can go on warning for ever.
-const MOST_WARNINGS: usize = 200;
+/// A live stream can produce warnings without end.
+const MAX_WARNINGS: usize = 200;
 
 pub struct Selection {
-    /// As it was last seen.
+    /// The object in its last known state.
     pub object: Object,
     pub profile: Profile,
 }
@@ -37,18 +37,20 @@ pub struct Replay {
     pub player: Player,
     pub log: Vec<Entry>,
     pub warnings: Vec<String>,
-    pub marks: Vec<Mark>,
+    pub markers: Vec<Marker>,
     pub trails: Trails,
     pub trail_seconds: f64,
     pub effects: Effects,
     pub selection: Option<Selection>,
     pub now: LocalTime,
-    /// Whether the trails and the selection's profile are all there.
-    pub is_settled: bool,
-    /// The first object with a position decides it.
+    /// Whether the trails and the selection's profile are fully loaded.
+    pub is_loaded: bool,
+    /// This is centred on the first object that has a position.
     projection: Option<Projection>,
-    tail: Tail,
-    marked: Option<u64>,
+    /// This is `None` for a file.
+    connection: Option<Connection>,
+    live_log: LiveLog,
+    markers_revision: Option<u64>,
     started: Instant,
 }
 
@@ -65,16 +67,17 @@ impl Replay {
             player,
             log,
             warnings,
-            marks: Vec::new(),
+            markers: Vec::new(),
             trails: Trails::default(),
             trail_seconds,
             effects: Effects::default(),
             selection: None,
             now: LocalTime::default(),
-            is_settled: false,
+            is_loaded: false,
             projection: None,
-            tail: Tail::default(),
-            marked: None,
+            connection: None,
+            live_log: LiveLog::default(),
+            markers_revision: None,
             started: Instant::now(),
         }
     }
@@ -83,17 +86,22 @@ impl Replay {
         self.player.frame()
     }
 
+    /// Why no data is arriving from a live source, if it is not.
+    pub fn connection_problem(&self) -> Option<String> {
+        self.connection.as_ref()?.problem()
+    }
+
     pub fn projection(&self) -> Projection {
         self.projection.unwrap_or_default()
     }
 
-    pub fn object(&self, mark: &Mark) -> &Object {
-        &self.frame().objects()[mark.index]
+    pub fn object(&self, marker: &Marker) -> &Object {
+        &self.frame().objects()[marker.index]
     }
 
-    pub fn selected(&self) -> Option<&Mark> {
+    pub fn selected(&self) -> Option<&Marker> {
         let life = self.selection.as_ref()?.object.life;
-        self.marks.iter().find(|mark| mark.life == life)
+        self.markers.iter().find(|marker| marker.life == life)
     }
 
     pub fn select(&mut self, life: Option<u64>) {
@@ -112,22 +120,26 @@ impl Replay {
 
     /// At the end of a file, it plays from the start.
     pub fn toggle_playing(&mut self) {
-        let (timeline, plays) = (self.player.timeline(), !self.player.is_playing());
-        if plays && self.player.live().is_none() && self.frame().at() >= timeline.end() {
+        if !self.player.is_paused() {
+            return self.player.pause();
+        }
+        let timeline = self.player.timeline();
+        if self.player.live().is_none() && self.frame().at() >= timeline.end() {
             self.seek(timeline.start());
         }
-        self.player.set_playing(plays);
+        self.player.play();
     }
 
     pub fn go_live(&mut self) {
-        if self.player.go_live() {
+        if let Some(live) = self.player.live_mut() {
+            live.go_live();
             self.effects.clear();
             self.take_frame();
         }
     }
 
     pub fn step(&mut self, is_forward: bool) {
-        self.player.step(is_forward);
+        _ = if is_forward { self.player.step_forward() } else { self.player.step_back() };
         self.take_frame();
     }
 
@@ -135,6 +147,9 @@ impl Replay {
     pub fn update(&mut self) {
         let started = self.started;
         self.now = started.elapsed().into();
+        if let Some((connection, live)) = self.connection.as_mut().zip(self.player.live_mut()) {
+            connection.feed(live, self.now);
+        }
         self.player.advance(|| started.elapsed().into());
         self.take_frame();
     }
@@ -144,14 +159,14 @@ impl Replay {
         let frame = self.player.frame();
         let warnings = frame.warnings().iter().map(ToString::to_string);
         for warning in warnings.chain(outcome.as_ref().err().map(ToString::to_string)) {
-            if self.warnings.len() < MOST_WARNINGS && !self.warnings.contains(&warning) {
+            if self.warnings.len() < MAX_WARNINGS && !self.warnings.contains(&warning) {
                 self.warnings.push(warning);
             }
         }
         self.effects.update(frame, self.projection(), self.now);
-        let was_settled = std::mem::replace(&mut self.is_settled, outcome.unwrap_or(true));
-        if self.marked.replace(frame.revision()) != Some(frame.revision()) || !was_settled {
-            self.marks = marks::of_frame(frame, &self.trails, self.projection());
+        let was_loaded = std::mem::replace(&mut self.is_loaded, outcome.unwrap_or(true));
+        if self.markers_revision.replace(frame.revision()) != Some(frame.revision()) || !was_loaded {
+            self.markers = markers::of_frame(frame, &self.trails, self.projection());
             if let Some(selection) = &mut self.selection {
                 frame.object(selection.object.life).inspect(|object| selection.object.clone_from(object));
             }
@@ -161,13 +176,13 @@ impl Replay {
     fn read_history(&mut self) -> Result<bool, Error> {
         let (frame, timeline) = (self.player.frame(), self.player.timeline());
         if self.player.live().is_some() {
-            self.tail.update(timeline, frame, &mut self.log)?;
+            self.live_log.update(timeline, frame, &mut self.log)?;
         }
         let first = || frame.objects().iter().find_map(|object| object.transform);
         self.projection = self.projection.or_else(|| Some(Projection { meridian: first()?.lon }));
         let Some(projection) = self.projection else { return Ok(true) };
         let has_trails = self.trails.update(timeline, frame.at(), 1000.0 * self.trail_seconds, projection)?;
-        // The newest frame of a live source may not be whole yet.
+        // The newest frame of a live source may still be incomplete.
         let until = timeline.end() + if self.player.live().is_some() { 0.0 } else { 1.0 };
         let profile =
             self.selection.as_mut().map(|selection| selection.profile.update(timeline, until, projection));
@@ -182,7 +197,7 @@ mod tests {
     use super::*;
 
     /// A hundred aircraft that fly east with no recorded heading, all shot down at 5 s.
-    fn massacre() -> Replay {
+    fn shot_down() -> Replay {
         let all = |line: &dyn Fn(u32) -> String| String::from_iter((1..=100).map(line));
         let text = format!(
             "FileType=text/acmi/tacview\nFileVersion=2.2\n#0\n{}#4\n{}#5\n{}#9\n",
@@ -191,31 +206,31 @@ mod tests {
             all(&|id| format!("0,Event=Destroyed|{id:x}|\n-{id:x}\n")),
         );
         let playback = Playback::new(Recording::from_text(text.as_bytes()).unwrap().timeline);
-        Replay::new(String::new(), Player::File(playback.into()), Vec::new(), Vec::new())
+        Replay::new(String::new(), playback.into(), Vec::new(), Vec::new())
     }
 
     #[test]
     fn playing_starts_a_few_effects_and_a_seek_none() {
-        let mut replay = massacre();
+        let mut replay = shot_down();
         let effects = |replay: &Replay| replay.effects.aged(replay.now).count();
         for seconds in [4.0, 9.0, 4.0] {
             replay.seek(DataTime::from_secs(seconds));
             assert_eq!(effects(&replay), 0);
         }
         replay.step(true);
-        assert_eq!((replay.marks.len(), effects(&replay)), (0, 16));
+        assert_eq!((replay.markers.len(), effects(&replay)), (0, 16));
         replay.seek(DataTime::from_secs(0.0));
-        assert_eq!((replay.marks.len(), effects(&replay)), (100, 0));
+        assert_eq!((replay.markers.len(), effects(&replay)), (100, 0));
     }
 
     #[test]
     fn a_course_and_a_speed_come_from_the_trail() {
-        let mut replay = massacre();
+        let mut replay = shot_down();
         replay.seek(DataTime::from_secs(3.0));
-        while !replay.is_settled {
+        while !replay.is_loaded {
             replay.update();
         }
-        let Mark { heading, speed, .. } = replay.marks[0];
+        let Marker { heading, speed, .. } = replay.markers[0];
         assert!((heading.unwrap().to_degrees() - 90.0).abs() < 0.01 && (speed.unwrap() - 139.0).abs() < 0.1);
     }
 }

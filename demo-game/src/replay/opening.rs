@@ -1,4 +1,4 @@
-//! Opening a file or a live source, off the window's thread.
+//! Opens a file or a live source on a background thread.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -6,32 +6,35 @@ use std::sync::{Arc, Weak};
 use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, anyhow};
-use sync_core::acmi::Playback;
-use sync_recordings::{Opener, Progress};
+use sync_core::acmi::{Encoding, Live, Options, Playback};
+use sync_recordings::{DiskStore, Opener, Progress};
 
-use super::player::Player;
+use super::connection::Connection;
 use super::{Replay, log};
 use crate::engagement::Engagement;
 use crate::ui::text;
 
+/// A live source keeps this much history on disk, and then drops the oldest.
+const MAX_HISTORY_BYTES: u64 = 2 << 30;
+
 pub enum Source {
     Generated,
-    File(PathBuf),
-    Url { url: String, password: String },
+    File { path: PathBuf, encoding: Encoding },
+    Url { url: String, password: String, encoding: Encoding },
 }
 
 impl Source {
-    pub fn named(name: &OsStr, password: &str) -> Self {
+    pub fn named(name: &OsStr, password: &str, encoding: Encoding) -> Self {
         match name.to_str().filter(|name| is_url(name)) {
-            Some(url) => Self::Url { url: url.to_owned(), password: password.to_owned() },
-            None => Self::File(name.into()),
+            Some(url) => Self::Url { url: url.to_owned(), password: password.to_owned(), encoding },
+            None => Self::File { path: name.into(), encoding },
         }
     }
 
     fn name(&self) -> String {
         let name = match self {
             Self::Generated => "A generated exercise, live over QUIC".into(),
-            Self::File(path) => path.file_name().unwrap_or(path.as_os_str()).to_string_lossy(),
+            Self::File { path, .. } => path.file_name().unwrap_or(path.as_os_str()).to_string_lossy(),
             Self::Url { url, .. } => url.split(['#', '?']).next().unwrap_or_default().into(),
         };
         text::one_line(&name, 200)
@@ -39,7 +42,8 @@ impl Source {
 }
 
 pub fn is_url(name: &str) -> bool {
-    name.split_once("://").is_some_and(|(scheme, _)| scheme.chars().all(|sign| sign.is_ascii_alphabetic()))
+    name.split_once("://")
+        .is_some_and(|(scheme, _)| scheme.chars().all(|character| character.is_ascii_alphabetic()))
 }
 
 /// Dropping it cancels the work.
@@ -56,19 +60,23 @@ impl Opening {
         let (shared, wanted) = (progress.clone(), Arc::downgrade(&is_wanted));
         let thread = thread::Builder::new().name("opening".into()).spawn(move || {
             let name = source.name();
-            let (url, password, host) = match source {
-                Source::File(path) => {
-                    return read(name, &path, &shared, &wanted)
+            let (url, password, encoding, host) = match source {
+                Source::File { path, encoding } => {
+                    let opener = Opener::new().options(Options::default().encoding(encoding));
+                    return read(name, &path, &opener.progress(&shared), &wanted)
                         .with_context(|| format!("cannot open {}", path.display()));
                 }
-                Source::Url { url, password } => (url, password, None),
+                Source::Url { url, password, encoding } => (url, password, encoding, None),
                 Source::Generated => {
                     let host = Engagement::start()?;
-                    (host.url.clone(), String::new(), Some(host))
+                    (host.url.clone(), String::new(), Encoding::default(), Some(host))
                 }
             };
             let source = sync_recordings::Source::builder(url).password(password).connect()?;
-            Ok(Replay::new(name, Player::following(source, host), Vec::new(), Vec::new()))
+            let store = DiskStore::new().max_bytes(MAX_HISTORY_BYTES);
+            let live = Live::with_store(&Options::default().encoding(encoding), store);
+            let connection = Some(Connection::new(source, host));
+            Ok(Replay { connection, ..Replay::new(name, live.into(), Vec::new(), Vec::new()) })
         })?;
         Ok(Self { name, progress, thread: Some(thread), _is_wanted: is_wanted })
     }
@@ -94,12 +102,12 @@ impl Drop for Opening {
     }
 }
 
-fn read(name: String, path: &Path, progress: &Progress, wanted: &Weak<()>) -> anyhow::Result<Replay> {
-    let recording = Opener::new().progress(progress).open(path)?;
+fn read(name: String, path: &Path, opener: &Opener, wanted: &Weak<()>) -> anyhow::Result<Replay> {
+    let recording = opener.open(path)?;
     let log = log::of_file(&recording.timeline, || wanted.strong_count() == 0)?;
     let mut warnings = Vec::from_iter(recording.warnings.iter().map(ToString::to_string));
     if recording.timeline.frame_count() <= 1 {
         warnings.push("no time passes in this recording, so only its last state can be shown".into());
     }
-    Ok(Replay::new(name, Player::File(Playback::new(recording.timeline).into()), log, warnings))
+    Ok(Replay::new(name, Playback::new(recording.timeline).into(), log, warnings))
 }

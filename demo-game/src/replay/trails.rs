@@ -1,4 +1,4 @@
-//! Where objects have been: all of them lately, and one of them over its whole life.
+//! The recent trails of all objects, and the full path of the selected one.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -6,20 +6,20 @@ use sync_core::acmi::{Error, Object, Timeline, TrailPoint};
 use sync_core::{DataTime, Vec2};
 
 use super::geo::Projection;
-use super::sweep::{Sweep, earlier, later};
+use super::reader::{IncrementalReader, earlier, later};
 
-/// Enough for a smooth curve, and few enough to draw hundreds of.
+/// This is enough for a smooth curve, and cheap enough for hundreds of trails.
 const TRAIL_POINTS: f64 = 300.0;
 const PROFILE_POINTS: usize = 2000;
-/// Even with no trails drawn, a speed and a course are worked out from this much.
-const LEAST_KEPT_MS: f64 = 30_000.0;
+/// This much is kept even when no trails are drawn, to compute speed and course from.
+const MIN_KEPT_MS: f64 = 30_000.0;
 /// Read ahead of the playhead, so that most frames need no query.
-const AHEAD_MS: f64 = 1000.0;
+const READ_AHEAD_MS: f64 = 1000.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Point {
     pub at: DataTime,
-    pub place: Vec2,
+    pub position: Vec2,
     pub altitude: f32,
     /// In degrees.
     pub roll: Option<f32>,
@@ -28,7 +28,7 @@ pub struct Point {
 impl Point {
     pub fn new(at: DataTime, transform: &sync_core::acmi::Transform, projection: Projection) -> Self {
         let roll = transform.roll.map(|roll| roll as f32);
-        Self { at, place: projection.place(transform), altitude: transform.alt as f32, roll }
+        Self { at, position: projection.project(transform), altitude: transform.alt as f32, roll }
     }
 }
 
@@ -36,18 +36,18 @@ pub struct Trails {
     by_life: HashMap<u64, VecDeque<Point>>,
     kept_ms: f64,
     oldest: DataTime,
-    sweep: Sweep,
+    reader: IncrementalReader,
 }
 
 impl Default for Trails {
     fn default() -> Self {
         let zero = DataTime::default();
-        Self { by_life: HashMap::new(), kept_ms: 0.0, oldest: zero, sweep: Sweep::from(zero) }
+        Self { by_life: HashMap::new(), kept_ms: 0.0, oldest: zero, reader: IncrementalReader::from(zero) }
     }
 }
 
 impl Trails {
-    /// Returns whether the `length_ms` before `now` are all there.
+    /// Returns whether the `length_ms` before `now` are fully loaded.
     pub fn update(
         &mut self,
         timeline: &Timeline,
@@ -55,12 +55,13 @@ impl Trails {
         length_ms: f64,
         projection: Projection,
     ) -> Result<bool, Error> {
-        let kept_ms = length_ms.max(LEAST_KEPT_MS);
+        let kept_ms = length_ms.max(MIN_KEPT_MS);
         let wanted = later(now - kept_ms, timeline.start());
-        if kept_ms != self.kept_ms || wanted < self.oldest || wanted - self.sweep.reached > kept_ms {
-            // With some more behind, so that dragging backward does not start afresh in each frame.
+        if kept_ms != self.kept_ms || wanted < self.oldest || wanted - self.reader.reached > kept_ms {
+            // Load some more history, so that dragging backward does not reload in every frame.
             let oldest = later(wanted - kept_ms / 2.0, timeline.start());
-            *self = Self { by_life: HashMap::new(), kept_ms, oldest, sweep: Sweep::from(oldest) };
+            *self =
+                Self { by_life: HashMap::new(), kept_ms, oldest, reader: IncrementalReader::from(oldest) };
         } else if wanted - self.oldest > kept_ms {
             self.oldest = wanted - kept_ms / 2.0;
             self.by_life.retain(|_, points| {
@@ -68,8 +69,8 @@ impl Trails {
                 !points.is_empty()
             });
         }
-        if self.sweep.reached < earlier(now, timeline.end()) {
-            self.sweep.toward(earlier(now + AHEAD_MS, timeline.end()), |span| {
+        if self.reader.reached < earlier(now, timeline.end()) {
+            self.reader.read_toward(earlier(now + READ_AHEAD_MS, timeline.end()), |span| {
                 for (life, recorded) in timeline.trails(span)? {
                     let points = self.by_life.entry(life).or_default();
                     for TrailPoint { at, transform, .. } in recorded {
@@ -81,7 +82,7 @@ impl Trails {
                 Ok(())
             })?;
         }
-        Ok(self.sweep.reached >= earlier(now, timeline.end()))
+        Ok(self.reader.reached >= earlier(now, timeline.end()))
     }
 
     /// The recorded points before `now`, newest first.
@@ -91,28 +92,33 @@ impl Trails {
     }
 }
 
-/// One object's whole way, thinned as it grows.
+/// One object's full path. It is downsampled as it grows.
 pub struct Profile {
     pub points: Vec<Point>,
     life: u64,
     spacing_ms: f64,
-    sweep: Sweep,
+    reader: IncrementalReader,
 }
 
 impl Profile {
     pub fn of(object: &Object) -> Self {
-        Self { points: Vec::new(), life: object.life, spacing_ms: 0.0, sweep: Sweep::from(object.spawned) }
+        Self {
+            points: Vec::new(),
+            life: object.life,
+            spacing_ms: 0.0,
+            reader: IncrementalReader::from(object.spawned),
+        }
     }
 
-    /// Returns whether all before `until` is there.
+    /// Returns whether everything before `until` is loaded.
     pub fn update(
         &mut self,
         timeline: &Timeline,
         until: DataTime,
         projection: Projection,
     ) -> Result<bool, Error> {
-        self.sweep.reached = later(self.sweep.reached, timeline.start());
-        self.sweep.toward(until, |span| {
+        self.reader.reached = later(self.reader.reached, timeline.start());
+        self.reader.read_toward(until, |span| {
             for TrailPoint { at, transform, .. } in timeline.trail(self.life, span)? {
                 if self.points.last().is_none_or(|last| at - last.at >= self.spacing_ms) {
                     self.points.push(Point::new(at, &transform, projection));

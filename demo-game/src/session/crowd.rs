@@ -10,13 +10,13 @@ use super::settings::Settings;
 pub const SIZE: usize = 1000;
 
 pub struct Crowd {
-    /// Where each is drawn, in an order that stays.
+    /// Where each player is drawn, in a stable order.
     pub drawn: Vec<(Vec2, MotionState)>,
     /// What `advance` takes for all of them, smoothed.
     pub advance_micros: f64,
     bots: Vec<(String, Bot)>,
     carrier: Carrier,
-    flying: Vec<(LocalTime, Message)>,
+    in_flight: Vec<(LocalTime, Message)>,
     players: RemotePlayers,
 }
 
@@ -33,7 +33,7 @@ impl Crowd {
             advance_micros: 0.0,
             bots,
             carrier: Carrier::new(settings.link, 1),
-            flying: vec![],
+            in_flight: vec![],
             players: RemotePlayers::default(),
         };
         crowd.apply(settings)?;
@@ -55,14 +55,14 @@ impl Crowd {
     pub fn update(&mut self, now: LocalTime) -> anyhow::Result<()> {
         for (id, bot) in &mut self.bots {
             for movement in bot.step(now)? {
-                self.flying.extend(
+                self.in_flight.extend(
                     self.carrier
                         .carry(now.as_millis())
                         .map(|at| (LocalTime::from_millis(at), Message::new(id.as_str(), movement))),
                 );
             }
         }
-        for (at, message) in self.flying.extract_if(.., |(at, _)| *at <= now) {
+        for (at, message) in self.in_flight.extract_if(.., |(at, _)| *at <= now) {
             self.players.ingest(&message, at)?;
         }
         let started = Instant::now();

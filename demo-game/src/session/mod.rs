@@ -1,34 +1,33 @@
-//! The latency lab without its window: the connections, the players and the measurements.
+//! The latency lab's state, with no drawing: the connections, the players and the measurements.
 
 pub mod actor;
+pub mod avatar;
+pub mod buffer;
 pub mod comparison;
 pub mod crowd;
-pub mod followers;
-pub mod picture;
-pub mod score;
+pub mod packets;
+mod recorder;
 pub mod series;
 pub mod settings;
 pub mod shot;
-mod tape;
-mod truth;
 mod watcher;
 
 use std::time::{Duration, Instant};
 
 use sync_core::{LocalTime, RemotePlayers, Vec2};
 use sync_lab::{BotStyle, Fault, Lab, Link};
-use sync_net::Client;
+use sync_net::{Client, Event};
 
 use crate::args::Args;
 use actor::Actor;
 use crowd::Crowd;
-
+use packets::Route;
+use recorder::SessionRecorder;
 use series::Series;
 use settings::Settings;
 use shot::{Shot, bearing};
-use tape::Tape;
 use watcher::Watcher;
-pub use watcher::{Seen, Status, chosen_name};
+pub use watcher::{RemotePlayer, Status, chosen_name};
 
 const BOTS: [(BotStyle, &str); 6] = [
     (BotStyle::Keyboard, "keys"),
@@ -38,7 +37,7 @@ const BOTS: [(BotStyle, &str); 6] = [
     (BotStyle::Keyboard, "keys 2"),
     (BotStyle::Steering, "stick 2"),
 ];
-/// The user's place among the actors.
+/// The user's index among the actors.
 pub const USER: usize = 0;
 pub const USER_NAME: &str = "you";
 
@@ -64,13 +63,15 @@ pub struct Session {
     /// What a second connection, behind the same link, shows of the user.
     echo: Watcher,
     mirror: Client,
-    tape: Tape,
+    /// A connection with no simulated link. It sends nothing, and only measures the time through the relay.
+    probe: Client,
+    recorder: SessionRecorder,
     started: Instant,
-    /// Last, so that the clients can say goodbye through it.
+    /// This is dropped last, so that the clients can still disconnect cleanly.
     lab: Lab,
 }
 
-/// Its name and its length.
+/// Returns the fault's name and its duration.
 pub fn describe(fault: Fault) -> (&'static str, Duration) {
     match fault {
         Fault::Stall(length) => ("Lag spike", length),
@@ -96,16 +97,21 @@ impl Session {
             let (address, fingerprint) = (lab.relay_address(), lab.fingerprint());
             eprintln!("To join from a second window, add: --connect {address} --fingerprint {fingerprint}");
         }
+        let settings = Settings::new(link);
+        for actor in &mut actors {
+            actor.comparison.restart(buffer::delay_ms(settings.send_hz), LocalTime::default());
+        }
         Ok(Self {
             actors,
             crowd: None,
             faults: Series::default(),
             now: LocalTime::default(),
-            settings: Settings::new(link),
+            settings,
             others: Watcher::default(),
             echo: Watcher::default(),
             mirror: lab.connect("mirror")?,
-            tape: Tape::new(LocalTime::default()),
+            probe: lab.connect_directly("probe")?,
+            recorder: SessionRecorder::new(LocalTime::default()),
             started: Instant::now(),
             lab,
         })
@@ -116,11 +122,11 @@ impl Session {
     }
 
     /// Everybody but the user, as the SDK shows them.
-    pub fn others(&self) -> impl Iterator<Item = (&str, &Seen)> {
-        self.others.seen.iter().map(|(id, seen)| (id.as_str(), seen))
+    pub fn others(&self) -> impl Iterator<Item = (&str, &RemotePlayer)> {
+        self.others.remote.iter().map(|(id, remote)| (id.as_str(), remote))
     }
 
-    /// Those that this actor is seen among.
+    /// Returns the `RemotePlayers` in which this actor is shown.
     pub fn players_seeing(&self, actor: usize) -> &RemotePlayers<Shot> {
         if actor == USER { &self.echo.players } else { &self.others.players }
     }
@@ -144,7 +150,7 @@ impl Session {
         for actor in &mut self.actors {
             let config = settings.emitter(actor.version(settings.version))?;
             actor.walker_mut().set_config(config);
-            actor.comparison.restart();
+            actor.comparison.restart(buffer::delay_ms(settings.send_hz), self.now);
         }
         self.crowd.as_mut().map_or(Ok(()), |crowd| crowd.apply(&settings))
     }
@@ -153,7 +159,7 @@ impl Session {
         self.lab.inject(fault);
         self.faults.push(self.now, fault);
         let (name, length) = describe(fault);
-        self.tape.note(
+        self.recorder.note(
             USER_NAME,
             &format!("start a {} s {}", length.as_secs_f64(), name.to_lowercase()),
             self.now,
@@ -165,7 +171,7 @@ impl Session {
 
     pub fn teleport(&mut self, actor: usize) -> anyhow::Result<()> {
         let to = self.actors[actor].somewhere_else();
-        Ok(self.actors[actor].teleport(to, self.now)?)
+        Ok(self.actors[actor].walker_mut().teleport(to)?)
     }
 
     pub fn toggle_crowd(&mut self) -> anyhow::Result<()> {
@@ -179,44 +185,52 @@ impl Session {
         let now = self.started.elapsed().into();
         let seconds = (now - std::mem::replace(&mut self.now, now)) / 1000.0;
         self.steer(input)?;
-        let places = Vec::from_iter(self.actors.iter().map(|actor| actor.walker().position()));
+        let positions = Vec::from_iter(self.actors.iter().map(|actor| actor.walker().position()));
         for actor in &mut self.actors {
-            let fires = if actor.style().is_some() { actor.take_aim(&places, seconds) } else { input.fires };
+            let fires =
+                if actor.style().is_some() { actor.take_aim(&positions, seconds) } else { input.fires };
             actor.step(now, fires)?;
         }
 
+        for event in self.probe.poll(now) {
+            if let Event::Moved { message, at, .. } = event
+                && let Some(actor) = watcher::find(&mut self.actors, message.id())
+            {
+                actor.comparison.packets.received(message.movement(), Route::Direct, at);
+            }
+        }
         let (user, bots) = self.actors.split_at_mut(USER + 1);
         bots.iter_mut().for_each(|bot| bot.client.poll(now).for_each(drop));
         self.others.watch(user[USER].client.poll(now), bots, now)?;
         self.echo.watch(self.mirror.poll(now), user, now)?;
-        let pictures = self.others.seen.values().map(|seen| (seen.name.as_str(), &seen.picture));
-        let pictures = [(USER_NAME, &user[USER].truth)].into_iter().chain(pictures);
-        self.tape.record(pictures.filter_map(|(name, picture)| Some((name, picture.figure()?))), now);
+        let avatars = self.others.remote.values().map(|remote| (remote.name.as_str(), &remote.avatar));
+        let avatars = [(USER_NAME, &user[USER].truth)].into_iter().chain(avatars);
+        self.recorder.record(avatars.filter_map(|(name, avatar)| Some((name, avatar.appearance()?))), now);
         self.crowd.as_mut().map_or(Ok(()), |crowd| crowd.update(now))
     }
 
     /// The session so far, as ACMI.
     pub fn recording(&mut self) -> &str {
-        self.tape.text(self.now)
+        self.recorder.text(self.now)
     }
 
     fn steer(&mut self, input: &Input) -> anyhow::Result<()> {
-        let user = &mut self.actors[USER];
-        input.teleport_to.map_or(Ok(()), |to| user.teleport(to, self.now))?;
-        let walker = user.walker_mut();
+        let walker = self.actors[USER].walker_mut();
+        input.teleport_to.map_or(Ok(()), |to| walker.teleport(to))?;
         walker.steer(input.stick);
-        let way = input.aim_at.map_or(input.stick, |target| target - walker.position());
-        if way != Vec2::ZERO {
-            walker.aim(bearing(way));
+        let direction = input.aim_at.map_or(input.stick, |target| target - walker.position());
+        if direction != Vec2::ZERO {
+            walker.aim(bearing(direction));
         }
         Ok(input.walk_to.map_or(Ok(()), |to| walker.order(to))?)
     }
 }
 
 impl Drop for Session {
-    /// All begin to leave before any is waited for.
+    /// Dropping a client waits until it has closed, so start closing all of them first.
     fn drop(&mut self) {
         self.actors.iter_mut().for_each(|actor| actor.client.close());
         self.mirror.close();
+        self.probe.close();
     }
 }

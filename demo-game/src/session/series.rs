@@ -1,10 +1,10 @@
-//! The last few seconds of something.
+//! A sliding window of timed values.
 
 use std::collections::VecDeque;
 
 use sync_core::LocalTime;
 
-/// Timed values, oldest first, of which those over `KEPT_MS` old are forgotten.
+/// Timed values, oldest first. Those that are over `KEPT_MS` old are dropped.
 pub struct Series<T, const KEPT_MS: u32>(VecDeque<(LocalTime, T)>);
 
 impl<T, const KEPT_MS: u32> Default for Series<T, KEPT_MS> {
@@ -15,12 +15,8 @@ impl<T, const KEPT_MS: u32> Default for Series<T, KEPT_MS> {
 
 impl<T, const KEPT_MS: u32> Series<T, KEPT_MS> {
     pub fn push(&mut self, at: LocalTime, value: T) {
-        self.forget(at);
+        while self.0.pop_front_if(|(then, _)| at - *then > f64::from(KEPT_MS)).is_some() {}
         self.0.push_back((at, value));
-    }
-
-    pub fn forget(&mut self, now: LocalTime) {
-        while self.0.pop_front_if(|(at, _)| now - *at > f64::from(KEPT_MS)).is_some() {}
     }
 
     pub fn last(&self) -> Option<&(LocalTime, T)> {
@@ -31,7 +27,11 @@ impl<T, const KEPT_MS: u32> Series<T, KEPT_MS> {
         self.0.iter()
     }
 
-    /// Each value that is not in the future, with the share of its time that has passed.
+    pub fn iter_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut (LocalTime, T)> {
+        self.0.iter_mut()
+    }
+
+    /// Yields each value that is not in the future, with its age as a share of `KEPT_MS`.
     pub fn aged(&self, now: LocalTime) -> impl Iterator<Item = (f32, &T)> {
         let aged = self.0.iter().map(move |(at, value)| (((now - *at) / f64::from(KEPT_MS)) as f32, value));
         aged.filter(|(age, _)| (0.0..=1.0).contains(age))

@@ -1,4 +1,4 @@
-//! All that the lab's controls set, and the config file that they come to.
+//! Everything that the lab's controls set, and its export as a config file.
 
 use sync_core::{Config, ConfigError, Delay, EmitterConfig, Facings, Preset, Timestamps, V1Reading, Version};
 use sync_lab::Link;
@@ -11,7 +11,7 @@ pub struct Settings {
     pub sdk: Tuning,
 }
 
-/// The SDK's settings that can be seen at work in the lab, under the SDK's names.
+/// The SDK settings whose effect is visible in the lab, under the SDK's names.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tuning {
     pub preset: Preset,

@@ -2,10 +2,10 @@
 
 use sync_core::{Pose, Vec2};
 
-/// From a player's middle to the end of their gun, in px.
+/// The distance from a player's centre to the end of their gun, in px.
 pub const MUZZLE: f64 = 39.0;
 
-/// It is drawn from where it was truly fired, so it leaves the muzzle only if it is shown on time.
+/// A shot is drawn from where it was truly fired, so it only leaves the muzzle if it is shown on time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shot {
     pub from: Vec2,

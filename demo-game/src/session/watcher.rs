@@ -1,4 +1,4 @@
-//! What one connection shows of the room. This is all that a game has to write.
+//! Receives and advances the players that one connection sees.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +7,7 @@ use sync_net::{Disconnect, Event};
 
 use super::USER_NAME;
 use super::actor::Actor;
-use super::picture::Picture;
+use super::avatar::Avatar;
 use super::shot::Shot;
 use crate::ui::text;
 
@@ -18,24 +18,24 @@ pub enum Status {
     Lost(Disconnect),
 }
 
-pub struct Seen {
-    /// For people: the id without the relay's suffix, and with a number if two are alike.
+pub struct RemotePlayer {
+    /// The display name: the id without the relay's suffix, and with a number if two are the same.
     pub name: String,
-    /// The lowest that nobody else has.
-    pub seat: usize,
-    pub picture: Picture,
+    /// The lowest index that no other player has.
+    pub colour_index: usize,
+    pub avatar: Avatar,
 }
 
-impl Seen {
+impl RemotePlayer {
     fn new(id: &str, others: &BTreeMap<String, Self>) -> Self {
         let name = text::one_line(chosen_name(id), 20);
         let names = BTreeSet::from_iter(others.values().map(|other| other.name.as_str()).chain([USER_NAME]));
-        let seats = BTreeSet::from_iter(others.values().map(|other| other.seat));
-        let mut offers = [name.clone()].into_iter().chain((2..).map(|number| format!("{name} {number}")));
+        let used = BTreeSet::from_iter(others.values().map(|other| other.colour_index));
+        let mut candidates = [name.clone()].into_iter().chain((2..).map(|number| format!("{name} {number}")));
         Self {
-            name: offers.find(|offer| !names.contains(offer.as_str())).unwrap_or_default(),
-            seat: (0..).find(|seat| !seats.contains(seat)).unwrap_or_default(),
-            picture: Picture::default(),
+            name: candidates.find(|candidate| !names.contains(candidate.as_str())).unwrap_or_default(),
+            colour_index: (0..).find(|colour_index| !used.contains(colour_index)).unwrap_or_default(),
+            avatar: Avatar::default(),
         }
     }
 }
@@ -50,7 +50,7 @@ pub struct Watcher {
     pub status: Status,
     pub players: RemotePlayers<Shot>,
     /// By id.
-    pub seen: BTreeMap<String, Seen>,
+    pub remote: BTreeMap<String, RemotePlayer>,
 }
 
 impl Default for Watcher {
@@ -58,17 +58,17 @@ impl Default for Watcher {
         Self {
             status: Status::Connecting,
             players: RemotePlayers::with_cues(Config::default()),
-            seen: BTreeMap::new(),
+            remote: BTreeMap::new(),
         }
     }
 }
 
-fn find<'a>(actors: &'a mut [Actor], id: &str) -> Option<&'a mut Actor> {
+pub fn find<'a>(actors: &'a mut [Actor], id: &str) -> Option<&'a mut Actor> {
     actors.iter_mut().find(|actor| actor.client.id() == Some(id))
 }
 
 impl Watcher {
-    /// One frame. What concerns one of `compared` goes to their comparison too.
+    /// Runs one frame. Events about one of `compared` also go to that actor's comparison.
     pub fn watch(
         &mut self,
         events: impl Iterator<Item = Event>,
@@ -82,16 +82,16 @@ impl Watcher {
                 Event::Reconnecting { reason, .. } => self.status = Status::Reconnecting(reason),
                 Event::Disconnected { reason, .. } => self.status = Status::Lost(reason),
                 Event::Joined { id, .. } => {
-                    find(compared, &id).into_iter().for_each(|actor| actor.comparison.hear_join())
+                    find(compared, &id).into_iter().for_each(|actor| actor.comparison.rejoined())
                 }
-                Event::Cue { id, data, at, .. } => {
+                Event::Cue { id, data, t, at, .. } => {
                     if let Some((actor, shot)) = find(compared, &id).zip(Shot::decode(&data)) {
-                        actor.comparison.hear_shot(shot, at);
+                        actor.comparison.receive_shot(shot, t, at);
                     }
                 }
                 Event::Moved { message, at, .. } => {
                     if let Some(actor) = find(compared, message.id()) {
-                        actor.comparison.hear(message.movement(), at);
+                        actor.comparison.receive(message.movement(), at);
                     }
                 }
                 _ => {}
@@ -101,24 +101,29 @@ impl Watcher {
         let frame = self.players.advance(now);
         for change in frame.changes() {
             match change {
-                Change::Joined { id } => _ = self.seen.insert(id.to_owned(), Seen::new(id, &self.seen)),
-                Change::Left { id } => _ = self.seen.remove(id),
+                Change::Joined { id } => {
+                    _ = self.remote.insert(id.to_owned(), RemotePlayer::new(id, &self.remote))
+                }
+                Change::Left { id } => _ = self.remote.remove(id),
                 Change::Cue { id, cue: &shot } => {
-                    self.seen.get_mut(id).into_iter().for_each(|seen| seen.picture.shots.push(now, shot));
+                    self.remote
+                        .get_mut(id)
+                        .into_iter()
+                        .for_each(|remote| remote.avatar.shots.push(now, shot));
                     find(compared, id).into_iter().for_each(|actor| actor.comparison.show_cue(shot, now));
                 }
                 _ => {}
             }
         }
         for sample in frame {
-            if let Some(seen) = self.seen.get_mut(sample.id) {
-                seen.picture.show_sample(sample, now);
+            if let Some(remote) = self.remote.get_mut(sample.id) {
+                remote.avatar.show_sample(sample, now);
             }
         }
 
         for actor in compared {
-            let pose = actor.walker().pose();
-            actor.comparison.advance(&pose, &self.players, actor.client.id().unwrap_or_default(), now);
+            let truth = actor.walker().position();
+            actor.comparison.advance(truth, &self.players, actor.client.id().unwrap_or_default(), now);
         }
         Ok(())
     }
@@ -130,11 +135,11 @@ mod tests {
 
     #[test]
     fn names_lose_the_relays_suffix_and_stay_apart() {
-        let mut seen = BTreeMap::new();
+        let mut remote = BTreeMap::new();
         for id in ["ada-0123456789abcdef", "ada-fedcba9876543210", "boss-1", "you-0123456789abcdef"] {
-            seen.insert(id.to_owned(), Seen::new(id, &seen));
+            remote.insert(id.to_owned(), RemotePlayer::new(id, &remote));
         }
-        let names = Vec::from_iter(seen.values().map(|seen| (seen.name.as_str(), seen.seat)));
+        let names = Vec::from_iter(remote.values().map(|remote| (remote.name.as_str(), remote.colour_index)));
         assert_eq!(names, [("ada", 0), ("ada 2", 1), ("boss-1", 2), ("you 2", 3)]);
     }
 }

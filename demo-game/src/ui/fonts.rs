@@ -1,4 +1,4 @@
-//! Finding a font of the system's for characters that the built-in one lacks.
+//! Finds a system font for characters that the built-in font lacks.
 
 use std::collections::BTreeSet;
 use std::thread::{self, JoinHandle};
@@ -9,7 +9,7 @@ use egui::{Context, FontData, FontFamily};
 
 use super::{text, theme};
 
-/// Nothing is read until such a character is drawn, and then not on the window's thread.
+/// No font is read until such a character is drawn, and the search runs on another thread.
 #[derive(Default)]
 pub struct Fallbacks {
     seen: BTreeSet<char>,
@@ -18,14 +18,17 @@ pub struct Fallbacks {
 }
 
 impl Fallbacks {
-    /// Call it when all of a frame has been drawn. It says whether a font may still be coming.
+    /// Call it after a frame has been drawn. Returns whether a font is still being loaded.
     pub fn update(&mut self, context: &Context) -> bool {
         let mut new = Vec::new();
         text::each_drawn(context, |text, _| {
-            new.extend(text.chars().filter(|&sign| !sign.is_ascii() && self.seen.insert(sign)));
+            new.extend(
+                text.chars().filter(|&character| !character.is_ascii() && self.seen.insert(character)),
+            );
         });
         self.missing.extend(
-            new.into_iter().filter(|&sign| !context.fonts(|fonts| fonts.has_glyph(&theme::BODY, sign))),
+            new.into_iter()
+                .filter(|&character| !context.fonts(|fonts| fonts.has_glyph(&theme::BODY, character))),
         );
 
         if let Some(search) = self.search.take_if(|search| search.is_finished()) {
@@ -66,8 +69,9 @@ fn fonts_for(mut missing: Vec<char>) -> Vec<(String, FontData)> {
         system.with_face_data(face.id, |bytes, index| {
             // egui panics on a font that this cannot read, and cannot draw one made of bitmaps.
             let Ok(font) = FontRef::try_from_slice_and_index(bytes, index) else { return };
-            let has =
-                |sign: &mut char| font.glyph_id(*sign).0 != 0 && font.outline(font.glyph_id(*sign)).is_some();
+            let has = |character: &mut char| {
+                font.glyph_id(*character).0 != 0 && font.outline(font.glyph_id(*character)).is_some()
+            };
             if missing.extract_if(.., has).count() > 0 {
                 found.push((
                     face.post_script_name.clone(),

@@ -13,7 +13,7 @@ const EVERYWHERE: Keys = (
         ("1, 2", "Latency lab, replay viewer"),
         ("P", "Hide the panels"),
         ("?", "This list"),
-        ("Esc", "Close a dialog, or quit"),
+        ("Esc", "Close a dialog, or ask to quit"),
     ],
 );
 

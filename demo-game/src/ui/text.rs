@@ -1,10 +1,10 @@
-//! The text that is on the screen.
+//! Formats text, and lists the text that is on the screen.
 
 use std::io::{self, Write};
 
 use egui::{Context, LayerId, Pos2, Shape};
 
-/// Calls `visit` with each piece that has been drawn so far in this frame, and its middle.
+/// Calls `visit` with each string that has been drawn so far in this frame, and its centre.
 pub fn each_drawn(context: &Context, mut visit: impl FnMut(&str, Pos2)) {
     let mut layers = context.memory(|memory| Vec::from_iter(memory.layer_ids()));
     layers.retain(|&layer| layer != LayerId::background());
@@ -23,34 +23,35 @@ pub fn each_drawn(context: &Context, mut visit: impl FnMut(&str, Pos2)) {
     });
 }
 
-/// One line for the frame: each piece as `x y text`, in pixels, with tabs between them.
+/// Prints one line for the frame: each string as `x y text`, in pixels, with tabs between them.
 pub fn print(context: &Context) {
     let (mut line, scale) = (String::new(), context.pixels_per_point());
     each_drawn(context, |text, at| {
         line += &format!("{:.0} {:.0} {}\t", at.x * scale, at.y * scale, one_line(text, 400))
     });
-    // Nobody may be reading any more.
+    // The reader may have closed the pipe.
     _ = writeln!(io::stdout(), "{line}");
 }
 
-/// Somebody else's text as one short line.
-pub fn one_line(text: &str, most: usize) -> String {
-    let mut signs = text.trim().chars().map(|sign| if sign.is_control() { ' ' } else { sign });
-    let mut line = String::from_iter(signs.by_ref().take(most));
-    if signs.next().is_some() {
+/// Shortens untrusted text to one line of at most `max_chars` characters.
+pub fn one_line(text: &str, max_chars: usize) -> String {
+    let mut characters =
+        text.trim().chars().map(|character| if character.is_control() { ' ' } else { character });
+    let mut line = String::from_iter(characters.by_ref().take(max_chars));
+    if characters.next().is_some() {
         line.push('…');
     }
     line
 }
 
-/// A message of the SDK's, which begins in lower case, as a sentence.
+/// Capitalizes an SDK message, which begins in lower case.
 pub fn sentence(message: &str) -> String {
     let mut line = one_line(message, 500);
     line.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
     line
 }
 
-/// With a comma between thousands.
+/// Formats a number with commas between thousands.
 pub fn grouped(number: f64) -> String {
     let digits = format!("{:.0}", number.abs());
     let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);

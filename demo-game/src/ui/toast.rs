@@ -1,4 +1,4 @@
-//! A line that says what just happened, and goes away.
+//! A short notification that disappears by itself.
 
 use egui::{Align2, Area, Color32, Context, Id, Order, RichText, vec2};
 

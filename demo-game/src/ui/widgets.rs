@@ -24,14 +24,14 @@ pub fn note(ui: &mut Ui, text: impl Into<String>) -> Response {
     ui.label(RichText::new(text).font(theme::SMALL).color(theme::FAINT))
 }
 
-/// A button that stays down.
+/// A toggle button.
 pub fn chip(text: &str, is_on: bool) -> Button<'static> {
     let button = Button::new(RichText::new(text).color(if is_on { theme::BRIGHT } else { theme::TEXT }));
     let button = button.wrap_mode(egui::TextWrapMode::Extend);
     if is_on { button.fill(theme::CHOSEN) } else { button }
 }
 
-/// Buttons that share what is left of a line equally.
+/// Lays out buttons so that they share the rest of the line equally.
 pub fn spread<'a>(ui: &mut Ui, buttons: impl ExactSizeIterator<Item = Button<'a>>) -> Vec<Response> {
     let row = |ui: &mut Ui| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (4.0, 0.0);
@@ -103,7 +103,7 @@ pub fn from_the_right<T>(ui: &mut Ui, controls: impl FnOnce(&mut Ui) -> T) -> T 
     ui.with_layout(Layout::right_to_left(Align::Center), controls).inner
 }
 
-/// A dot and a word, in a line that runs either way.
+/// A coloured dot and a label, in either layout direction.
 pub fn status(ui: &mut Ui, colour: Color32, text: &str) -> Response {
     let dot = |ui: &mut Ui| {
         let (rect, _) = ui.allocate_exact_size(vec2(8.0, 8.0), Sense::hover());
@@ -120,13 +120,13 @@ pub fn status(ui: &mut Ui, colour: Color32, text: &str) -> Response {
     response
 }
 
-/// Text on a plate, which stays readable over anything.
+/// Text on a dark background, so that it is readable over anything.
 pub fn badge(painter: &Painter, at: Pos2, anchor: Align2, text: impl ToString, colour: Color32) -> Rect {
     let galley = painter.layout_no_wrap(text.to_string(), theme::SMALL, colour);
-    let plate = anchor.anchor_size(at, galley.size() + vec2(12.0, 6.0));
-    painter.rect_filled(plate, 4, theme::BACKDROP.gamma_multiply(0.85));
-    painter.galley(plate.min + vec2(6.0, 3.0), galley, colour);
-    plate
+    let background = anchor.anchor_size(at, galley.size() + vec2(12.0, 6.0));
+    painter.rect_filled(background, 4, theme::BACKDROP.gamma_multiply(0.85));
+    painter.galley(background.min + vec2(6.0, 3.0), galley, colour);
+    background
 }
 
 /// A plot that fills `rect` and takes no input, with the ends and the middle of `heights` marked.

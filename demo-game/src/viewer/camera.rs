@@ -1,18 +1,19 @@
-//! Which part of the map is shown.
+//! The map's camera.
 
 use egui::{Pos2, Rect};
 use sync_core::Vec2;
 
 use crate::replay::geo::metres_per_unit;
 
-/// In units of the map to a point of the screen: from a few centimetres to the whole earth.
+/// The zoom limits, in map units for each screen point: from a few centimetres to the whole earth.
 const ZOOMS: (f64, f64) = (0.02, 200_000.0);
 /// The camera closes most of its distance to where it should be in this long.
 const EASE_SECONDS: f64 = 0.25;
-/// A fit fills this share of the view, and is kept while it fills between the other two.
+/// A new fit fills this share of the view.
 const FILL: f64 = 0.88;
+/// A fit is kept while it fills between these shares of the view.
 const KEPT_FILL: (f64, f64) = (0.6, 1.0);
-/// In points, for the buttons and the scale bar.
+/// The space in points that is left for the buttons and the scale bar.
 const MARGIN: f32 = 44.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,9 +33,9 @@ pub struct View {
 }
 
 impl View {
-    /// Far-off places are drawn in, along their own bearing, to where `f32` still holds them.
-    pub fn to_screen(self, place: Vec2) -> Pos2 {
-        let offset = (place - self.centre) / self.units_per_point;
+    /// Distant positions are pulled in along their bearing, so that they still fit an `f32`.
+    pub fn to_screen(self, position: Vec2) -> Pos2 {
+        let offset = (position - self.centre) / self.units_per_point;
         let offset = offset * (1e6 / offset.length()).min(1.0);
         self.rect.center() + <[f32; 2]>::from(offset).into()
     }
@@ -60,22 +61,22 @@ impl View {
 pub struct Camera {
     pub mode: Mode,
     pub view: View,
-    /// Where a fit is heading. Before the first, there is nowhere to glide from.
+    /// The view that a fit is moving toward. The first fit has none, and is applied at once.
     goal: Option<View>,
-    /// How far a followed object still is from the middle.
-    slack: Option<(u64, Vec2)>,
+    /// The followed object's life, and its remaining offset from the centre.
+    follow_offset: Option<(u64, Vec2)>,
 }
 
 impl Default for Camera {
     fn default() -> Self {
         let view = View { centre: Vec2::ZERO, units_per_point: 100.0, rect: Rect::ZERO };
-        Self { mode: Mode::Fit, view, goal: None, slack: None }
+        Self { mode: Mode::Fit, view, goal: None, follow_offset: None }
     }
 }
 
 impl Camera {
     pub fn set_mode(&mut self, mode: Mode) {
-        (self.mode, self.slack) = (mode, None);
+        (self.mode, self.follow_offset) = (mode, None);
         self.goal = self.goal.map(|goal| View { rect: Rect::ZERO, ..goal });
     }
 
@@ -90,23 +91,24 @@ impl Camera {
                 && fitted.units_per_point / goal.units_per_point * FILL > KEPT_FILL.0
         };
         let goal = self.goal.filter(suits).unwrap_or(fitted);
-        let left = if self.goal.replace(goal).is_some() { (-seconds / EASE_SECONDS).exp() } else { 0.0 };
-        self.view.centre = goal.centre + (self.view.centre - goal.centre) * left;
+        let remaining = if self.goal.replace(goal).is_some() { (-seconds / EASE_SECONDS).exp() } else { 0.0 };
+        self.view.centre = goal.centre + (self.view.centre - goal.centre) * remaining;
         self.view.units_per_point =
-            goal.units_per_point * (self.view.units_per_point / goal.units_per_point).powf(left);
+            goal.units_per_point * (self.view.units_per_point / goal.units_per_point).powf(remaining);
     }
 
-    /// The next fit cuts to its place.
-    pub fn cut(&mut self) {
+    /// Makes the next fit apply at once, with no easing.
+    pub fn skip_easing(&mut self) {
         self.goal = None;
     }
 
-    /// It glides there, and is then locked to it at any speed.
-    pub fn follow(&mut self, life: u64, place: Vec2, seconds: f64) {
-        let slack = self.slack.filter(|&(followed, _)| followed == life);
-        let slack = slack.map_or(self.view.centre - place, |(_, slack)| slack)
+    /// Eases toward the object, and then stays locked to it at any speed.
+    pub fn follow(&mut self, life: u64, position: Vec2, seconds: f64) {
+        let follow_offset = self.follow_offset.filter(|&(followed, _)| followed == life);
+        let follow_offset = follow_offset
+            .map_or(self.view.centre - position, |(_, follow_offset)| follow_offset)
             * (-2.0 * seconds / EASE_SECONDS).exp();
-        (self.slack, self.view.centre) = (Some((life, slack)), place + slack);
+        (self.follow_offset, self.view.centre) = (Some((life, follow_offset)), position + follow_offset);
     }
 
     pub fn pan(&mut self, points: egui::Vec2) {
@@ -141,7 +143,9 @@ mod tests {
         camera.fit(bounds(300.0), 1.0);
         assert_eq!(camera.view, first);
         camera.fit(bounds(50_000.0), 5.0);
-        assert!(bounds(50_000.0).iter().all(|&place| first.rect.contains(camera.view.to_screen(place))));
+        assert!(
+            bounds(50_000.0).iter().all(|&position| first.rect.contains(camera.view.to_screen(position)))
+        );
 
         let held = camera.view.to_map(pos2(200.0, 100.0));
         camera.zoom(3.0, pos2(200.0, 100.0));

@@ -1,4 +1,4 @@
-//! The selected object, or with none, the recording itself.
+//! The details panel for the selected object, or for the recording if nothing is selected.
 
 use egui::{Label, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
 use egui_plot::{Line, Plot, PlotBounds, Points, VLine};
@@ -10,14 +10,14 @@ use super::symbols::colour_of;
 use super::units;
 use crate::replay::geo::wrapped;
 use crate::replay::kind::name_of;
-use crate::replay::marks::Mark;
+use crate::replay::markers::Marker;
 use crate::replay::{Replay, Selection};
 use crate::ui::{text, theme, widgets};
 
 const KEY_WIDTH: f32 = 82.0;
-/// In characters.
-const LONG_VALUE: usize = 22;
-const MOST_PROPERTIES: usize = 200;
+/// A value with more characters than this gets a smaller font.
+const LONG_VALUE_CHARS: usize = 22;
+const MAX_PROPERTIES: usize = 200;
 
 pub fn show(ui: &mut Ui, replay: &mut Replay) {
     let mut seek = None;
@@ -35,7 +35,7 @@ fn title(ui: &mut Ui, text: String, colour: egui::Color32) {
 /// A long value wraps, and a long key pushes it aside.
 fn pair(ui: &mut Ui, key: &str, value: &str) {
     ui.spacing_mut().interact_size.y = 14.0;
-    // Clear of the scroll bar.
+    // Leave space for the scroll bar.
     let width = ui.available_width() - 6.0;
     ui.horizontal_top(|ui| {
         ui.set_max_width(width);
@@ -43,14 +43,14 @@ fn pair(ui: &mut Ui, key: &str, value: &str) {
         let (rect, _) = ui.allocate_exact_size(vec2(key.size().x.max(KEY_WIDTH), 14.0), Sense::hover());
         ui.painter().galley(rect.min + vec2(0.0, 1.5), key, theme::FAINT);
         // Smaller, so that a date and time stays on one line.
-        let font = if value.chars().nth(LONG_VALUE).is_some() { theme::SMALL } else { theme::BODY };
+        let font = if value.chars().nth(LONG_VALUE_CHARS).is_some() { theme::SMALL } else { theme::BODY };
         ui.add(Label::new(RichText::new(text::one_line(value, 1000)).font(font)).wrap());
     });
 }
 
 fn properties(ui: &mut Ui, properties: &Properties) {
     let given = properties.iter().filter(|&(key, value)| !value.is_empty() && key != "Title");
-    given.take(MOST_PROPERTIES).for_each(|(key, value)| pair(ui, key, value));
+    given.take(MAX_PROPERTIES).for_each(|(key, value)| pair(ui, key, value));
 }
 
 fn recording(ui: &mut Ui, replay: &Replay) {
@@ -66,13 +66,13 @@ fn recording(ui: &mut Ui, replay: &Replay) {
 
 /// Returns a time that was clicked.
 fn object(ui: &mut Ui, replay: &Replay, selection: &Selection) -> Option<DataTime> {
-    let (object, mark) = (&selection.object, replay.selected());
+    let (object, marker) = (&selection.object, replay.selected());
     let colour = colour_of(object.properties.get("Color"));
     ui.horizontal(|ui| {
         widgets::from_the_right(ui, |ui| {
             widgets::note(
                 ui,
-                if mark.is_some() { format!("id {:x}", object.id) } else { "not there now".into() },
+                if marker.is_some() { format!("id {:x}", object.id) } else { "not there now".into() },
             );
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
                 title(ui, name_of(object), colour)
@@ -81,7 +81,7 @@ fn object(ui: &mut Ui, replay: &Replay, selection: &Selection) -> Option<DataTim
     });
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 96.0), Sense::hover());
     let seek = altitude_plot(ui, rect, replay, selection, colour);
-    if let Some((transform, &Mark { heading, speed, .. })) = object.transform.zip(mark) {
+    if let Some((transform, &Marker { heading, speed, .. })) = object.transform.zip(marker) {
         let side = |degrees: f64, sides: [&str; 2]| {
             format!("{:.4}° {}", degrees.abs(), sides[usize::from(degrees < 0.0)])
         };
@@ -116,7 +116,7 @@ fn object(ui: &mut Ui, replay: &Replay, selection: &Selection) -> Option<DataTim
     seek
 }
 
-/// Over the object's whole life.
+/// Plots the altitude over the object's whole life. Returns a time that was clicked.
 fn altitude_plot(
     ui: &mut Ui,
     rect: Rect,
@@ -131,7 +131,7 @@ fn altitude_plot(
         selection.profile.points.iter().map(|point| [seconds(point.at), point.altitude.into()]),
     );
     let here =
-        replay.selected().and_then(|mark| mark.point).map(|point| [seconds(now), point.altitude.into()]);
+        replay.selected().and_then(|marker| marker.point).map(|point| [seconds(now), point.altitude.into()]);
     points.extend(here.filter(|here| points.last().is_none_or(|last| last[0] < here[0])));
     let (start, end) =
         points.first().zip(points.last()).map_or((0.0, 0.0), |(first, last)| (first[0], last[0]));

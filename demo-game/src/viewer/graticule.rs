@@ -1,4 +1,4 @@
-//! What gives the map its measure: lines of longitude and latitude, and a scale bar.
+//! Draws the lines of longitude and latitude, and the scale bar.
 
 use egui::{Align2, FontId, Painter, Rect, Stroke, pos2, vec2};
 
@@ -7,13 +7,13 @@ use crate::replay::geo::{Projection, wrapped};
 use crate::ui::{text, theme};
 
 /// In points.
-const LEAST_SPACING: f64 = 90.0;
-const LONGEST_BAR: f64 = 130.0;
+const MIN_SPACING: f64 = 90.0;
+const MAX_BAR_LENGTH: f64 = 130.0;
 
-/// The greatest of 1, 2, 5, 10, 20 and so on, up or down, that is no more than `most`.
-pub fn round_below(most: f64) -> f64 {
-    let power = 10_f64.powf(most.log10().floor());
-    [5.0, 2.0].into_iter().map(|lead| lead * power).find(|&step| step <= most).unwrap_or(power)
+/// Rounds down to 1, 2 or 5 times a power of ten.
+pub fn round_below(value: f64) -> f64 {
+    let power = 10_f64.powf(value.log10().floor());
+    [5.0, 2.0].into_iter().map(|lead| lead * power).find(|&step| step <= value).unwrap_or(power)
 }
 
 fn degrees(value: f64, step: f64, signs: [&str; 2]) -> String {
@@ -28,12 +28,12 @@ pub fn lines(painter: &Painter, view: View, projection: Projection) {
     let ((west, north), (east, south)) = (degrees_at(rect.min), degrees_at(rect.max));
     let (stroke, font) = (Stroke::new(1.0, theme::GRID), FontId::proportional(10.5));
     let colour = theme::FAINT.gamma_multiply(0.7);
-    let marks = |from: f64, to: f64, points: f32| {
-        let step = round_below(2.5 * LEAST_SPACING * (to - from) / f64::from(points));
-        let marks = (0..60).map(move |index| ((from / step).ceil() + f64::from(index)) * step);
-        marks.take_while(move |&mark| mark < to).map(move |mark| (mark, step))
+    let ticks = |from: f64, to: f64, points: f32| {
+        let step = round_below(2.5 * MIN_SPACING * (to - from) / f64::from(points));
+        let ticks = (0..60).map(move |index| ((from / step).ceil() + f64::from(index)) * step);
+        ticks.take_while(move |&tick| tick < to).map(move |tick| (tick, step))
     };
-    for (lon, step) in marks(west, east, rect.width()) {
+    for (lon, step) in ticks(west, east, rect.width()) {
         let x = rect.left() + rect.width() * ((lon - west) / (east - west)) as f32;
         painter.vline(x, rect.y_range(), stroke);
         if (rect.left() + 180.0..rect.right() - 70.0).contains(&x) {
@@ -47,7 +47,7 @@ pub fn lines(painter: &Painter, view: View, projection: Projection) {
             );
         }
     }
-    for (lat, step) in marks(south, north, rect.height()) {
+    for (lat, step) in ticks(south, north, rect.height()) {
         let y = view.to_screen(projection.to_map(west, lat)).y;
         painter.hline(rect.x_range(), y, stroke);
         if (rect.top() + 60.0..rect.bottom() - 40.0).contains(&y) {
@@ -63,9 +63,9 @@ pub fn lines(painter: &Painter, view: View, projection: Projection) {
     }
 }
 
-/// Returns the room that it takes.
+/// Returns the rectangle that it covers.
 pub fn scale_bar(painter: &Painter, view: View) -> Rect {
-    let metres = round_below(LONGEST_BAR * view.metres_per_point());
+    let metres = round_below(MAX_BAR_LENGTH * view.metres_per_point());
     let left = view.rect.left_bottom() + vec2(14.0, -14.0);
     let right = left + vec2((metres / view.metres_per_point()) as f32, 0.0);
     let tick = vec2(0.0, -5.0);

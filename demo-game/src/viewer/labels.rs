@@ -1,10 +1,10 @@
-//! Finding each label a place where it covers nothing.
+//! Places labels so that they do not overlap.
 
 use std::collections::HashMap;
 
 use egui::{Align2, Pos2, Rect, Vec2, vec2};
 
-/// Which corner of the label goes where, from its symbol. The outer ones are joined to it by a line.
+/// The label's anchor and its offset from the symbol. The outer slots get a leader line.
 const SLOTS: [(Align2, Vec2); 12] = [
     (Align2::LEFT_CENTER, vec2(15.0, 0.0)),
     (Align2::RIGHT_CENTER, vec2(-15.0, 0.0)),
@@ -20,8 +20,8 @@ const SLOTS: [(Align2, Vec2); 12] = [
     (Align2::RIGHT_TOP, vec2(-26.0, 52.0)),
 ];
 const NEAR_SLOTS: usize = 4;
-/// A label moves only to where it has this much room to spare, or it would flit to and fro.
-const SPARE: f32 = 3.0;
+/// A label only moves to a slot with this much clearance, or it would flicker between two.
+const CLEARANCE: f32 = 3.0;
 
 pub struct Placed {
     pub rect: Rect,
@@ -29,20 +29,20 @@ pub struct Placed {
     pub leader: Option<Pos2>,
 }
 
-pub struct Wanted {
+pub struct LabelRequest {
     pub life: u64,
     pub symbol: Pos2,
     pub size: Vec2,
-    /// Radians clockwise from north. The label keeps off the trail behind, if it can.
+    /// Radians clockwise from north. The label avoids the trail behind the object if it can.
     pub heading: Option<f32>,
-    /// A minor label stays next to its symbol, or goes.
+    /// A minor label is hidden if it cannot be next to its symbol.
     pub is_minor: bool,
 }
 
-/// Labels keep their places from frame to frame. One that has no room is left out.
+/// Labels keep their slots from frame to frame. A label that fits nowhere is hidden.
 #[derive(Default)]
 pub struct Labels {
-    room: Option<Rect>,
+    bounds: Option<Rect>,
     before: HashMap<u64, usize>,
     slots: HashMap<u64, usize>,
     covered: Vec<Rect>,
@@ -51,24 +51,27 @@ pub struct Labels {
 }
 
 impl Labels {
-    pub fn begin(&mut self, room: Rect, covered: impl Iterator<Item = Rect>) {
+    pub fn begin(&mut self, bounds: Rect, covered: impl Iterator<Item = Rect>) {
         let (before, covered) = (std::mem::take(&mut self.slots), covered.collect());
-        *self = Self { room: Some(room), before, covered, ..Self::default() };
+        *self = Self { bounds: Some(bounds), before, covered, ..Self::default() };
     }
 
-    /// Give the more important first.
-    pub fn place(&mut self, Wanted { life, symbol, size, heading, is_minor }: Wanted) -> Option<Placed> {
+    /// Call it for the more important labels first.
+    pub fn place(
+        &mut self,
+        LabelRequest { life, symbol, size, heading, is_minor }: LabelRequest,
+    ) -> Option<Placed> {
         let rect_in = |slot: usize| SLOTS[slot].0.anchor_size(symbol + SLOTS[slot].1, size);
         let leader_of = |slot: usize| {
-            let way = SLOTS[slot].1;
-            (slot >= NEAR_SLOTS).then(|| Rect::from_two_pos(symbol + 0.4 * way, symbol + way))
+            let offset = SLOTS[slot].1;
+            (slot >= NEAR_SLOTS).then(|| Rect::from_two_pos(symbol + 0.4 * offset, symbol + offset))
         };
-        let is_free = |slot: usize, spare: f32| {
+        let is_free = |slot: usize, clearance: f32| {
             let rect = rect_in(slot);
             let mut others = self.covered.iter().chain(&self.labels).chain(&self.leaders);
-            self.room.is_some_and(|room| room.contains_rect(rect))
+            self.bounds.is_some_and(|bounds| bounds.contains_rect(rect))
                 && !others.any(|other| {
-                    other.intersects(rect.expand(if other.center() == symbol { 0.0 } else { spare }))
+                    other.intersects(rect.expand(if other.center() == symbol { 0.0 } else { clearance }))
                 })
                 && leader_of(slot)
                     .is_none_or(|leader| !self.labels.iter().any(|other| other.intersects(leader)))
@@ -77,12 +80,13 @@ impl Labels {
             let behind = heading.map_or(Vec2::ZERO, |heading| vec2(-heading.sin(), heading.cos()));
             slot < NEAR_SLOTS && SLOTS[slot].1.normalized().dot(behind) < 0.8
         };
-        let best = |spare| (0..NEAR_SLOTS).filter(is_good).find(|&slot| is_free(slot, spare));
-        let any = || (0..if is_minor { NEAR_SLOTS } else { SLOTS.len() }).find(|&slot| is_free(slot, SPARE));
+        let best = |clearance| (0..NEAR_SLOTS).filter(is_good).find(|&slot| is_free(slot, clearance));
+        let any =
+            || (0..if is_minor { NEAR_SLOTS } else { SLOTS.len() }).find(|&slot| is_free(slot, CLEARANCE));
         let slot = match self.before.get(&life).copied().filter(|&slot| is_free(slot, 0.0)) {
             Some(kept) if is_good(&kept) => kept,
-            Some(kept) => best(4.0 * SPARE).unwrap_or(kept),
-            None => best(SPARE).or_else(any)?,
+            Some(kept) => best(4.0 * CLEARANCE).unwrap_or(kept),
+            None => best(CLEARANCE).or_else(any)?,
         };
         self.slots.insert(life, slot);
         self.labels.push(rect_in(slot));
@@ -99,12 +103,12 @@ mod tests {
 
     #[test]
     fn in_a_heap_some_are_left_out_and_the_rest_keep_apart_and_stay_put() {
-        let (mut labels, room) = (Labels::default(), Rect::from_min_size(Pos2::ZERO, vec2(400.0, 300.0)));
+        let (mut labels, bounds) = (Labels::default(), Rect::from_min_size(Pos2::ZERO, vec2(400.0, 300.0)));
         let mut frame = || {
-            labels.begin(room, std::iter::empty());
+            labels.begin(bounds, std::iter::empty());
             let place = |life: u8| {
                 let (symbol, size) = (pos2(200.0 + f32::from(life), 150.0), vec2(70.0, 26.0));
-                labels.place(Wanted {
+                labels.place(LabelRequest {
                     life: life.into(),
                     symbol,
                     size,

@@ -3,17 +3,17 @@
 use egui::{Align2, Color32, FontId, Key, Pos2, Rect, Response, ScrollArea, Sense, TextEdit, Ui, vec2};
 
 use super::camera::{Camera, Mode};
-use super::symbols::{Symbol, colour_of, tone_colour};
+use super::symbols::{Symbol, category_colour, colour_of};
 use super::units;
 use crate::replay::Replay;
 use crate::replay::kind::{Kind, NAMES, name_of};
-use crate::replay::marks::Mark;
+use crate::replay::markers::Marker;
 use crate::ui::{input, text, theme, widgets};
 
 const ROW: f32 = 23.0;
-/// More units than this stay in order of age, since the list is made in each frame.
-const MOST_SORTED: usize = 1000;
-const SEARCHED: [&str; 5] = ["Type", "Color", "Coalition", "Group", "Squawk"];
+/// With more units than this the list is not sorted by name, because it is rebuilt in every frame.
+const MAX_SORTED: usize = 1000;
+const SEARCHED_KEYS: [&str; 5] = ["Type", "Color", "Coalition", "Group", "Squawk"];
 
 fn row(ui: &mut Ui, is_chosen: bool) -> (Rect, Response) {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::CLICK);
@@ -39,29 +39,30 @@ pub struct ObjectList {
 }
 
 impl ObjectList {
-    fn matches(&self, replay: &Replay) -> Vec<Mark> {
+    fn matches(&self, replay: &Replay) -> Vec<Marker> {
         let words = Vec::from_iter(self.search.split_whitespace().map(str::to_lowercase));
-        let is_match = |mark: &&Mark| {
-            let object = replay.object(mark);
-            let values = NAMES.iter().chain(&SEARCHED).filter_map(|key| object.properties.get(key));
-            let all = format!("{} {} {:x}", Vec::from_iter(values).join(" "), mark.kind.word(), object.id);
+        let is_match = |marker: &&Marker| {
+            let object = replay.object(marker);
+            let values = NAMES.iter().chain(&SEARCHED_KEYS).filter_map(|key| object.properties.get(key));
+            let all = format!("{} {} {:x}", Vec::from_iter(values).join(" "), marker.kind.word(), object.id);
             let all = all.to_lowercase();
             words.iter().all(|word| all.contains(word))
         };
-        let mut marks =
-            Vec::from_iter(replay.marks.iter().filter(|mark| words.is_empty() || is_match(mark)).copied());
-        let units = marks.partition_point(|mark| mark.kind.is_unit());
-        if units <= MOST_SORTED {
-            marks[..units]
-                .sort_by_cached_key(|mark| (mark.kind, name_of(replay.object(mark)).to_lowercase()));
+        let mut markers = Vec::from_iter(
+            replay.markers.iter().filter(|marker| words.is_empty() || is_match(marker)).copied(),
+        );
+        let units = markers.partition_point(|marker| marker.kind.is_unit());
+        if units <= MAX_SORTED {
+            markers[..units]
+                .sort_by_cached_key(|marker| (marker.kind, name_of(replay.object(marker)).to_lowercase()));
         }
-        marks
+        markers
     }
 
     pub fn select_next(&self, replay: &mut Replay) {
-        let (marks, life) = (self.matches(replay), replay.selected().map(|mark| mark.life));
-        let next = marks.iter().skip_while(|mark| Some(mark.life) != life).nth(1);
-        replay.select(next.or(marks.first()).map(|mark| mark.life));
+        let (markers, life) = (self.matches(replay), replay.selected().map(|marker| marker.life));
+        let next = markers.iter().skip_while(|marker| Some(marker.life) != life).nth(1);
+        replay.select(next.or(markers.first()).map(|marker| marker.life));
     }
 
     pub fn show(&mut self, ui: &mut Ui, replay: &mut Replay, camera: &mut Camera) {
@@ -71,27 +72,27 @@ impl ObjectList {
         if wants_focus {
             field.request_focus();
         }
-        let marks = self.matches(replay);
+        let markers = self.matches(replay);
         if field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
-            replay.select(marks.first().map(|mark| mark.life));
+            replay.select(markers.first().map(|marker| marker.life));
         }
-        let all = units::count(replay.marks.len(), "object");
+        let all = units::count(replay.markers.len(), "object");
         widgets::note(
             ui,
-            if self.search.trim().is_empty() { all } else { format!("{} of {all}", marks.len()) },
+            if self.search.trim().is_empty() { all } else { format!("{} of {all}", markers.len()) },
         );
-        let selected = replay.selected().map(|mark| mark.life);
+        let selected = replay.selected().map(|marker| marker.life);
         ui.spacing_mut().item_spacing.y = 0.0;
         ScrollArea::vertical().id_salt("objects").auto_shrink(false).show_rows(
             ui,
             ROW,
-            marks.len(),
+            markers.len(),
             |ui, rows| {
-                for mark in &marks[rows] {
-                    let (rect, response) = row(ui, selected == Some(mark.life));
-                    object_row(ui, rect, replay, mark);
+                for marker in &markers[rows] {
+                    let (rect, response) = row(ui, selected == Some(marker.life));
+                    object_row(ui, rect, replay, marker);
                     if response.clicked() {
-                        replay.select(Some(mark.life));
+                        replay.select(Some(marker.life));
                     }
                     if response.double_clicked() {
                         camera.set_mode(Mode::Follow);
@@ -102,14 +103,14 @@ impl ObjectList {
     }
 }
 
-fn object_row(ui: &Ui, rect: Rect, replay: &Replay, mark: &Mark) {
-    let object = replay.object(mark);
+fn object_row(ui: &Ui, rect: Rect, replay: &Replay, marker: &Marker) {
+    let object = replay.object(marker);
     let colour = colour_of(object.properties.get("Color"));
-    Symbol { kind: mark.kind, colour, heading: None, size: 0.78 }
+    Symbol { kind: marker.kind, colour, heading: None, size: 0.78 }
         .draw(ui.painter(), rect.left_center() + vec2(7.0, 0.0));
-    let altitude = match mark.point {
+    let altitude = match marker.point {
         None => "no position".into(),
-        Some(point) if point.altitude == 0.0 || matches!(mark.kind, Kind::Ship | Kind::Bullseye) => {
+        Some(point) if point.altitude == 0.0 || matches!(marker.kind, Kind::Ship | Kind::Bullseye) => {
             String::new()
         }
         Some(point) => units::metres(point.altitude.into()),
@@ -119,7 +120,7 @@ fn object_row(ui: &Ui, rect: Rect, replay: &Replay, mark: &Mark) {
     let (name, right) = (name_of(object), right.left() - 6.0);
     let model =
         object.properties.get("Name").map(|model| text::one_line(model, 32)).filter(|model| *model != name);
-    let colour = if mark.kind.is_unit() { theme::BRIGHT } else { theme::FAINT };
+    let colour = if marker.kind.is_unit() { theme::BRIGHT } else { theme::FAINT };
     let (end, _) = cell(ui, rect.left_center() + vec2(22.0, 0.0), right, name, theme::BODY, colour);
     if let Some(model) = model.filter(|_| right - end > 44.0) {
         cell(ui, egui::pos2(end + 7.0, rect.center().y + 0.5), right, model, theme::SMALL, theme::FAINT);
@@ -170,7 +171,7 @@ impl EventLog {
                 ui.painter().circle_filled(
                     at(indent + 9.0),
                     3.0,
-                    tone_colour(entry.tone).gamma_multiply(strength),
+                    category_colour(entry.category).gamma_multiply(strength),
                 );
                 let (text, colour) = (entry.text.clone(), colour.gamma_multiply(strength));
                 let (_, is_cut) = cell(ui, at(indent + 18.0), rect.right(), text, theme::BODY, colour);
@@ -178,7 +179,7 @@ impl EventLog {
                     clicked = Some(entry.at);
                 }
             }
-            // So that the list can scroll to a whole line.
+            // This lets the list scroll to a whole line at its end.
             ui.add_space(ROW);
         });
         clicked.into_iter().for_each(|at| replay.seek(at));

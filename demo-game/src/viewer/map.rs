@@ -1,23 +1,23 @@
-//! The map: what is drawn on it, and the pointer over it.
+//! Draws the map, and handles the pointer over it.
 
 use egui::{Align2, Color32, CursorIcon, FontId, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, vec2};
 
 use super::camera::{Camera, Mode, View};
-use super::labels::{Labels, Wanted};
+use super::labels::{LabelRequest, Labels};
 use super::symbols::{Symbol, colour_of};
-use super::tracks::{self, MOST_TRAILS, Track, smoke};
+use super::tracks::{self, MAX_TRAILS, Track, smoke};
 use super::{effects, extent, graticule, units};
 use crate::replay::Replay;
 use crate::replay::kind::{Kind, name_of};
-use crate::replay::marks::{Mark, number};
+use crate::replay::markers::{Marker, number};
 use crate::ui::theme;
 
-/// With more in view, symbols would only cover each other, and all are dots.
-const MOST_SYMBOLS: usize = 1000;
-/// Only the most important objects get one.
-const MOST_LABELS: usize = 120;
+/// With more objects in view, symbols would only cover each other, so all are drawn as dots.
+const MAX_SYMBOLS: usize = 1000;
+/// Only the most important objects get a label.
+const MAX_LABELS: usize = 120;
 /// A click this many points from a symbol selects it.
-const REACH: f32 = 14.0;
+const PICK_RADIUS: f32 = 14.0;
 
 pub struct Map {
     pub camera: Camera,
@@ -39,8 +39,8 @@ impl Default for Map {
     }
 }
 
-struct Shown<'a> {
-    mark: &'a Mark,
+struct Drawn<'a> {
+    marker: &'a Marker,
     at: Pos2,
     colour: Color32,
 }
@@ -53,7 +53,7 @@ impl Map {
         self.steer(ui, &response, replay);
         let (view, painter) = (self.camera.view, ui.painter_at(rect));
         painter.rect_filled(rect, 0, theme::BACKDROP);
-        if replay.marks.iter().all(|mark| mark.point.is_none()) {
+        if replay.markers.iter().all(|marker| marker.point.is_none()) {
             painter.text(
                 rect.center(),
                 Align2::CENTER_CENTER,
@@ -64,25 +64,27 @@ impl Map {
             return;
         }
         graticule::lines(&painter, view, replay.projection());
-        let placed = Vec::from_iter(replay.marks.iter().filter_map(|mark| {
-            let (object, at) = (replay.object(mark), view.to_screen(mark.point?.place));
+        let placed = Vec::from_iter(replay.markers.iter().filter_map(|marker| {
+            let (object, at) = (replay.object(marker), view.to_screen(marker.point?.position));
             let colour = colour_of(object.properties.get("Color"));
-            (number(object, "Visible") != Some(0.0)).then_some(Shown { mark, at, colour })
+            (number(object, "Visible") != Some(0.0)).then_some(Drawn { marker, at, colour })
         }));
-        let in_view = Vec::from_iter(placed.iter().filter(|shown| rect.expand(REACH).contains(shown.at)));
+        let in_view =
+            Vec::from_iter(placed.iter().filter(|shown| rect.expand(PICK_RADIUS).contains(shown.at)));
         let hovered = response.hover_pos().filter(|_| !response.dragged()).and_then(|pointer| {
-            let near = in_view.iter().filter(|shown| shown.at.distance(pointer) < REACH);
-            let rank =
-                |shown: &Shown| shown.at.distance(pointer) + REACH * f32::from(shown.mark.kind.is_clutter());
-            near.min_by(|a, b| rank(a).total_cmp(&rank(b))).map(|shown| shown.mark.life)
+            let near = in_view.iter().filter(|shown| shown.at.distance(pointer) < PICK_RADIUS);
+            let rank = |shown: &Drawn| {
+                shown.at.distance(pointer) + PICK_RADIUS * f32::from(shown.marker.kind.is_clutter())
+            };
+            near.min_by(|a, b| rank(a).total_cmp(&rank(b))).map(|shown| shown.marker.life)
         });
-        let selected = replay.selected().map(|mark| mark.life);
+        let selected = replay.selected().map(|marker| marker.life);
 
         tracks::route(&painter, view, replay);
-        let is_crowded = in_view.partition_point(|shown| !shown.mark.kind.is_clutter()) > MOST_SYMBOLS;
-        let off_view = placed.iter().filter(|shown| !rect.expand(REACH).contains(shown.at));
-        for shown in in_view.iter().copied().chain(off_view).take(if is_crowded { 0 } else { MOST_TRAILS }) {
-            self.draw_surroundings(&painter, view, replay, shown);
+        let is_crowded = in_view.partition_point(|shown| !shown.marker.kind.is_clutter()) > MAX_SYMBOLS;
+        let off_view = placed.iter().filter(|shown| !rect.expand(PICK_RADIUS).contains(shown.at));
+        for shown in in_view.iter().copied().chain(off_view).take(if is_crowded { 0 } else { MAX_TRAILS }) {
+            self.draw_trail_and_range(&painter, view, replay, shown);
         }
         for shown in in_view.iter().rev() {
             if is_crowded {
@@ -90,11 +92,11 @@ impl Map {
             } else {
                 draw_symbol(&painter, shown);
             }
-            if [selected, hovered].contains(&Some(shown.mark.life)) {
-                let strength = if selected == Some(shown.mark.life) { 0.9 } else { 0.35 };
+            if [selected, hovered].contains(&Some(shown.marker.life)) {
+                let strength = if selected == Some(shown.marker.life) { 0.9 } else { 0.35 };
                 painter.circle_stroke(
                     shown.at,
-                    REACH,
+                    PICK_RADIUS,
                     Stroke::new(1.2, theme::BRIGHT.gamma_multiply(strength)),
                 );
             }
@@ -103,7 +105,7 @@ impl Map {
         let scale_bar = graticule::scale_bar(&painter, view);
         let chosen = [selected, hovered];
         let labelled = Vec::from_iter(
-            in_view.into_iter().filter(|shown| !is_crowded || chosen.contains(&Some(shown.mark.life))),
+            in_view.into_iter().filter(|shown| !is_crowded || chosen.contains(&Some(shown.marker.life))),
         );
         self.draw_labels(&painter, replay, &labelled, chosen, [toolbar, scale_bar]);
 
@@ -129,33 +131,33 @@ impl Map {
         match self.camera.mode {
             Mode::Fit => {
                 extent::bounds(replay).into_iter().for_each(|bounds| self.camera.fit(bounds, seconds));
-                // The first fit is made again until the trails are in.
-                self.is_framed |= replay.is_settled && !replay.marks.is_empty();
+                // The first fit is repeated until the trails are loaded.
+                self.is_framed |= replay.is_loaded && !replay.markers.is_empty();
                 if !self.is_framed {
-                    self.camera.cut();
+                    self.camera.skip_easing();
                 }
             }
             Mode::Follow if replay.selection.is_none() => self.camera.set_mode(Mode::Free),
             Mode::Follow => {
-                if let Some(Mark { life, point: Some(point), .. }) = replay.selected() {
-                    self.camera.follow(*life, point.place, seconds);
+                if let Some(Marker { life, point: Some(point), .. }) = replay.selected() {
+                    self.camera.follow(*life, point.position, seconds);
                 }
             }
             Mode::Free => {}
         }
     }
 
-    fn draw_surroundings(&self, painter: &Painter, view: View, replay: &Replay, shown: &Shown) {
-        let (mark, object) = (shown.mark, replay.object(shown.mark));
+    fn draw_trail_and_range(&self, painter: &Painter, view: View, replay: &Replay, shown: &Drawn) {
+        let (marker, object) = (shown.marker, replay.object(shown.marker));
         let range =
             number(object, "EngagementRange").filter(|_| number(object, "EngagementMode") != Some(0.0));
         let radius = range.map(|metres| (metres / view.metres_per_point()) as f32);
-        if let Some(radius) = radius.filter(|radius| (REACH..5000.0).contains(radius)) {
+        if let Some(radius) = radius.filter(|radius| (PICK_RADIUS..5000.0).contains(radius)) {
             let edge = Stroke::new(1.0, shown.colour.gamma_multiply(0.25));
             painter.circle(shown.at, radius, shown.colour.gamma_multiply(0.03), edge);
         }
-        let track = Track::new(replay, view, mark.life, mark.kind, mark.point);
-        match mark.kind {
+        let track = Track::new(replay, view, marker.life, marker.kind, marker.point);
+        match marker.kind {
             kind if kind.flies() && self.has_ribbons && track.has_bank() => {
                 track.ribbon(painter, shown.colour)
             }
@@ -169,29 +171,29 @@ impl Map {
         &mut self,
         painter: &Painter,
         replay: &Replay,
-        in_view: &[&Shown],
+        in_view: &[&Drawn],
         chosen: [Option<u64>; 2],
         covered: [Rect; 2],
     ) {
-        let is_chosen = |shown: &Shown| chosen.contains(&Some(shown.mark.life));
-        let major = || in_view.iter().filter(|shown| !shown.mark.kind.is_clutter()).take(MOST_LABELS);
+        let is_chosen = |shown: &Drawn| chosen.contains(&Some(shown.marker.life));
+        let major = || in_view.iter().filter(|shown| !shown.marker.kind.is_clutter()).take(MAX_LABELS);
         let symbols = major().map(|shown| Rect::from_center_size(shown.at, vec2(18.0, 18.0)));
         self.labels.begin(painter.clip_rect().shrink(4.0), symbols.chain(covered));
         let others = major().filter(|shown| self.has_labels && !is_chosen(shown));
         for shown in in_view.iter().filter(|shown| is_chosen(shown)).chain(others) {
-            let (mark, is_minor) = (shown.mark, !shown.mark.kind.is_unit() && !is_chosen(shown));
+            let (marker, is_minor) = (shown.marker, !shown.marker.kind.is_unit() && !is_chosen(shown));
             let colour = shown.colour.lerp_to_gamma(theme::BRIGHT, 0.35);
             let (font, colour) =
                 if is_minor { (theme::SMALL, colour.gamma_multiply(0.75)) } else { (theme::BODY, colour) };
-            let name = painter.layout_no_wrap(name_of(replay.object(mark)), font, colour);
-            let figures = Some(mark).filter(|_| mark.kind.flies() || is_chosen(shown)).and_then(figures);
-            let figures =
-                figures.map(|text| painter.layout_no_wrap(text, FontId::proportional(10.5), theme::FAINT));
-            let below = figures.as_ref().map_or(egui::Vec2::ZERO, |figures| figures.size());
-            // In steps, or a label that hangs to the left would shake with its figures.
+            let name = painter.layout_no_wrap(name_of(replay.object(marker)), font, colour);
+            let readout = Some(marker).filter(|_| marker.kind.flies() || is_chosen(shown)).and_then(readout);
+            let readout =
+                readout.map(|text| painter.layout_no_wrap(text, FontId::proportional(10.5), theme::FAINT));
+            let below = readout.as_ref().map_or(egui::Vec2::ZERO, |readout| readout.size());
+            // The width changes in steps, or a label on the left would shake whenever its numbers change.
             let size = vec2(name.size().x.max((below.x / 12.0).ceil() * 12.0), name.size().y + below.y);
-            let heading = mark.heading.filter(|_| mark.kind.flies()).map(|heading| heading as f32);
-            let wanted = Wanted { life: mark.life, symbol: shown.at, size, heading, is_minor };
+            let heading = marker.heading.filter(|_| marker.kind.flies()).map(|heading| heading as f32);
+            let wanted = LabelRequest { life: marker.life, symbol: shown.at, size, heading, is_minor };
             let Some(placed) = self.labels.place(wanted) else { continue };
             if let Some(end) = placed.leader {
                 let start = shown.at + (end - shown.at).normalized() * 11.0;
@@ -199,10 +201,10 @@ impl Map {
             }
             let side = ((shown.at.x - placed.rect.left()) / size.x).clamp(0.0, 1.0);
             let mut top = placed.rect.top();
-            for galley in [name].into_iter().chain(figures) {
+            for galley in [name].into_iter().chain(readout) {
                 let corner = egui::pos2(placed.rect.left() + side * (size.x - galley.size().x), top);
-                let plate = Rect::from_min_size(corner, galley.size()).expand2(vec2(2.0, 0.0));
-                painter.rect_filled(plate, 3, theme::BACKDROP.gamma_multiply(0.7));
+                let background = Rect::from_min_size(corner, galley.size()).expand2(vec2(2.0, 0.0));
+                painter.rect_filled(background, 3, theme::BACKDROP.gamma_multiply(0.7));
                 top += galley.size().y;
                 painter.galley(corner, galley, colour);
             }
@@ -210,8 +212,8 @@ impl Map {
     }
 }
 
-fn draw_symbol(painter: &Painter, &Shown { mark, at, colour }: &Shown) {
-    let (kind, heading) = (mark.kind, mark.heading.map(|heading| heading as f32));
+fn draw_symbol(painter: &Painter, &Drawn { marker, at, colour }: &Drawn) {
+    let (kind, heading) = (marker.kind, marker.heading.map(|heading| heading as f32));
     if kind.is_unit() {
         // A dark edge keeps apart those that overlap.
         Symbol { kind, colour: theme::BACKDROP, heading, size: 1.4 }.draw(painter, at);
@@ -220,9 +222,9 @@ fn draw_symbol(painter: &Painter, &Shown { mark, at, colour }: &Shown) {
 }
 
 /// Height and speed. A recording that gives no height reads as 0.
-fn figures(mark: &Mark) -> Option<String> {
-    let altitude = mark.point.map(|point| point.altitude.into()).filter(|&altitude| altitude != 0.0);
-    let speed = mark.speed.filter(|&speed| speed > 0.2);
+fn readout(marker: &Marker) -> Option<String> {
+    let altitude = marker.point.map(|point| point.altitude.into()).filter(|&altitude| altitude != 0.0);
+    let speed = marker.speed.filter(|&speed| speed > 0.2);
     let parts = Vec::from_iter(altitude.map(units::metres).into_iter().chain(speed.map(units::speed)));
     (!parts.is_empty()).then(|| parts.join(" · "))
 }

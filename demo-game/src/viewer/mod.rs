@@ -9,20 +9,21 @@ mod labels;
 mod lists;
 mod map;
 mod notices;
-mod stage;
 mod symbols;
 mod tracks;
 mod transport;
 mod units;
+mod view;
 
 use egui::{CentralPanel, Context, Frame, Key};
 use sync_core::DataTime;
+use sync_core::acmi::Encoding;
 
 use crate::replay::opening::{Opening, Source};
 use crate::ui::help::Keys;
 use crate::ui::{input, theme};
 use notices::{Choice, OpenDialog};
-use stage::Stage;
+use view::ReplayView;
 
 pub const KEYS: &[Keys] = &[
     (
@@ -54,59 +55,61 @@ pub const KEYS: &[Keys] = &[
     ),
 ];
 
-#[derive(Default)]
 enum State {
     /// It has never been shown.
-    #[default]
     Unused,
     Opening(Opening),
-    Open(Box<Stage>),
+    Open(Box<ReplayView>),
     Failed(String),
     Cancelled,
 }
 
-#[derive(Default)]
 pub struct ViewerScreen {
     state: State,
-    /// Where the file that is being opened is to be shown, paused.
+    /// The time at which to show the file that is being opened, paused.
     at: Option<DataTime>,
     dialog: OpenDialog,
 }
 
 impl ViewerScreen {
+    /// `encoding` is what the Open dialog offers first.
+    pub fn new(encoding: Encoding) -> Self {
+        Self { state: State::Unused, at: None, dialog: OpenDialog::new(encoding) }
+    }
+
     pub fn open(&mut self, source: Source, at: Option<DataTime>) {
         self.at = at;
         self.state =
             Opening::start(source).map_or_else(|error| State::Failed(format!("{error:#}")), State::Opening);
     }
 
-    /// Call it in each frame, shown or not, so that a live source is kept up with.
+    /// Call it in every frame, even while hidden, so that a live source does not fall behind.
     pub fn update(&mut self) {
         if let State::Opening(opening) = &mut self.state {
             match opening.poll() {
-                Some(Ok(replay)) => self.state = State::Open(Stage::new(replay, self.at).into()),
+                Some(Ok(replay)) => self.state = State::Open(ReplayView::new(replay, self.at).into()),
                 Some(Err(error)) => self.state = State::Failed(format!("{error:#}")),
                 None => {}
             }
         }
-        if let State::Open(stage) = &mut self.state {
-            stage.replay.update();
+        if let State::Open(view) = &mut self.state {
+            view.replay.update();
         }
     }
 
-    /// A file should not play on unseen.
+    /// Pauses a file while the viewer is hidden.
     pub fn hide(&mut self) {
-        if let State::Open(stage) = &mut self.state
-            && stage.replay.player.live().is_none()
+        if let State::Open(view) = &mut self.state
+            && view.replay.player.live().is_none()
         {
-            stage.replay.player.set_playing(false);
+            view.replay.player.pause();
         }
     }
 
     pub fn is_loading(&self) -> bool {
         match &self.state {
             State::Opening(_) => true,
-            State::Open(stage) => !stage.replay.is_settled,
+            State::Open(view) => !view.replay.is_loaded,
             State::Unused | State::Failed(_) | State::Cancelled => false,
         }
     }
@@ -115,20 +118,20 @@ impl ViewerScreen {
     pub fn failure(&self) -> Option<String> {
         match &self.state {
             State::Failed(error) => Some(error.clone()),
-            State::Open(stage) if stage.replay.player.timeline().frame_count() == 0 => {
-                stage.replay.player.trouble()
+            State::Open(view) if view.replay.player.timeline().frame_count() == 0 => {
+                view.replay.connection_problem()
             }
             _ => None,
         }
     }
 
-    /// What is open, for the bar at the top, from the right.
+    /// Shows what is open, at the right of the top bar.
     pub fn status(&mut self, ui: &mut egui::Ui) {
         if ui.button("Open…").on_hover_text("A file or a live source (O). Or drop a file here.").clicked() {
             self.dialog.open();
         }
-        if let State::Open(stage) = &self.state {
-            notices::status(ui, &stage.replay);
+        if let State::Open(view) = &self.state {
+            notices::status(ui, &view.replay);
         }
     }
 
@@ -138,13 +141,15 @@ impl ViewerScreen {
         }
         let backdrop = CentralPanel::default().frame(Frame::NONE.fill(theme::BACKDROP));
         let choice = match &mut self.state {
-            State::Open(stage) => {
-                stage.show(context, has_panels);
+            State::Open(view) => {
+                view.show(context, has_panels);
                 None
             }
             State::Opening(opening) => backdrop.show(context, |ui| notices::loading(ui, opening)).inner,
-            State::Failed(error) => backdrop.show(context, |ui| notices::nothing(ui, Some(error))).inner,
-            State::Unused | State::Cancelled => backdrop.show(context, |ui| notices::nothing(ui, None)).inner,
+            State::Failed(error) => backdrop.show(context, |ui| notices::empty_state(ui, Some(error))).inner,
+            State::Unused | State::Cancelled => {
+                backdrop.show(context, |ui| notices::empty_state(ui, None)).inner
+            }
         };
         let asked = input::tapped(context, Key::O).then_some(Choice::Browse);
         match self.dialog.show(context).or(choice).or(asked) {

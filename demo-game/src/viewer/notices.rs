@@ -1,9 +1,10 @@
-//! What the viewer says in words: progress, warnings, errors, and the dialog that opens a source.
+//! The viewer's progress, warnings and errors, and the dialog that opens a source.
 
 use egui::{
     Context, Id, Key, Label, Modal, ProgressBar, Rect, RichText, ScrollArea, TextEdit, TopBottomPanel, Ui,
     UiBuilder, vec2,
 };
+use sync_core::acmi::Encoding;
 
 use super::units;
 use crate::replay::Replay;
@@ -20,9 +21,9 @@ pub enum Choice {
 }
 
 fn card<T>(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui) -> T) -> T {
-    let room = ui.max_rect();
-    let size = vec2((room.width() - 40.0).min(500.0), 0.6 * room.height());
-    let rect = Rect::from_min_size(room.center() - vec2(size.x / 2.0, 100.0), size);
+    let available = ui.max_rect();
+    let size = vec2((available.width() - 40.0).min(500.0), 0.6 * available.height());
+    let rect = Rect::from_min_size(available.center() - vec2(size.x / 2.0, 100.0), size);
     let card = theme::dialog().show(&mut ui.new_child(UiBuilder::new().max_rect(rect)), |ui| {
         ui.set_width(ui.available_width());
         ui.spacing_mut().item_spacing.y = 10.0;
@@ -48,7 +49,7 @@ pub fn loading(ui: &mut Ui, opening: &Opening) -> Option<Choice> {
     })
 }
 
-pub fn nothing(ui: &mut Ui, error: Option<&str>) -> Option<Choice> {
+pub fn empty_state(ui: &mut Ui, error: Option<&str>) -> Option<Choice> {
     card(ui, if error.is_some() { "That cannot be shown" } else { "Nothing is open" }, |ui| {
         error.inspect(|error| _ = ui.colored_label(theme::BAD, text::sentence(error)));
         widgets::note(ui, "Drop an ACMI file on this window, or:");
@@ -66,15 +67,16 @@ fn generated_button(ui: &mut Ui) -> Option<Choice> {
 
 pub fn status(ui: &mut Ui, replay: &Replay) {
     ui.add_space(6.0);
-    let colour = if replay.player.trouble().is_some() { theme::WARNING } else { theme::ACCENT };
+    let colour = if replay.connection_problem().is_some() { theme::WARNING } else { theme::ACCENT };
     widgets::status(ui, colour, &replay.name);
 }
 
-/// In strips above the map, where they cover nothing. Warnings stay until they are dismissed.
+/// Shows warnings in strips above the map, where they cover nothing. They stay until they are dismissed.
 pub fn warnings(context: &Context, replay: &mut Replay) {
     let strip = |name| TopBottomPanel::top(name).frame(theme::panel().fill(WARNING_STRIP));
-    if let Some(trouble) = replay.player.trouble() {
-        strip("trouble").show(context, |ui| ui.colored_label(theme::WARNING, text::sentence(&trouble)));
+    if let Some(connection_problem) = replay.connection_problem() {
+        strip("trouble")
+            .show(context, |ui| ui.colored_label(theme::WARNING, text::sentence(&connection_problem)));
     }
     if replay.warnings.is_empty() {
         return;
@@ -98,46 +100,68 @@ pub fn warnings(context: &Context, replay: &mut Replay) {
 }
 
 #[derive(Default)]
+struct Form {
+    /// A path or a URL.
+    name: String,
+    password: String,
+    encoding: String,
+}
+
 pub struct OpenDialog {
-    /// The path or the URL, and the password, while it is open.
-    typed: Option<(String, String)>,
+    /// This is `None` while the dialog is closed.
+    form: Option<Form>,
+    default_encoding: Encoding,
 }
 
 impl OpenDialog {
+    pub fn new(default_encoding: Encoding) -> Self {
+        Self { form: None, default_encoding }
+    }
+
     pub fn open(&mut self) {
-        self.typed = Some(Default::default());
+        self.form = Some(Form { encoding: self.default_encoding.to_string(), ..Form::default() });
     }
 
     pub fn show(&mut self, context: &Context) -> Option<Choice> {
-        let (typed, password) = self.typed.as_mut()?;
+        let form = self.form.as_mut()?;
         let modal = Modal::new(Id::new("open")).frame(theme::dialog()).show(context, |ui| {
             ui.set_width((context.screen_rect().width() - 70.0).min(520.0));
             ui.spacing_mut().item_spacing.y = 10.0;
             ui.label(RichText::new("Open a recording").heading().color(theme::BRIGHT));
             widgets::note(ui, SOURCES);
-            let field = TextEdit::singleline(typed).hint_text("A path or a URL").margin(vec2(8.0, 5.0));
-            let field = ui.add(field.desired_width(f32::INFINITY));
-            if is_url(typed.trim()) {
-                let field =
-                    TextEdit::singleline(password).password(true).hint_text("The password, if it has one");
-                ui.add(field.margin(vec2(8.0, 5.0)).desired_width(f32::INFINITY));
+            let name_field = ui.add(text_field(&mut form.name).hint_text("A path or a URL"));
+            if is_url(form.name.trim()) {
+                ui.add(
+                    text_field(&mut form.password).password(true).hint_text("The password, if it has one"),
+                );
+            }
+            let hint = "For text that is not UTF-8 and has no byte order mark, such as windows-1251 or gbk.";
+            widgets::labelled(ui, "Encoding", hint, |ui| _ = ui.add(text_field(&mut form.encoding)));
+            let encoding = form.encoding.parse::<Encoding>();
+            if let Err(error) = encoding {
+                ui.colored_label(theme::BAD, text::sentence(&error.to_string()));
             }
             if ui.memory(|memory| memory.focused().is_none()) && !ui.input(|input| input.pointer.any_down()) {
-                field.request_focus();
+                name_field.request_focus();
             }
             // A file manager puts quotes around a path that it copies.
-            let name = typed.trim().trim_matches(['"', '\'']);
+            let name = form.name.trim().trim_matches(['"', '\'']);
+            let source = encoding.ok().filter(|_| !name.is_empty());
+            let source = source.map(|encoding| Source::named(name.as_ref(), &form.password, encoding));
             let row = ui.horizontal(|ui| {
-                let is_asked = ui.add_enabled(!name.is_empty(), widgets::chip("Open", true)).clicked()
-                    || (ui.input(|input| input.key_pressed(Key::Enter)) && !name.is_empty());
-                generated_button(ui)
-                    .or(is_asked.then(|| Choice::Open(Source::named(name.as_ref(), password))))
+                let is_confirmed = ui.add_enabled(source.is_some(), widgets::chip("Open", true)).clicked()
+                    || ui.input(|input| input.key_pressed(Key::Enter));
+                generated_button(ui).or(source.filter(|_| is_confirmed).map(Choice::Open))
             });
             row.inner
         });
         if modal.inner.is_some() || modal.should_close() {
-            self.typed = None;
+            self.form = None;
         }
         modal.inner
     }
+}
+
+fn text_field(text: &mut String) -> TextEdit<'_> {
+    TextEdit::singleline(text).margin(vec2(8.0, 5.0)).desired_width(f32::INFINITY)
 }

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, vec2};
 
 use crate::replay::kind::Kind;
-use crate::replay::log::Tone;
+use crate::replay::log::Category;
 use crate::ui::theme;
 
 const COLOURS: [(&str, u32); 9] = [
@@ -40,18 +40,19 @@ const TRIANGLE: Half = &[&[(0.0, 6.5), (6.0, -4.5), (0.0, -4.5)]];
 const DIAMOND: Half = &[&[(0.0, 5.5), (5.5, 0.0), (0.0, -5.5)]];
 const CANOPY: Half = &[&[(0.0, 5.0), (3.0, 4.0), (5.0, 1.0), (0.0, 1.0)]];
 
-/// By `Color`, and not by `Coalition`: some recorders call the red side `Allies`.
+/// The colour comes from `Color` and not from `Coalition`, because some recorders call the red side
+/// `Allies`.
 pub fn colour_of(name: Option<&str>) -> Color32 {
     let known = COLOURS.iter().find(|(known, _)| name.is_some_and(|name| name.eq_ignore_ascii_case(known)));
     theme::hex(known.map_or(0xc3ccdc, |&(_, rgb)| rgb))
 }
 
-pub fn tone_colour(tone: Tone) -> Color32 {
-    match tone {
-        Tone::Movement => theme::hex(0x66728b),
-        Tone::Note => theme::hex(0x6aa8ff),
-        Tone::Bookmark => theme::WARNING,
-        Tone::Kill => theme::BAD,
+pub fn category_colour(category: Category) -> Color32 {
+    match category {
+        Category::Lifecycle => theme::hex(0x66728b),
+        Category::Note => theme::hex(0x6aa8ff),
+        Category::Bookmark => theme::WARNING,
+        Category::Kill => theme::BAD,
     }
 }
 

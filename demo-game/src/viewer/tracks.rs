@@ -8,24 +8,24 @@ use crate::replay::kind::Kind;
 use crate::replay::trails::Point;
 use crate::ui::theme;
 
-/// Only the most important objects get one.
-pub const MOST_TRAILS: usize = 400;
+/// Only the most important objects get a trail.
+pub const MAX_TRAILS: usize = 400;
 /// Half of a level ribbon, in points.
-const WING: f32 = 7.0;
+const HALF_WIDTH: f32 = 7.0;
 /// Points nearer to each other than this on the screen add nothing.
-const LEAST_STEP: f32 = 3.0;
+const MIN_STEP: f32 = 3.0;
 
 #[derive(Clone, Copy)]
-struct Knot {
+struct Vertex {
     at: Pos2,
     /// From 1 at the object to 0 at the trail's end.
-    strength: f32,
+    opacity: f32,
     roll: Option<f32>,
 }
 
-pub struct Track(Vec<Knot>);
+pub struct Track(Vec<Vertex>);
 
-/// How far back a trail reaches. What is fast and short-lived, or runs about on foot, leaves less.
+/// How far back a trail reaches. Short-lived objects and people on foot get shorter ones.
 pub fn length_ms(replay: &Replay, kind: Kind) -> f64 {
     let chosen = 1000.0 * replay.trail_seconds;
     match kind {
@@ -36,49 +36,51 @@ pub fn length_ms(replay: &Replay, kind: Kind) -> f64 {
 }
 
 impl Track {
-    /// It begins at `head`, or where the object was last if it is gone.
+    /// The trail begins at `head`, or at the last known position of an object that is gone.
     pub fn new(replay: &Replay, view: View, life: u64, kind: Kind, head: Option<Point>) -> Self {
         let (now, length) = (replay.frame().at(), length_ms(replay, kind));
-        let mut knots = Vec::<Knot>::new();
+        let mut vertices = Vec::<Vertex>::new();
         for point in head.iter().chain(replay.trails.before(life, now)).filter(|_| length > 0.0) {
-            let strength = 1.0 - ((now - point.at) / length) as f32;
-            let knot = Knot { at: view.to_screen(point.place), strength, roll: point.roll };
-            match knots.last() {
-                Some(&last) if strength <= 0.0 => {
-                    let at = last.at.lerp(knot.at, last.strength / (last.strength - strength));
-                    knots.push(Knot { at, strength: 0.0, ..knot });
+            let opacity = 1.0 - ((now - point.at) / length) as f32;
+            let vertex = Vertex { at: view.to_screen(point.position), opacity, roll: point.roll };
+            match vertices.last() {
+                Some(&last) if opacity <= 0.0 => {
+                    let at = last.at.lerp(vertex.at, last.opacity / (last.opacity - opacity));
+                    vertices.push(Vertex { at, opacity: 0.0, ..vertex });
                     break;
                 }
-                None if strength <= 0.0 => break,
-                Some(last) if last.at.distance(knot.at) < LEAST_STEP => {}
-                _ => knots.push(knot),
+                None if opacity <= 0.0 => break,
+                Some(last) if last.at.distance(vertex.at) < MIN_STEP => {}
+                _ => vertices.push(vertex),
             }
         }
-        Self(knots)
+        Self(vertices)
     }
 
     pub fn has_bank(&self) -> bool {
-        self.0.first().is_some_and(|knot| knot.roll.is_some())
+        self.0.first().is_some_and(|vertex| vertex.roll.is_some())
     }
 
-    /// In a few stretches, each fainter than the one before.
+    /// Draws a line that fades toward its end.
     pub fn line(&self, painter: &Painter, width: f32, colour: Color32) {
-        stroke(painter, self.0.iter().map(|knot| (knot.at, knot.strength)), width, colour);
+        stroke(painter, self.0.iter().map(|vertex| (vertex.at, vertex.opacity)), width, colour);
     }
 
-    /// What the wings sweep out, seen from above: it narrows as they bank, and the high wing is bright.
+    /// Draws the area that the wings sweep, seen from above. It narrows with bank, and the high wing is
+    /// brighter.
     pub fn ribbon(&self, painter: &Painter, colour: Color32) {
-        let (knots, mut mesh) = (&self.0, Mesh::default());
+        let (vertices, mut mesh) = (&self.0, Mesh::default());
         let mut edges = [Vec::new(), Vec::new()];
-        for (index, knot) in knots.iter().enumerate() {
-            let ahead = knots[index.saturating_sub(1)].at - knots[(index + 1).min(knots.len() - 1)].at;
-            let (sine, cosine) = knot.roll.unwrap_or_default().to_radians().sin_cos();
-            let strength = knot.strength.powf(1.5);
-            let left = ahead.normalized().rot90() * WING * (0.25 + 0.75 * cosine.abs());
+        for (index, vertex) in vertices.iter().enumerate() {
+            let ahead =
+                vertices[index.saturating_sub(1)].at - vertices[(index + 1).min(vertices.len() - 1)].at;
+            let (sine, cosine) = vertex.roll.unwrap_or_default().to_radians().sin_cos();
+            let opacity = vertex.opacity.powf(1.5);
+            let left = ahead.normalized().rot90() * HALF_WIDTH * (0.25 + 0.75 * cosine.abs());
             for (edge, side) in edges.iter_mut().zip([1.0, -1.0]) {
-                let (tip, height) = (knot.at + left * side, sine * side);
-                mesh.colored_vertex(tip, colour.gamma_multiply(strength * (0.3 + 0.24 * height)));
-                edge.push((tip, strength * (0.55 + 0.45 * height)));
+                let (tip, height) = (vertex.at + left * side, sine * side);
+                mesh.colored_vertex(tip, colour.gamma_multiply(opacity * (0.3 + 0.24 * height)));
+                edge.push((tip, opacity * (0.55 + 0.45 * height)));
             }
             if let Some(first) = (2 * index as u32).checked_sub(2) {
                 mesh.add_triangle(first, first + 1, first + 2);
@@ -90,16 +92,16 @@ impl Track {
     }
 }
 
-/// A line whose strength changes along it, in runs of about equal strength.
+/// Draws a line whose opacity varies, as segments of about equal opacity.
 fn stroke(painter: &Painter, points: impl Iterator<Item = (Pos2, f32)>, width: f32, colour: Color32) {
-    let (mut run, mut strength_of_run, mut points) = (Vec::new(), None, points.peekable());
-    while let Some((at, strength)) = points.next() {
-        run.push(at);
-        let began = *strength_of_run.get_or_insert(strength);
-        if (strength - began).abs() > 0.06 || points.peek().is_none() {
-            let stroke = Stroke::new(width, colour.gamma_multiply((began + strength) / 2.0));
-            painter.line(std::mem::replace(&mut run, vec![at]), stroke);
-            strength_of_run = Some(strength);
+    let (mut segment, mut segment_opacity, mut points) = (Vec::new(), None, points.peekable());
+    while let Some((at, opacity)) = points.next() {
+        segment.push(at);
+        let began = *segment_opacity.get_or_insert(opacity);
+        if (opacity - began).abs() > 0.06 || points.peek().is_none() {
+            let stroke = Stroke::new(width, colour.gamma_multiply((began + opacity) / 2.0));
+            painter.line(std::mem::replace(&mut segment, vec![at]), stroke);
+            segment_opacity = Some(opacity);
         }
     }
 }
@@ -108,10 +110,11 @@ pub fn smoke(colour: Color32) -> Color32 {
     colour.lerp_to_gamma(theme::BRIGHT, 0.65).gamma_multiply(0.8)
 }
 
-/// The selected object's whole way, faintly.
+/// Draws the selected object's full path faintly.
 pub fn route(painter: &Painter, view: View, replay: &Replay) {
     let Some(selection) = &replay.selection else { return };
-    let mut route = Vec::from_iter(selection.profile.points.iter().map(|point| view.to_screen(point.place)));
+    let mut route =
+        Vec::from_iter(selection.profile.points.iter().map(|point| view.to_screen(point.position)));
     route.dedup_by(|next, kept| next.distance(*kept) < 3.0);
     painter.line(route, Stroke::new(1.0, theme::BRIGHT.gamma_multiply(0.16)));
 }

@@ -6,10 +6,10 @@ use egui::{
 use sync_core::DataTime;
 use sync_core::acmi::{LiveState, Speed};
 
-use super::symbols::tone_colour;
+use super::symbols::category_colour;
 use super::units;
 use crate::replay::Replay;
-use crate::replay::log::{Entry, Tone};
+use crate::replay::log::{Category, Entry};
 use crate::ui::widgets::{self, chip};
 use crate::ui::{input, text, theme};
 
@@ -18,7 +18,7 @@ const SPEEDS: [f64; 5] = [0.25, 1.0, 4.0, 16.0, 64.0];
 /// In seconds, between the numbers under the timeline.
 const TICKS: [f64; 13] = [1.0, 2.0, 5.0, 10.0, 15.0, 30.0, 60.0, 120.0, 300.0, 600.0, 900.0, 1800.0, 3600.0];
 /// A live timeline begins this long, so that the first seconds do not race across it.
-const LEAST_LIVE_MS: f64 = 30_000.0;
+const MIN_LIVE_SPAN_MS: f64 = 30_000.0;
 const LIVE: egui::Color32 = theme::hex(0xc9372f);
 
 #[derive(Clone, Copy)]
@@ -41,7 +41,7 @@ pub fn show(ui: &mut Ui, replay: &mut Replay) {
     });
 }
 
-/// They work with the panels hidden too.
+/// Handles the playback keys, which also work while the panels are hidden.
 pub fn keys(context: &egui::Context, replay: &mut Replay) {
     let (timeline, presses) = (replay.player.timeline(), |key| input::presses(context, key));
     let (start, end) = (timeline.start(), timeline.end());
@@ -82,9 +82,9 @@ fn icon_button(ui: &mut Ui, icon: Icon, hint: &str) -> bool {
         Icon::Play => arrow(-4.0, 6.0),
         Icon::Pause => [-3.0, 3.0].into_iter().for_each(|x| bar(x, 3.0)),
         Icon::Back | Icon::Forward => {
-            let way = if matches!(icon, Icon::Back) { -1.0 } else { 1.0 };
-            arrow(-4.5 * way, 3.0 * way);
-            bar(4.0 * way, 2.0);
+            let sign = if matches!(icon, Icon::Back) { -1.0 } else { 1.0 };
+            arrow(-4.5 * sign, 3.0 * sign);
+            bar(4.0 * sign, 2.0);
         }
     }
     response.on_hover_text(hint).clicked()
@@ -94,11 +94,8 @@ fn buttons(ui: &mut Ui, replay: &mut Replay) {
     if icon_button(ui, Icon::Back, "A frame back (,)") {
         replay.step(false);
     }
-    let (icon, hint) = if replay.player.is_playing() {
-        (Icon::Pause, "Pause (Space)")
-    } else {
-        (Icon::Play, "Play (Space)")
-    };
+    let (icon, hint) =
+        if replay.player.is_paused() { (Icon::Play, "Play (Space)") } else { (Icon::Pause, "Pause (Space)") };
     if icon_button(ui, icon, hint) {
         replay.toggle_playing();
     }
@@ -127,7 +124,8 @@ fn speeds(ui: &mut Ui, replay: &mut Replay) {
     ui.spacing_mut().item_spacing.x = 3.0;
     ui.add_enabled_ui(!is_following, |ui| {
         for offered in SPEEDS.into_iter().rev() {
-            // The keys reach the speeds in between, which then stand in for the next one up.
+            // The keys also reach the speeds between the buttons. Such a speed replaces the label of the
+            // next button up.
             let speed = if current == offered / 2.0 { current } else { offered };
             let button = ui.add(chip(&format!("{speed}×"), speed == current));
             let button = button.on_hover_text("Up and Down double and halve it");
@@ -140,7 +138,7 @@ fn speeds(ui: &mut Ui, replay: &mut Replay) {
 
 fn live_button(ui: &mut Ui, replay: &mut Replay) {
     let Some(live) = replay.player.live() else { return };
-    let is_following = live.state() == LiveState::Following && replay.player.trouble().is_none();
+    let is_following = live.state() == LiveState::Following && replay.connection_problem().is_none();
     let lag = match live.lag().as_secs_f64() {
         seconds @ ..60.0 => format!("{seconds:.1} s behind"),
         seconds => format!("{} behind", units::duration(seconds)),
@@ -158,7 +156,7 @@ fn live_button(ui: &mut Ui, replay: &mut Replay) {
     ui.add_space(10.0);
 }
 
-/// Where times lie along the timeline.
+/// Converts between times and positions on the timeline.
 struct Ruler {
     rail: Rect,
     start: DataTime,
@@ -175,9 +173,9 @@ impl Ruler {
     }
 
     fn numbers(&self, ui: &Ui, origin: DataTime) {
-        let least = self.millis / 1000.0 * 70.0 / f64::from(self.rail.width());
+        let min_span = self.millis / 1000.0 * 70.0 / f64::from(self.rail.width());
         let step = 1000.0
-            * TICKS.into_iter().find(|&step| step >= least).unwrap_or((least / 3600.0).ceil() * 3600.0);
+            * TICKS.into_iter().find(|&step| step >= min_span).unwrap_or((min_span / 3600.0).ceil() * 3600.0);
         let first = ((self.start - origin) / step - 0.01).ceil();
         for since in (0..200).map(|tick| (first + f64::from(tick)) * step) {
             let x = self.x(origin + since);
@@ -194,10 +192,10 @@ impl Ruler {
         }
     }
 
-    /// The weightiest entry in each few points of the width.
-    fn marks<'a>(&self, log: &'a [Entry]) -> Vec<&'a Entry> {
+    /// Returns the most important entry in every few points of the width.
+    fn ticks<'a>(&self, log: &'a [Entry]) -> Vec<&'a Entry> {
         let columns = log.chunk_by(|a, b| (self.x(a.at) / 3.0) as i32 == (self.x(b.at) / 3.0) as i32);
-        columns.filter_map(|column| column.iter().rev().max_by_key(|entry| entry.tone)).collect()
+        columns.filter_map(|column| column.iter().rev().max_by_key(|entry| entry.category)).collect()
     }
 }
 
@@ -205,27 +203,27 @@ fn scrubber(ui: &mut Ui, replay: &mut Replay) {
     let (rect, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), 36.0), Sense::CLICK | Sense::DRAG);
     let timeline = replay.player.timeline();
-    let least = if replay.player.live().is_some() { LEAST_LIVE_MS } else { 1.0 };
+    let min_span = if replay.player.live().is_some() { MIN_LIVE_SPAN_MS } else { 1.0 };
     let rail = Rect::from_x_y_ranges(rect.x_range().shrink(6.0), rect.top() + 14.0..=rect.top() + 19.0);
     let ruler =
-        Ruler { rail, start: timeline.start(), millis: (timeline.end() - timeline.start()).max(least) };
+        Ruler { rail, start: timeline.start(), millis: (timeline.end() - timeline.start()).max(min_span) };
     let (painter, shown) = (ui.painter(), ruler.x(replay.frame().at()));
     painter.rect_filled(rail, 3, theme::CONTROL);
     painter.rect_filled(rail.with_max_x(ruler.x(timeline.end())), 3, theme::HOVER);
     painter.rect_filled(rail.with_max_x(shown), 3, theme::ACCENT.lerp_to_gamma(theme::CHOSEN, 0.35));
     ruler.numbers(ui, units::origin(timeline));
-    let marks = ruler.marks(&replay.log);
-    for entry in &marks {
-        let height = if entry.tone >= Tone::Bookmark { 11.0 } else { 6.0 };
+    let ticks = ruler.ticks(&replay.log);
+    for entry in &ticks {
+        let height = if entry.category >= Category::Bookmark { 11.0 } else { 6.0 };
         let span = rail.top() - 3.0 - height..=rail.top() - 3.0;
-        painter.vline(ruler.x(entry.at), span, Stroke::new(2.0, tone_colour(entry.tone)));
+        painter.vline(ruler.x(entry.at), span, Stroke::new(2.0, category_colour(entry.category)));
     }
     painter.circle(pos2(shown, rail.center().y), 6.0, theme::BRIGHT, Stroke::new(2.0, theme::PANEL));
 
     let Some(pointer) = response.interact_pointer_pos().or(response.hover_pos()) else { return };
     let off = |entry: &Entry| (ruler.x(entry.at) - pointer.x).abs();
     let near =
-        marks.into_iter().filter(|entry| off(entry) < 4.0 && pointer.y < rail.top() && !response.dragged());
+        ticks.into_iter().filter(|entry| off(entry) < 4.0 && pointer.y < rail.top() && !response.dragged());
     let entry = near.min_by(|a, b| off(a).total_cmp(&off(b)));
     let time = entry.map_or(ruler.time(pointer.x), |entry| entry.at);
     hint(ui, &response, pointer.x, (time - units::origin(timeline)) / 1000.0, entry);
@@ -236,9 +234,9 @@ fn scrubber(ui: &mut Ui, replay: &mut Replay) {
 
 fn hint(ui: &Ui, response: &Response, x: f32, seconds: f64, entry: Option<&Entry>) {
     ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
-    let told = entry.map(|entry| format!("   {}", text::one_line(&entry.text, 60))).unwrap_or_default();
+    let entry_text = entry.map(|entry| format!("   {}", text::one_line(&entry.text, 60))).unwrap_or_default();
     let painter = ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Tooltip, response.id));
     let anchor = if x < response.rect.center().x { Align2::LEFT_BOTTOM } else { Align2::RIGHT_BOTTOM };
     let at = pos2(response.rect.x_range().clamp(x), response.rect.top() - 2.0);
-    widgets::badge(&painter, at, anchor, units::with_tenths(seconds) + &told, theme::BRIGHT);
+    widgets::badge(&painter, at, anchor, units::with_tenths(seconds) + &entry_text, theme::BRIGHT);
 }

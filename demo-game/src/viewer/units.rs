@@ -1,4 +1,4 @@
-//! Times, lengths and speeds as they are shown.
+//! Formats times, lengths and speeds.
 
 use sync_core::DataTime;
 use sync_core::acmi::Timeline;
@@ -16,12 +16,12 @@ pub fn speed(metres_a_second: f64) -> String {
     format!("{} km/h", grouped(3.6 * metres_a_second))
 }
 
-/// With `s` unless there is one.
+/// Formats a count and its noun, in the plural unless the count is 1.
 pub fn count(count: usize, thing: &str) -> String {
     format!("{} {thing}{}", grouped(count as f64), if count == 1 { "" } else { "s" })
 }
 
-/// As `1:02:03` or `2:03`.
+/// Formats as `1:02:03` or `2:03`.
 pub fn duration(seconds: f64) -> String {
     let whole = seconds.max(0.0) as u64;
     match (whole / 3600, whole / 60 % 60, whole % 60) {
@@ -40,7 +40,7 @@ pub fn origin(timeline: &Timeline) -> DataTime {
     if NEAR_ZERO_MS.contains(&timeline.start().as_millis()) { DataTime::default() } else { timeline.start() }
 }
 
-/// From a `ReferenceTime` such as `2020-03-01T08:00:00Z`.
+/// Formats the time of day at `at`, given a `ReferenceTime` such as `2020-03-01T08:00:00Z`.
 pub fn time_of_day(reference: &str, at: DataTime) -> Option<String> {
     let mut parts = reference.split_once('T')?.1.strip_suffix('Z')?.splitn(3, ':').map(str::parse::<f64>);
     let mut next = || parts.next()?.ok().filter(|part| part.is_finite());

@@ -1,4 +1,4 @@
-//! Runs the demo, reads the text on its screen, and works it with real keys and clicks.
+//! Runs the demo, reads the text on its screen, and drives it with real keys and clicks.
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-pub const PATIENCE: Duration = Duration::from_secs(40);
+pub const TIMEOUT: Duration = Duration::from_secs(40);
 
 /// Two windows would share the pointer.
 pub fn display() -> MutexGuard<'static, ()> {
@@ -27,7 +27,7 @@ pub fn xdotool(line: &str) {
     assert!(Command::new("xdotool").args(line.split(' ')).status().unwrap().success(), "xdotool {line}");
 }
 
-/// Each piece of text in one frame, with its middle, in the order of drawing.
+/// Each string in one frame, with its centre, in drawing order.
 #[derive(Debug)]
 pub struct Screen(pub Vec<((i32, i32), String)>);
 
@@ -40,8 +40,8 @@ impl Screen {
         Self(line.split('\t').filter_map(piece).collect())
     }
 
-    pub fn place(&self, text: &str) -> Option<(i32, i32)> {
-        self.0.iter().rfind(|(_, piece)| piece == text).map(|&(place, _)| place)
+    pub fn position(&self, text: &str) -> Option<(i32, i32)> {
+        self.0.iter().rfind(|(_, piece)| piece == text).map(|&(position, _)| position)
     }
 
     pub fn has(&self, part: &str) -> bool {
@@ -51,7 +51,7 @@ impl Screen {
     /// The number that is drawn just before each piece that starts with `unit`.
     pub fn figures(&self, unit: &str) -> Vec<f64> {
         let pairs = self.0.array_windows().filter(|[_, (_, piece)]| piece.starts_with(unit));
-        pairs.filter_map(|[(_, figure), _]| figure.parse().ok()).collect()
+        pairs.filter_map(|[(_, figure), _]| figure.replace(',', "").parse().ok()).collect()
     }
 }
 
@@ -85,10 +85,10 @@ impl Demo {
     /// Looks only at frames that are drawn from now on.
     #[track_caller]
     pub fn find<T>(&self, mut found: impl FnMut(&Screen) -> Option<T>) -> T {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         self.frames.try_iter().for_each(drop);
         loop {
-            let screen = Screen::parse(&self.frames.recv_timeout(PATIENCE).expect("the window has stopped"));
+            let screen = Screen::parse(&self.frames.recv_timeout(TIMEOUT).expect("the window has stopped"));
             match found(&screen) {
                 Some(found) => return found,
                 None => assert!(Instant::now() < deadline, "gave up at {screen:?}"),
@@ -96,7 +96,7 @@ impl Demo {
         }
     }
 
-    /// What has stayed the same for a second and for five frames: the camera glides.
+    /// Waits until the result has not changed for a second and for five frames, because the camera eases.
     #[track_caller]
     pub fn settled<T: PartialEq + Clone>(&self, found: impl Fn(&Screen) -> Option<T>) -> T {
         let (mut last, mut since, mut frames) = (None, Instant::now(), 0);
@@ -121,7 +121,7 @@ impl Demo {
     }
 
     #[track_caller]
-    pub fn misses(&self, part: &str) {
+    pub fn stops_seeing(&self, part: &str) {
         self.until(|screen| !screen.has(part));
     }
 
@@ -144,14 +144,16 @@ impl Demo {
 
     #[track_caller]
     pub fn click(&self, text: &str) {
-        self.click_at(self.find(|screen| screen.place(text)));
+        self.click_at(self.find(|screen| screen.position(text)));
     }
 
-    /// Returns whether it ended well.
+    /// Quits, and returns whether the exit status was 0.
     pub fn quit(mut self) -> bool {
-        xdotool("key Escape");
-        let deadline = Instant::now() + PATIENCE;
-        while self.frames.recv_timeout(PATIENCE).is_ok() {
+        self.does(&["key Escape"]);
+        self.sees("Quit Motion Sync?");
+        xdotool("key Return");
+        let deadline = Instant::now() + TIMEOUT;
+        while self.frames.recv_timeout(TIMEOUT).is_ok() {
             assert!(Instant::now() < deadline, "it is still running");
         }
         self.child.wait().unwrap().success()

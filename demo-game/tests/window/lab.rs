@@ -6,7 +6,7 @@ use sync_core::{Config, Preset, RemotePlayers, Sample, SnapReason};
 use sync_lab::{Lab, Link, Walker};
 use sync_net::Client;
 
-use crate::driver::{Demo, PATIENCE, command, display, xdotool};
+use crate::driver::{Demo, TIMEOUT, command, display, xdotool};
 
 /// Another player in the demo's room, who sees what the keys and clicks did.
 struct Watcher {
@@ -18,7 +18,7 @@ struct Watcher {
 impl Watcher {
     #[track_caller]
     fn until(&mut self, is_so: impl Fn(Option<Sample>) -> bool) {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         loop {
             std::thread::sleep(Duration::from_millis(10));
             let now = self.started.elapsed().into();
@@ -63,17 +63,28 @@ fn the_controls_change_what_is_measured() {
     let lags = |screen: &crate::driver::Screen| <[f64; 3]>::try_from(screen.figures("ms lag")).ok();
     demo.until(|screen| lags(screen).is_some_and(|[raw, fixed, ours]| raw < ours && ours < fixed));
 
-    let (_, y) = demo.find(|screen| screen.place("Latency"));
+    demo.until(|screen| {
+        let part = |name| screen.0.iter().find_map(|(_, text)| text.strip_suffix(name)?.parse::<f64>().ok());
+        let parts: Option<f64> = [" sender", " link", " relay", " buffer"].map(part).into_iter().sum();
+        parts.zip(lags(screen)).is_some_and(|(parts, [.., ours])| (parts - ours).abs() <= 2.0)
+    });
+    demo.sees("messages a second");
+    demo.does(&["key Escape"]);
+    demo.click("Stay (Esc)");
+    demo.stops_seeing("Quit Motion Sync?");
+
+    let (_, y) = demo.find(|screen| screen.position("Latency"));
     demo.drag((110, y), (220, y));
     demo.sees("500 ms");
     demo.until(|screen| lags(screen).is_some_and(|lags| lags.iter().all(|&lag| lag > 500.0)));
     demo.click("fibre");
     demo.click("3 s outage");
     demo.sees("Outage,");
-    demo.until(|screen| screen.has(" lost") && screen.place("0 lost").is_none());
-    demo.misses("Outage,");
+    demo.until(|screen| lags(screen).is_some_and(|lags| lags.iter().all(|&lag| lag > 1500.0)));
+    demo.until(|screen| screen.has(" lost") && screen.position("0 lost").is_none());
+    demo.stops_seeing("Outage,");
     demo.click("Teleport");
-    demo.until(|screen| screen.place("teleport").is_some());
+    demo.until(|screen| screen.position("teleport").is_some());
 
     demo.click("See yourself as others do");
     demo.sees("as others see you");
@@ -84,7 +95,8 @@ fn the_controls_change_what_is_measured() {
     demo.does(&["key c", "key question"]);
     demo.sees("Copy the settings");
     demo.does(&["key Escape"]);
-    demo.misses("Copy the settings");
+    demo.stops_seeing("Copy the settings");
+    demo.until(|screen| !screen.has("Quit Motion Sync?"));
 
     demo.click("smooth");
     demo.click("V1");
@@ -107,7 +119,7 @@ fn another_player_sees_the_keys_and_clicks() {
     let mut watcher = Watcher { client, players: RemotePlayers::default(), started: Instant::now() };
     let middle = Walker::ARENA / 2.0;
     watcher.sees(|player| player.position == middle);
-    let (x, y) = demo.find(|screen| screen.place("you"));
+    let (x, y) = demo.find(|screen| screen.position("you"));
 
     xdotool("keydown Right keydown s");
     watcher.sees(|player| player.position.x > middle.x + 50.0 && player.position.y > middle.y + 30.0);

@@ -30,7 +30,11 @@ fn clock(screen: &Screen) -> f64 {
 
 /// Its label on the map, and not its line in a panel.
 fn on_map(screen: &Screen, name: &str) -> Option<(i32, i32)> {
-    screen.0.iter().find(|((x, _), text)| text == name && (250..995).contains(x)).map(|&(place, _)| place)
+    screen
+        .0
+        .iter()
+        .find(|((x, _), text)| text == name && (250..995).contains(x))
+        .map(|&(position, _)| position)
 }
 
 fn scale(screen: &Screen) -> Option<String> {
@@ -46,12 +50,12 @@ fn a_file_is_played_searched_and_followed() {
     demo.until(|screen| clock(screen) == 100.0 && screen.has("1,100 m") && screen.has("2 objects"));
     demo.sees("Line 7 is skipped");
     demo.click("Dismiss");
-    demo.misses("Line 7 is skipped");
+    demo.stops_seeing("Line 7 is skipped");
 
     demo.does(&["key Right period period comma"]);
     demo.until(|screen| clock(screen) == 106.0 && screen.has("1,106 m"));
     demo.click("Сокол is destroyed");
-    demo.until(|screen| clock(screen) == 300.0 && screen.place("1 object").is_some());
+    demo.until(|screen| clock(screen) == 300.0 && screen.position("1 object").is_some());
     demo.drag((700, 667), (330, 667));
     demo.until(|screen| (clock(screen) - 150.0).abs() < 3.0 && screen.has("2 objects"));
 
@@ -76,6 +80,14 @@ fn a_file_is_played_searched_and_followed() {
         clock(screen) == 600.0
             && on_map(screen, "Viper").is_some_and(|(x, y)| (x - 622).abs() + (y - 340).abs() < 80)
     });
+
+    let cyrillic = b"FileType=text/acmi/tacview\nFileVersion=2.2\n0,Title=\xdf\xed\xe0\n#0\n#1\n";
+    std::fs::write(demo.folder().join("old.acmi"), cyrillic).unwrap();
+    demo.does(&["key o", "type old.acmi", "key Return"]);
+    demo.sees("Line 3 is not valid UTF-8");
+    demo.does(&["key o", "type old.acmi", "key Tab", "key End", "key --repeat 5 BackSpace", "type cp1251"]);
+    demo.does(&["key Return"]);
+    demo.sees("Яна");
 
     demo.does(&["key o", "type absent.acmi", "key Return"]);
     demo.sees("Cannot open absent.acmi");

@@ -1,18 +1,18 @@
-//! A patch of the arena's floor on the screen, and all that is drawn on it.
+//! Draws a part of the arena, with its players and overlays.
 
 use egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, pos2, vec2};
 use sync_core::{Inspection, LocalTime, MotionState, SnapReason, Vec2};
 use sync_lab::Walker;
 
 use super::sprite::{self, Sprite};
-use crate::session::picture::{Figure, Picture, SHOT_MS};
+use crate::session::avatar::{Appearance, Avatar, SHOT_MS};
 use crate::ui::theme::{self, FLASH};
 use crate::ui::widgets;
 
 /// In px.
 const TILE: f64 = 50.0;
-/// The floor reaches this far past the walls, so that a player against one still stands on it.
-pub const APRON: f64 = 25.0;
+/// The floor extends this far past the walls, so that a player at a wall still stands on it.
+pub const MARGIN: f64 = 25.0;
 /// In px a millisecond.
 const BULLET_SPEED: f64 = 0.55;
 pub const STATES: [(MotionState, &str, Color32); 4] = [
@@ -41,7 +41,7 @@ impl Default for Overlays {
     }
 }
 
-pub struct Stage {
+pub struct Canvas {
     pub painter: Painter,
     /// Points on the screen per px of the arena.
     pub scale: f32,
@@ -50,18 +50,18 @@ pub struct Stage {
     overlays: Overlays,
 }
 
-fn flat(vector: Vec2) -> egui::Vec2 {
+fn to_egui(vector: Vec2) -> egui::Vec2 {
     <[f32; 2]>::from(vector).into()
 }
 
-impl Stage {
+impl Canvas {
     /// Fills the painter's clip rectangle, with `centre` in its middle.
     pub fn new(painter: Painter, centre: Vec2, scale: f32, now: LocalTime, overlays: Overlays) -> Self {
-        Self { origin: painter.clip_rect().center() - flat(centre) * scale, painter, scale, now, overlays }
+        Self { origin: painter.clip_rect().center() - to_egui(centre) * scale, painter, scale, now, overlays }
     }
 
     pub fn to_screen(&self, point: Vec2) -> Pos2 {
-        self.origin + flat(point) * self.scale
+        self.origin + to_egui(point) * self.scale
     }
 
     pub fn to_arena(&self, point: Pos2) -> Vec2 {
@@ -69,8 +69,8 @@ impl Stage {
     }
 
     pub fn floor(&self) {
-        let apron = Vec2::new(APRON, APRON);
-        let floor = Rect::from_min_max(self.to_screen(apron * -1.0), self.to_screen(Walker::ARENA + apron));
+        let margin = Vec2::new(MARGIN, MARGIN);
+        let floor = Rect::from_min_max(self.to_screen(margin * -1.0), self.to_screen(Walker::ARENA + margin));
         self.painter.rect(floor, 5, theme::FLOOR, Stroke::new(1.0, theme::EDGE), StrokeKind::Inside);
         let inside = floor.shrink(1.0).intersect(self.painter.clip_rect());
         let lines =
@@ -89,21 +89,27 @@ impl Stage {
         state.filter(|_| self.overlays.state).map(colour_of)
     }
 
-    pub fn trail(&self, picture: &Picture, colour: Color32) {
-        for (age, figure) in picture.trail.aged(self.now).filter(|_| self.overlays.trails) {
-            let colour = self.state_colour(figure.state).unwrap_or(colour).gamma_multiply(0.8 * (1.0 - age));
-            self.painter.circle_filled(self.to_screen(figure.position), (1.5 * self.scale).max(1.0), colour);
+    pub fn trail(&self, avatar: &Avatar, colour: Color32) {
+        for (age, appearance) in avatar.trail.aged(self.now).filter(|_| self.overlays.trails) {
+            let colour =
+                self.state_colour(appearance.state).unwrap_or(colour).gamma_multiply(0.8 * (1.0 - age));
+            self.painter.circle_filled(
+                self.to_screen(appearance.position),
+                (1.5 * self.scale).max(1.0),
+                colour,
+            );
         }
     }
 
-    /// What the SDK knows of a player who is drawn at `drawn`.
+    /// Draws the anchors and the scheduled path of a player who is drawn at `drawn`.
     pub fn plan(&self, inspect: impl FnOnce() -> Option<Inspection>, drawn: Vec2, colour: Color32) {
         let Some(plan) = (self.overlays.path || self.overlays.anchors).then(inspect).flatten() else {
             return;
         };
         if self.overlays.path {
             let ahead = [drawn].into_iter().chain(plan.scheduled.iter().copied());
-            // A path from another program can be far longer than the screen, and each dash costs.
+            // A path from another program can be far longer than the screen, and every dash takes time to
+            // draw.
             let near = self.painter.clip_rect().expand(2000.0);
             let points = Vec::from_iter(ahead.map(|point| near.clamp(self.to_screen(point))));
             self.painter.extend(Shape::dashed_line(
@@ -124,35 +130,39 @@ impl Stage {
         }
     }
 
-    fn sprite(&self, figure: Figure) -> Sprite {
-        Sprite::new(self.to_screen(figure.position), self.scale, figure, self.now)
+    fn sprite(&self, appearance: Appearance) -> Sprite {
+        Sprite::new(self.to_screen(appearance.position), self.scale, appearance, self.now)
     }
 
-    pub fn ghost(&self, figure: Figure, colour: Color32) {
-        self.sprite(figure).outline(&self.painter, colour);
+    pub fn ghost(&self, appearance: Appearance, colour: Color32) {
+        self.sprite(appearance).outline(&self.painter, colour);
     }
 
-    pub fn player(&self, picture: &Picture, colour: Color32) {
-        let Some(figure) = picture.figure() else { return };
-        if let Some(colour) = self.state_colour(figure.state) {
+    pub fn player(&self, avatar: &Avatar, colour: Color32) {
+        let Some(appearance) = avatar.appearance() else { return };
+        if let Some(colour) = self.state_colour(appearance.state) {
             self.painter.circle_stroke(
-                self.to_screen(figure.position),
+                self.to_screen(appearance.position),
                 28.0 * self.scale,
                 Stroke::new(1.5, colour),
             );
         }
-        self.sprite(figure).draw(&self.painter, colour);
-        self.shots(picture, colour);
-        self.snaps(picture);
+        self.sprite(appearance).draw(&self.painter, colour);
+        self.shots(avatar, colour);
+        self.snaps(avatar);
     }
 
     pub fn name(&self, position: Vec2, name: &str, colour: Color32) {
         let above = self.to_screen(position) - vec2(0.0, (sprite::RADIUS + 7.0) * self.scale);
-        self.painter.text(above, Align2::CENTER_BOTTOM, name, theme::SMALL, colour);
+        let galley = self.painter.layout_no_wrap(name.to_owned(), theme::SMALL, colour);
+        // A player at a wall keeps their whole name.
+        let inside = self.painter.clip_rect().shrink(3.0);
+        let corner = Align2::CENTER_BOTTOM.anchor_size(above, galley.size()).min;
+        self.painter.galley(corner.min(inside.max - galley.size()).max(inside.min), galley, colour);
     }
 
-    pub fn shots(&self, picture: &Picture, colour: Color32) {
-        for (age, shot) in picture.shots.aged(self.now) {
+    pub fn shots(&self, avatar: &Avatar, colour: Color32) {
+        for (age, shot) in avatar.shots.aged(self.now) {
             let flown = f64::from(age) * f64::from(SHOT_MS) * BULLET_SPEED;
             let at = |distance: f64| self.to_screen(shot.from + shot.direction * distance.max(0.0));
             let fade = (4.0 * (1.0 - age)).min(1.0);
@@ -171,9 +181,9 @@ impl Stage {
         }
     }
 
-    fn snaps(&self, picture: &Picture) {
-        for (age, snap) in picture.snaps.aged(self.now).filter(|_| self.overlays.snaps) {
-            let (word, colour) = match snap.reason {
+    fn snaps(&self, avatar: &Avatar) {
+        for (age, snap) in avatar.snaps.aged(self.now).filter(|_| self.overlays.snaps) {
+            let (label, colour) = match snap.reason {
                 SnapReason::Teleport => ("teleport", theme::hex(0xb79cf5)),
                 _ => ("snap", theme::BAD),
             };
@@ -185,7 +195,7 @@ impl Stage {
             self.painter.circle_stroke(from, 6.0 * self.scale, stroke);
             let radius = (26.0 + 14.0 * age.sqrt()) * self.scale;
             self.painter.circle_stroke(to, radius, stroke);
-            widgets::badge(&self.painter, pos2(to.x, to.y + radius + 2.0), Align2::CENTER_TOP, word, colour);
+            widgets::badge(&self.painter, pos2(to.x, to.y + radius + 2.0), Align2::CENTER_TOP, label, colour);
         }
     }
 }

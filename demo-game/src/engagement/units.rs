@@ -1,4 +1,4 @@
-//! Who takes part in the exercise, and where they start.
+//! The units in the exercise, and their starting positions.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -35,9 +35,9 @@ impl Side {
     pub fn fighter(self, slot: u8, distance: f64) -> (Flight, Properties) {
         let (east, name) = if self == Self::Blue { (-1.0, "F-16C") } else { (1.0, "MiG-29") };
         let (back, aside) = [(0.0, 300.0), (1200.0, 2600.0), (2000.0, -2400.0)][usize::from(slot)];
-        let place = Vec2::new(distance + back, aside) * east;
+        let position = Vec2::new(distance + back, aside) * east;
         let course = -east * FRAC_PI_2 + aside / 9000.0;
-        let flight = Flight::level(place, 5200.0 + 0.25 * aside + 400.0 * east, FIGHTER_SPEED, course);
+        let flight = Flight::level(position, 5200.0 + 0.25 * aside + 400.0 * east, FIGHTER_SPEED, course);
         let more = [("CallSign", &*self.call_sign(slot)), ("Slot", &(slot + 1).to_string())];
         (flight, self.object("Air+FixedWing", name, &more))
     }
@@ -47,7 +47,7 @@ impl Side {
     }
 }
 
-/// Something that stays out of the fight, and circles at `radius` metres, or stands if that is 0.
+/// A unit that stays out of the fight. It circles at `radius` metres, or is stationary if that is 0.
 pub struct Bystander {
     pub flight: Flight,
     pub radius: f64,

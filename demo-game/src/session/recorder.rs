@@ -1,4 +1,4 @@
-//! The session as ACMI: everybody as the user's screen showed them.
+//! Records the session as ACMI, with every player as the user's screen showed them.
 
 use std::collections::BTreeSet;
 use std::time::SystemTime;
@@ -6,15 +6,15 @@ use std::time::SystemTime;
 use sync_core::{DataTime, LocalTime, Pose};
 use sync_recordings::GameRecorder;
 
-use super::picture::Figure;
+use super::avatar::Appearance;
 
 const INTERVAL_MS: f64 = 50.0;
-/// Hours of play. A lab that is left running then begins a new recording.
-const MOST_BYTES: usize = 64 << 20;
-/// Further ahead than the recorder holds lines back.
+/// This is over an hour of play. A lab that is left running then starts a new recording.
+const MAX_BYTES: usize = 64 << 20;
+/// The recorder holds lines back for this long.
 const FLUSH_MS: f64 = 1000.0;
 
-pub struct Tape {
+pub struct SessionRecorder {
     recorder: GameRecorder,
     text: String,
     present: BTreeSet<String>,
@@ -25,14 +25,14 @@ fn data_time(now: LocalTime) -> DataTime {
     DataTime::from_millis(now.as_millis().round())
 }
 
-impl Tape {
+impl SessionRecorder {
     pub fn new(now: LocalTime) -> Self {
         let recorder = GameRecorder::new("Latency lab", SystemTime::now(), data_time(now));
         Self { recorder, text: String::new(), present: BTreeSet::new(), due: now }
     }
 
-    pub fn record<'a>(&mut self, figures: impl Iterator<Item = (&'a str, Figure)>, now: LocalTime) {
-        if self.text.len() > MOST_BYTES {
+    pub fn record<'a>(&mut self, appearances: impl Iterator<Item = (&'a str, Appearance)>, now: LocalTime) {
+        if self.text.len() > MAX_BYTES {
             *self = Self::new(now);
         }
         if now < self.due {
@@ -40,8 +40,9 @@ impl Tape {
         }
         self.due = now + INTERVAL_MS;
         let mut absent = std::mem::take(&mut self.present);
-        for (name, figure) in figures {
-            let pose = Pose::from(figure.position).with_angle(figure.aim.unwrap_or(figure.facing));
+        for (name, appearance) in appearances {
+            let pose =
+                Pose::from(appearance.position).with_angle(appearance.aim.unwrap_or(appearance.facing));
             self.recorder.pose(name, &pose, data_time(now));
             self.present.insert(absent.take(name).unwrap_or_else(|| name.to_owned()));
         }
@@ -53,7 +54,7 @@ impl Tape {
         self.recorder.message(player, text, data_time(now));
     }
 
-    /// All of it so far. Recording goes on.
+    /// Returns the recording so far. Recording continues.
     pub fn text(&mut self, now: LocalTime) -> &str {
         self.text += &self.recorder.take(data_time(now) + FLUSH_MS);
         &self.text

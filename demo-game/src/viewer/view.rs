@@ -1,4 +1,4 @@
-//! An open replay: the map, and the panels around it.
+//! Lays out an open replay: the map, and the panels around it.
 
 use egui::{CentralPanel, Context, Frame, Key, Rect, SidePanel, TopBottomPanel, Ui, vec2};
 use sync_core::DataTime;
@@ -29,7 +29,7 @@ enum Tab {
     Events,
 }
 
-pub struct Stage {
+pub struct ReplayView {
     pub replay: Replay,
     map: Map,
     objects: ObjectList,
@@ -37,8 +37,8 @@ pub struct Stage {
     tab: Tab,
 }
 
-impl Stage {
-    /// A file plays from its start, or stands at `at`.
+impl ReplayView {
+    /// A file plays from its start, or is paused at `at`.
     pub fn new(mut replay: Replay, at: Option<DataTime>) -> Self {
         let (start, end) = (replay.player.timeline().start(), replay.player.timeline().end());
         match at.filter(|_| replay.player.live().is_none()) {
@@ -49,7 +49,7 @@ impl Stage {
                     .push(format!("--at {at} is outside the recording, which runs from {start} to {end} s"));
             }
             Some(_) => {}
-            None => replay.player.set_playing(true),
+            None => replay.player.play(),
         }
         at.into_iter().for_each(|at| replay.seek(at));
         Self {
@@ -77,8 +77,8 @@ impl Stage {
             let clicked = self.toolbar(&mut widgets::line_in(ui, toolbar));
             self.act(|key| clicked == Some(key) || input::tapped(context, key));
         });
-        for (sign, factor) in [("+", ZOOM_STEP), ("=", ZOOM_STEP), ("-", 1.0 / ZOOM_STEP)] {
-            if input::typed(context, sign) {
+        for (character, factor) in [("+", ZOOM_STEP), ("=", ZOOM_STEP), ("-", 1.0 / ZOOM_STEP)] {
+            if input::typed(context, character) {
                 self.map.camera.zoom(factor, self.map.camera.view.rect.center());
             }
         }

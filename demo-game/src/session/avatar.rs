@@ -1,4 +1,4 @@
-//! One player as one method shows them, with the marks that they leave.
+//! One player as it is drawn, with its trail, its shots and its snaps.
 
 use sync_core::{LocalTime, MotionState, Pose, Sample, SnapReason, Vec2};
 
@@ -6,22 +6,23 @@ use super::series::Series;
 use super::shot::{Shot, bearing};
 
 pub const SHOT_MS: u32 = 650;
-/// How long a figure that moves in steps keeps its legs going.
+/// The walk animation continues for this long after a move, so that it does not flicker between raw
+/// positions.
 const STRIDE_GRACE_MS: f64 = 160.0;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Figure {
+pub struct Appearance {
     pub position: Vec2,
-    /// The way that the feet point, in radians.
+    /// The direction of the feet, in radians.
     pub facing: f64,
     pub aim: Option<f64>,
     /// How far the feet swing, from 0 to 1.
     pub stride: f64,
-    /// Only the SDK has one.
+    /// Only the SDK's samples have a state.
     pub state: Option<MotionState>,
 }
 
-impl From<Sample<'_>> for Figure {
+impl From<Sample<'_>> for Appearance {
     fn from(sample: Sample<'_>) -> Self {
         Self {
             position: sample.position,
@@ -41,35 +42,36 @@ pub struct Snap {
 }
 
 #[derive(Default)]
-pub struct Picture {
-    /// One figure a frame, so that even spacing is smooth motion.
-    pub trail: Series<Figure, 900>,
+pub struct Avatar {
+    /// There is one entry for each frame, so even spacing means smooth motion.
+    pub trail: Series<Appearance, 900>,
     pub shots: Series<Shot, SHOT_MS>,
     pub snaps: Series<Snap, 2000>,
     moved_at: Option<LocalTime>,
 }
 
-impl Picture {
-    pub fn figure(&self) -> Option<Figure> {
-        self.trail.last().map(|&(_, figure)| figure)
+impl Avatar {
+    pub fn appearance(&self) -> Option<Appearance> {
+        self.trail.last().map(|&(_, appearance)| appearance)
     }
 
     pub fn show_sample(&mut self, sample: Sample<'_>, now: LocalTime) {
-        if let Some((reason, was)) = sample.snapped.zip(self.figure()) {
+        if let Some((reason, was)) = sample.snapped.zip(self.appearance()) {
             self.snaps.push(now, Snap { from: was.position, to: sample.position, reason });
         }
         self.trail.push(now, sample.into());
     }
 
-    /// Works out the facing and the stride from the positions, as a game without the SDK must.
+    /// Derives the facing and the stride from the positions, as a game without the SDK has to.
     pub fn show_pose(&mut self, pose: &Pose, now: LocalTime) {
-        let was = self.figure().unwrap_or(Figure { position: pose.position(), ..Figure::default() });
+        let was =
+            self.appearance().unwrap_or(Appearance { position: pose.position(), ..Appearance::default() });
         let step = pose.position() - was.position;
         let has_moved = step.length() > 0.01;
         if has_moved {
             self.moved_at = Some(now);
         }
-        let figure = Figure {
+        let appearance = Appearance {
             position: pose.position(),
             facing: if has_moved { bearing(step) } else { was.facing },
             aim: pose.angle(),
@@ -78,6 +80,6 @@ impl Picture {
                 .map_or(0.0, |at| (2.0 - 2.0 * (now - at) / STRIDE_GRACE_MS).clamp(0.0, 1.0)),
             state: None,
         };
-        self.trail.push(now, figure);
+        self.trail.push(now, appearance);
     }
 }
