@@ -1,11 +1,11 @@
 //! The panel's sliders and switches.
 
 use egui::{CollapsingHeader, RichText, Ui};
-use sync_core::{Delay, Facings, Preset, Timestamps, V1Reading, Version};
+use sync_core::{Config, ConfigBuilder, Delay, Facings, Preset, Timestamps, V1Reading, Version};
 use sync_lab::Link;
 
 use super::canvas::Overlays;
-use crate::session::settings::{Settings, Tuning};
+use crate::session::settings::Settings;
 use crate::ui::theme;
 use crate::ui::widgets::{Scale, chip, from_the_right, heading, labelled, segments, slider, spread};
 
@@ -64,75 +64,89 @@ pub fn senders(ui: &mut Ui, settings: &mut Settings, sent_per_second: f64) {
     });
 }
 
-pub fn sdk(ui: &mut Ui, sdk: &mut Tuning) {
+/// The getter and the setter of one SDK setting, and its name.
+struct Setting<T>(fn(&Config) -> T, fn(ConfigBuilder, T) -> ConfigBuilder, &'static str);
+
+macro_rules! setting {
+    ($name:ident) => {
+        Setting(Config::$name, ConfigBuilder::$name, stringify!($name))
+    };
+}
+
+impl<T: Copy + PartialEq> Setting<T> {
+    /// Only a changed value is set, because some settings adapt by themselves until they are. A value
+    /// that the SDK rejects, such as a minimum above the maximum, leaves the control where it was.
+    fn edit(&self, sdk: &mut Config, control: impl FnOnce(&mut T)) {
+        let Self(get, set, _) = self;
+        let mut value = get(sdk);
+        control(&mut value);
+        if value != get(sdk)
+            && let Ok(changed) = set(sdk.to_builder(), value).build()
+        {
+            *sdk = changed;
+        }
+    }
+
+    fn choice(&self, ui: &mut Ui, sdk: &mut Config, label: &str, options: &[(T, &str)]) {
+        self.edit(sdk, |value| labelled(ui, label, self.2, |ui| segments(ui, value, options)));
+    }
+}
+
+impl Setting<f64> {
+    fn slider(&self, ui: &mut Ui, sdk: &mut Config, label: &str, hint: &str, scale: Scale) {
+        self.edit(sdk, |value| _ = slider(ui, label, &format!("{}\n{hint}", self.2), value, scale));
+    }
+}
+
+fn millis(max: f64, step: f64) -> Scale {
+    Scale(0.0..=max, step, " ms")
+}
+
+pub fn sdk(ui: &mut Ui, sdk: &mut Config) {
     heading(ui, "Motion Sync");
     let presets =
         [(Preset::Responsive, "responsive"), (Preset::Balanced, "balanced"), (Preset::Smooth, "smooth")];
-    ui.add_enabled_ui(sdk.delay == Delay::Adaptive, |ui| segments(ui, &mut sdk.preset, &presets));
-    let fixed = if sdk.delay == Delay::Adaptive { Delay::Fixed(INITIAL_FIXED_DELAY_MS) } else { sdk.delay };
-    labelled(ui, "Delay", "delay: as much as each sender needs, or the same for all.", |ui| {
-        segments(ui, &mut sdk.delay, &[(Delay::Adaptive, "adaptive"), (fixed, "fixed")]);
+    let is_adaptive = sdk.delay() == Delay::Adaptive;
+    ui.add_enabled_ui(is_adaptive, |ui| setting!(preset).edit(sdk, |preset| segments(ui, preset, &presets)));
+    let fixed = if is_adaptive { Delay::Fixed(INITIAL_FIXED_DELAY_MS) } else { sdk.delay() };
+    setting!(delay).choice(ui, sdk, "Delay", &[(Delay::Adaptive, "adaptive"), (fixed, "fixed")]);
+    setting!(delay).edit(sdk, |delay| {
+        if let Delay::Fixed(value) = delay {
+            slider(ui, "Fixed at", "delay\nIt includes the sender's interval.", value, millis(600.0, 10.0));
+        }
     });
-    let (label, hint, millis) = match &mut sdk.delay {
-        Delay::Fixed(millis) => ("Fixed at", "delay: it includes the sender's interval.", millis),
-        _ => ("At least", "min_delay_ms: two intervals wait out one lost message.", &mut sdk.min_delay_ms),
-    };
-    slider(ui, label, hint, millis, Scale(0.0..=600.0, 10.0, " ms"));
-    let hint = "max_extrapolation_ms: how long a player is extrapolated after a buffer underrun.";
-    slider(ui, "Extrapolate", hint, &mut sdk.max_extrapolation_ms, Scale(0.0..=600.0, 10.0, " ms"));
-    let hint = "hard_snap_distance: a player who is drawn this far off snaps, if their data is stale too.";
-    slider(ui, "Snap beyond", hint, &mut sdk.hard_snap_distance, Scale(0.0..=800.0, 10.0, " px"));
+    if sdk.delay() == Delay::Adaptive {
+        let hint = "Two send intervals cover one lost message.";
+        setting!(min_delay_ms).slider(ui, sdk, "At least", hint, millis(600.0, 10.0));
+    }
+    let hint = "How long a player is extrapolated after a buffer underrun.";
+    setting!(max_extrapolation_ms).slider(ui, sdk, "Extrapolate", hint, millis(600.0, 10.0));
+    let hint = "A player who is drawn this far off snaps, if their data is stale too.";
+    setting!(hard_snap_distance).slider(ui, sdk, "Snap beyond", hint, Scale(0.0..=800.0, 10.0, " px"));
     CollapsingHeader::new(RichText::new("More settings").color(theme::FAINT))
         .show_unindented(ui, |ui| advanced(ui, sdk));
 }
 
-fn advanced(ui: &mut Ui, sdk: &mut Tuning) {
-    for (label, hint, value, scale) in [
-        ("Stale after", "stale_threshold_ms", &mut sdk.stale_threshold_ms, Scale(0.0..=4000.0, 50.0, " ms")),
-        ("Max delay", "max_delay_ms", &mut sdk.max_delay_ms, Scale(0.0..=2000.0, 20.0, " ms")),
-        (
-            "Top speed",
-            "speed_px_per_second",
-            &mut sdk.speed_px_per_second,
-            Scale(20.0..=600.0, 10.0, " px/s"),
-        ),
-        (
-            "Keep points",
-            "snapshot_retention_ms",
-            &mut sdk.snapshot_retention_ms,
-            Scale(0.0..=2000.0, 50.0, " ms"),
-        ),
-        (
-            "Stop grace",
-            "stop_animation_grace_ms",
-            &mut sdk.stop_animation_grace_ms,
-            Scale(0.0..=500.0, 10.0, " ms"),
-        ),
-        (
-            "Walk blend",
-            "animation_mix_duration",
-            &mut sdk.animation_mix_duration,
-            Scale(0.0..=1.0, 0.05, " s"),
-        ),
-        ("Turn margin", "turn_switch_threshold", &mut sdk.turn_switch_threshold, Scale(0.0..=1.0, 0.05, "")),
+fn advanced(ui: &mut Ui, sdk: &mut Config) {
+    for (label, setting, scale) in [
+        ("Stale after", setting!(stale_threshold_ms), millis(4000.0, 50.0)),
+        ("Max delay", setting!(max_delay_ms), millis(2000.0, 20.0)),
+        ("Top speed", setting!(speed_px_per_second), Scale(20.0..=600.0, 10.0, " px/s")),
+        ("Keep points", setting!(snapshot_retention_ms), millis(2000.0, 50.0)),
+        ("Stop grace", setting!(stop_animation_grace_ms), millis(500.0, 10.0)),
+        ("Walk blend", setting!(animation_mix_duration), Scale(0.0..=1.0, 0.05, " s")),
+        ("Turn margin", setting!(turn_switch_threshold), Scale(0.0..=1.0, 0.05, "")),
     ] {
-        slider(ui, label, hint, value, scale);
+        setting.edit(sdk, |value| _ = slider(ui, label, setting.2, value, scale));
     }
-    labelled(ui, "Facings", "facings", |ui| {
-        segments(ui, &mut sdk.facings, &[(Facings::Two, "2"), (Facings::Four, "4"), (Facings::Eight, "8")]);
-    });
-    labelled(ui, "Timestamps", "timestamps", |ui| {
-        let options =
-            [(Timestamps::Auto, "auto"), (Timestamps::Trust, "trust"), (Timestamps::Ignore, "ignore")];
-        segments(ui, &mut sdk.timestamps, &options);
-    });
-    labelled(ui, "V1 points", "v1_reading", |ui| {
-        let options =
-            [(V1Reading::Auto, "auto"), (V1Reading::Orders, "paths"), (V1Reading::Positions, "stream")];
-        segments(ui, &mut sdk.v1_reading, &options);
-    });
-    if ui.add_enabled(*sdk != Tuning::default(), chip("Back to the defaults", false)).clicked() {
-        *sdk = Tuning::default();
+    let options = [(Facings::Two, "2"), (Facings::Four, "4"), (Facings::Eight, "8")];
+    setting!(facings).choice(ui, sdk, "Facings", &options);
+    let options = [(Timestamps::Auto, "auto"), (Timestamps::Trust, "trust"), (Timestamps::Ignore, "ignore")];
+    setting!(timestamps).choice(ui, sdk, "Timestamps", &options);
+    let options = [(V1Reading::Auto, "auto"), (V1Reading::Orders, "paths"), (V1Reading::Positions, "stream")];
+    setting!(v1_reading).choice(ui, sdk, "V1 points", &options);
+    if ui.add_enabled(*sdk != Config::default(), chip("Back to the defaults", false)).clicked() {
+        *sdk = Config::default();
     }
 }
 

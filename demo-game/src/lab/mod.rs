@@ -137,7 +137,7 @@ impl LabScreen {
 
     /// Returns a recording that the user has just saved, to be replayed.
     pub fn show(&mut self, context: &Context, has_panel: bool) -> anyhow::Result<Option<PathBuf>> {
-        let (mut clicked, mut settings) = (None, self.session.settings());
+        let (mut clicked, mut settings) = (None, self.session.settings().clone());
         if has_panel {
             let width = if context.screen_rect().width() < 1000.0 { 248.0 } else { 272.0 };
             let panel = SidePanel::left("lab").exact_width(width).resizable(false);

@@ -1,11 +1,11 @@
 //! Shows the same player side by side, with the scores of each method.
 
 use egui::{Align2, Color32, FontId, Rect, Sense, Ui, pos2, vec2};
-use sync_core::{LocalTime, Vec2, Version};
+use sync_core::{Config, LocalTime, Vec2, Version};
 
 use super::canvas::{Canvas, Overlays};
 use crate::session::comparison::{Comparison, Method, SCORED_MS};
-use crate::session::settings::{Settings, Tuning};
+use crate::session::settings::Settings;
 use crate::session::{Session, buffer};
 use crate::ui::{text, theme, widgets};
 
@@ -79,7 +79,7 @@ impl Panes {
             widgets::card(ui, card);
             let (header, rest) = card.split_top_bottom_at_y(card.top() + HEADER);
             let (floor, footer) = rest.split_top_bottom_at_y(card.bottom() - FOOTER);
-            title(ui, header.shrink2(vec2(12.0, 0.0)), method, &settings, actor.version(settings.version));
+            title(ui, header.shrink2(vec2(12.0, 0.0)), method, settings, actor.version(settings.version));
             scores(ui, footer.shrink2(vec2(12.0, 0.0)), &actor.comparison, method, session.now);
 
             let painter = ui.painter_at(floor.shrink2(vec2(1.0, 0.0)));
@@ -115,7 +115,7 @@ fn title(ui: &Ui, rect: Rect, method: Method, settings: &Settings, version: Vers
         ),
         Method::Sdk => (
             "Motion Sync".into(),
-            if settings.sdk == Tuning::default() { "defaults" } else { "your settings" },
+            if settings.sdk == Config::default() { "defaults" } else { "your settings" },
             "RemotePlayers, with the settings in the panel.",
         ),
     };

@@ -42,7 +42,7 @@ impl Crowd {
 
     pub fn apply(&mut self, settings: &Settings) -> anyhow::Result<()> {
         self.carrier.set_link(settings.link);
-        self.players.set_config(settings.sdk.config()?);
+        self.players.set_config(settings.sdk.clone());
         let config = settings.emitter(settings.version)?;
         self.bots.iter_mut().for_each(|(_, bot)| bot.walker_mut().set_config(config.clone()));
         Ok(())

@@ -135,24 +135,25 @@ impl Session {
         &self.others.players
     }
 
-    pub fn settings(&self) -> Settings {
-        self.settings
+    pub fn settings(&self) -> &Settings {
+        &self.settings
     }
 
     pub fn apply(&mut self, settings: Settings) -> anyhow::Result<()> {
-        if std::mem::replace(&mut self.settings, settings) == settings {
+        if self.settings == settings {
             return Ok(());
         }
+        self.settings = settings;
+        let settings = &self.settings;
         self.lab.set_link(settings.link);
-        let config = settings.sdk.config()?;
-        self.echo.players.set_config(config.clone());
-        self.others.players.set_config(config);
+        self.echo.players.set_config(settings.sdk.clone());
+        self.others.players.set_config(settings.sdk.clone());
         for actor in &mut self.actors {
             let config = settings.emitter(actor.version(settings.version))?;
             actor.walker_mut().set_config(config);
             actor.comparison.restart(buffer::delay_ms(settings.send_hz), self.now);
         }
-        self.crowd.as_mut().map_or(Ok(()), |crowd| crowd.apply(&settings))
+        self.crowd.as_mut().map_or(Ok(()), |crowd| crowd.apply(settings))
     }
 
     pub fn inject(&mut self, fault: Fault) {
