@@ -2,7 +2,9 @@
 
 mod acmi;
 mod bots;
+mod emit;
 mod keys;
+mod lines;
 mod serve;
 mod simulate;
 mod system;
@@ -35,6 +37,8 @@ enum Command {
     Simulate(simulate::Args),
     /// Play a JSON Lines trace of messages and frames, and print what would be drawn
     Trace(trace::Args),
+    /// Turn JSON Lines of poses into the messages that an emitter would send
+    Emit(emit::Args),
     /// Read, export, stream and record ACMI (Tacview) recordings
     #[command(subcommand)]
     Acmi(Box<acmi::Command>),
@@ -48,6 +52,7 @@ fn main() -> ExitCode {
         Command::Token(args) => token::run(&args),
         Command::Simulate(args) => simulate::run(&args),
         Command::Trace(args) => trace::run(&args),
+        Command::Emit(args) => emit::run(&args),
         Command::Acmi(command) => acmi::run(&command),
     };
     match result {

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 const MESSAGE: &str =
     r#"{"at": 0, "message": {"momoId": "é", "moveList": [{"x": 0, "y": 0}, {"x": 400, "y": 0}]}}"#;
@@ -77,6 +77,85 @@ fn a_trace_answers_each_line_as_it_comes_and_ends_quietly_on_a_closed_pipe() {
     assert!(output.status.success() && output.stderr.is_empty());
 }
 
+fn json_lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn a_frame_lists_its_joins_cues_and_leaves() {
+    let trace = r#"{"at": 0, "leave": 7}
+        {"at": 0, "join": "7"}
+        {"at": 0, "message": {"momoId": 7, "moveList": [{"x": 1, "y": 2}]}}
+        {"at": 0, "frame": true}
+        {"at": 10, "frame": true}
+        {"at": 10, "cue": {"id": 7, "data": {"shot": ["\u009b"]}}}
+        {"at": 10, "join": 1, "leave": 1}
+        {"at": 20, "leave": 7}
+        {"at": 5000, "frame": true}
+        {"at": 5010, "frame": true}"#;
+    let (status, out, err) = run(&["trace"], trace);
+    assert!(status == 0 && err.starts_with("line 7: it must have exactly one") && !out.contains('\u{9b}'));
+    assert_eq!(
+        Vec::from_iter(json_lines(&out).iter().map(|frame| frame.get("changes").cloned())),
+        [
+            Some(json!([{"type": "joined", "id": "7"}])),
+            None,
+            Some(json!([{"type": "cue", "id": "7", "data": {"shot": ["\u{9b}"]}}])),
+            Some(json!([{"type": "left", "id": "7"}])),
+        ]
+    );
+}
+
+/// For three seconds, `a` runs east and stops. Player 7 stands, aims, and teleports after one second.
+fn poses() -> String {
+    String::from_iter((0..150).map(|step| {
+        let (at, x) = (step * 20, if step < 50 { 0 } else { 900 });
+        let aiming = json!({"x": x, "y": 5, "angle": 1.5, "values": [2], "state": 3});
+        let runner = json!({"at": at, "id": "a", "pose": {"x": step.min(100) * 4, "y": 0}});
+        format!("{runner}\n{}\n", json!({"at": at, "id": 7, "pose": aiming, "teleport": step == 50}))
+    }))
+}
+
+#[test]
+fn what_emit_prints_is_a_trace() {
+    let (status, messages, err) = run(&["emit"], poses());
+    assert_eq!((status, err.as_str()), (0, ""));
+    assert!(messages.contains(r#""teleports":1"#));
+    let frames = (150..300).map(|step| format!("{}\n", json!({"at": step * 20, "frame": true})));
+    let (_, out, err) = run(&["trace"], messages + &String::from_iter(frames));
+    let players = &json_lines(&out)[149]["players"];
+    assert_eq!((&players[0]["x"], err.as_str()), (&json!(400.0), ""));
+    let drawn = json!(["id", "x", "angle", "values", "state"].map(|key| &players[1][key]));
+    assert_eq!(drawn, json!(["7", 900.0, 1.5, [2.0], 3]));
+}
+
+#[test]
+fn the_flags_of_emit_choose_the_send_rate() {
+    for (send_hz, interval) in [("5", 200.0), ("25", 40.0)] {
+        let sent = json_lines(&run(&["emit", "--pacing", "steady", "--send-hz", send_hz], poses()).1);
+        let runner = sent.iter().filter(|line| line["message"]["momoId"] == "a");
+        let times = Vec::from_iter(runner.map(|line| line["at"].as_f64().unwrap()));
+        assert_eq!(times[6] - times[5], interval);
+    }
+}
+
+#[test]
+fn emit_names_a_bad_line_and_skips_it() {
+    let bad = [
+        (json!({"at": 0, "pose": {"x": 0, "y": 0}}), "missing field `id`"),
+        (json!({"at": 0, "id": 1.5, "pose": {"x": 0, "y": 0}}), "a string or an integer"),
+        (json!({"at": 0, "id": "a".repeat(200), "pose": {"x": 0, "y": 0}}), "128 bytes"),
+        (json!({"at": 0, "id": "a", "pose": {"x": 1e300, "y": 0}}), "`x`"),
+        (json!({"at": 0, "id": "a", "pose": {"x": 0, "y": 0, "values": vec![0; 9]}}), "8"),
+    ];
+    let input = String::from_iter(bad.iter().map(|(line, _)| format!("{line}\n"))) + &poses();
+    let (status, out, err) = run(&["emit"], input);
+    assert_eq!((status, out, err.lines().count()), (0, run(&["emit"], poses()).1, bad.len()));
+    for ((number, line), (_, cause)) in (1..).zip(err.lines()).zip(bad) {
+        assert!(line.starts_with(&format!("line {number}: ")) && line.contains(cause), "{line}");
+    }
+}
+
 #[test]
 fn the_flags_choose_the_delay() {
     let line = |tick: u32| {
@@ -122,6 +201,9 @@ fn bad_input_is_status_1_and_a_wrong_call_is_status_2() {
     for (args, wanted, named) in [
         (&["trace", "no-such-file"][..], 1, "cannot open no-such-file"),
         (&["trace", "--delay", "-5"], 2, "must be from 0"),
+        (&["emit", "no-such-file"], 1, "cannot open no-such-file"),
+        (&["emit", "--send-hz", "0"], 2, "must be from 1"),
+        (&["emit", "--pacing", "fast"], 2, "forecast, steady"),
         (&["simulate", "--link", "dialup"], 2, "fibre, wifi, mobile, awful, reroute, tcp"),
         (&["simulate", "--seconds", "nan"], 2, "above 0"),
         (&["serve", "--tick-hz", "0"], 2, "tick_hz"),

@@ -1,59 +1,20 @@
 #!/usr/bin/env node
 // `motionsync trace` through the package: messages and frames in, drawn players out, in virtual time.
 
-import { once } from 'node:events';
-import { createReadStream } from 'node:fs';
-import { parseArgs } from 'node:util';
-
 import { RemotePlayers } from '../dist/index.js';
+import { forEachLine, readArguments, toNumber } from './lines.mjs';
 
 const USAGE = `Usage: motionsync-trace [--preset responsive|balanced|smooth] [--delay MS] [FILE]
 
-Each line of FILE, or of standard input, is {"at": MS, "message": {...}} or {"at": MS, "frame": true}.
+Each line of FILE, or of standard input, is {"at": MS} with one more key: "message": {...}, "frame": true,
+"join": ID, "leave": ID or "cue": {"id": ID, "data": ANY, "t": MS}.
 Each frame prints one line. A bad line is reported on standard error and skipped.`;
-/** Sixteen times the default limit on a message. A longer line is skipped without being stored. */
-const MOST_LINE_LENGTH = 1 << 20;
 
-/** It may quote input, so control characters are escaped. */
-function warn(text) {
-  console.error(text.replace(/\p{Cc}/gu, (control) => `\\u{${control.charCodeAt(0).toString(16)}}`));
-}
-
-function readArguments() {
-  try {
-    const text = { type: 'string' };
-    const options = { preset: text, delay: text, help: { type: 'boolean', short: 'h' } };
-    const { values, positionals } = parseArgs({ options, allowPositionals: true });
-    if (values.help) {
-      console.log(USAGE);
-      process.exit(0);
-    }
-    if (positionals.length > 1) throw new Error('it takes one file at most');
-    const delay = values.delay === undefined ? undefined : Number(values.delay.trim() || NaN);
-    return {
-      file: positionals[0],
-      players: new RemotePlayers({ preset: values.preset?.toLowerCase(), delay }),
-    };
-  } catch (error) {
-    warn(`error: ${error.message}`);
-    console.error(`\n${USAGE}`);
-    process.exit(2);
-  }
-}
-
-/** Text from UTF-8, or from the UTF-16 that PowerShell writes. */
-async function* decode(source) {
-  let decoder;
-  let held = Buffer.alloc(0);
-  for await (const bytes of source) {
-    held = Buffer.concat([held, bytes]);
-    if (!decoder && held.length < 2) continue;
-    decoder ??= new TextDecoder({ fffe: 'utf-16le', feff: 'utf-16be' }[held.toString('hex', 0, 2)]);
-    yield decoder.decode(held, { stream: true });
-    held = Buffer.alloc(0);
-  }
-  yield `${(decoder ?? new TextDecoder()).decode(held)}\n`;
-}
+const [file, players] = readArguments(
+  USAGE,
+  ['preset', 'delay'],
+  ({ preset, delay }) => new RemotePlayers({ preset: preset?.toLowerCase(), delay: toNumber(delay) }),
+);
 
 const snakeCase = (name) => name?.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
 
@@ -75,50 +36,22 @@ function toRow({ id, x, y, vx, vy, moving, snapped, facing, motionState, angle, 
   };
 }
 
-/** Gives what to print. */
-function play(players, line) {
-  if (line.length > MOST_LINE_LENGTH) {
-    throw new Error(`the line is longer than the limit of ${MOST_LINE_LENGTH} characters`);
-  }
-  const text = line.trim();
-  if (text === '') return '';
-  if (!text.startsWith('{')) throw new Error('it is not a JSON object, and a trace is one object a line');
-  if (/\}\r\s*\{/.test(text)) throw new Error('lines must end in LF or CRLF, not in CR alone');
-  const { at, message, frame } = JSON.parse(text);
-  if (!Number.isFinite(at)) throw new Error('`at` must be a number');
-  if (message && frame === true) throw new Error('it has both `message` and `frame`');
-  if (frame === true) return `${JSON.stringify({ at, players: players.advance(at).map(toRow) })}\n`;
-  if (!message) throw new Error('it has neither `message` nor `"frame": true`');
-  players.ingest(message, at);
-  return '';
+function drawFrame(at) {
+  const rows = players.advance(at).map(toRow);
+  const changes = players.changes.map(({ type, id, cue }) => ({ type, id, data: cue }));
+  return { at, players: rows, changes: changes.length > 0 ? changes : undefined };
 }
 
-const { file = '-', players } = readArguments();
-const name = file === '-' ? 'standard input' : file;
-process.stdout.on('error', (error) => {
-  if (error.code !== 'EPIPE') warn(`error: cannot write: ${error.message}`);
-  process.exit(error.code === 'EPIPE' ? 0 : 1);
-});
-
-let [unfinished, number, hasDrawn] = ['', 0, false];
-try {
-  for await (const text of decode(file === '-' ? process.stdin : createReadStream(file))) {
-    const lines = (unfinished + text).split('\n');
-    unfinished = lines.pop().slice(0, MOST_LINE_LENGTH + 1);
-    let output = '';
-    for (const line of lines) {
-      number++;
-      try {
-        output += play(players, line);
-      } catch (error) {
-        warn(`line ${number}: ${error.message}`);
-      }
-    }
-    hasDrawn ||= output !== '';
-    if (!process.stdout.write(output)) await once(process.stdout, 'drain');
-  }
-  if (!hasDrawn) warn(`warning: ${name} has no frame line, so nothing was drawn`);
-} catch (error) {
-  warn(`error: cannot read ${name}: ${error.message}`);
-  process.exitCode = 1;
+function play({ at, message, frame, join, leave, cue }) {
+  const isGiven = (value) => value !== undefined && value !== null;
+  if ([message, frame === true || null, join, leave, cue].filter(isGiven).length !== 1)
+    throw new Error('it must have exactly one of `message`, `"frame": true`, `join`, `leave` and `cue`');
+  if (frame === true) return [drawFrame(at)];
+  if (isGiven(message)) players.ingest(message, at);
+  else if (isGiven(join)) players.join(join, at);
+  else if (isGiven(leave)) players.leave(leave, at);
+  else players.cue(cue.id, cue.data ?? null, cue.t, at);
+  return [];
 }
+
+await forEachLine(file, play, 'has no frame line, so nothing was drawn');

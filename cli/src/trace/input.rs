@@ -1,19 +1,28 @@
-//! Reading the lines of a trace.
+//! What one line of a trace says.
 
-use std::io::{self, BufRead, BufReader, Read};
-
-use anyhow::{anyhow, bail, ensure};
+use anyhow::bail;
 use serde::Deserialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
 use sync_core::{Limits, Message};
 
-/// Sixteen times the default limit on a message. A longer line is skipped without being stored.
-const MOST_LINE_BYTES: usize = 1 << 20;
+use crate::lines::{self, Id};
 
 pub(super) enum Entry {
-    Message { at: f64, message: Message },
-    Frame { at: f64 },
-    Blank,
+    Message(Message),
+    Frame,
+    Join(Id),
+    Leave(Id),
+    Cue(Cue),
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "a cue with `id` and `data`")]
+pub(super) struct Cue {
+    pub id: Id,
+    #[serde(default)]
+    pub data: Value,
+    pub t: Option<f64>,
 }
 
 #[derive(Deserialize)]
@@ -22,59 +31,23 @@ struct Line<'a> {
     #[serde(borrow)]
     message: Option<&'a RawValue>,
     frame: Option<bool>,
+    join: Option<Id>,
+    leave: Option<Id>,
+    cue: Option<Cue>,
 }
 
-pub(super) struct Lines<R> {
-    reader: BufReader<R>,
-    limits: Limits,
-    line: Vec<u8>,
-    number: usize,
-}
-
-impl<R: Read> Lines<R> {
-    pub(super) fn new(reader: BufReader<R>, limits: Limits) -> Self {
-        Self { reader, limits, line: Vec::new(), number: 0 }
-    }
-
-    pub(super) fn would_wait(&self) -> bool {
-        self.reader.buffer().is_empty()
-    }
-
-    /// The next line's number, and what it holds or what is wrong with it.
-    pub(super) fn next(&mut self) -> io::Result<Option<(usize, anyhow::Result<Entry>)>> {
-        self.line.clear();
-        self.number += 1;
-        let entry =
-            match self.reader.by_ref().take(MOST_LINE_BYTES as u64 + 1).read_until(b'\n', &mut self.line)? {
-                0 => return Ok(None),
-                length if length > MOST_LINE_BYTES && !self.line.ends_with(b"\n") => {
-                    self.reader.skip_until(b'\n')?;
-                    Err(anyhow!("the line is longer than the limit of {MOST_LINE_BYTES} bytes"))
-                }
-                _ => self.parse(),
-            };
-        Ok(Some((self.number, entry)))
-    }
-
-    fn parse(&self) -> anyhow::Result<Entry> {
-        let text = self.line.trim_ascii();
-        if text.is_empty() {
-            return Ok(Entry::Blank);
+/// Returns the line's time, and what happens then.
+pub(super) fn parse(line: &[u8], limits: &Limits) -> anyhow::Result<(f64, Entry)> {
+    let Line { at, message, frame, join, leave, cue } = lines::parse(line)?;
+    let entry = match (message, frame.unwrap_or(false), join, leave, cue) {
+        (Some(json), false, None, None, None) => {
+            Entry::Message(Message::from_json_within(json.get(), limits)?)
         }
-        ensure!(text.starts_with(b"{"), "it is not a JSON object, and a trace is one object a line");
-        // serde_json counts lines from the start of this one, which would mislead.
-        let Line { at, message, frame } = serde_json::from_slice(text).map_err(|error| {
-            let hint =
-                if text.contains(&b'\r') { " (lines must end in LF or CRLF, not in CR alone)" } else { "" };
-            anyhow!("{}{hint}", error.to_string().replace(" line 1 ", " "))
-        })?;
-        match (message, frame) {
-            (Some(_), Some(true)) => bail!("it has both `message` and `frame`"),
-            (Some(json), _) => {
-                Ok(Entry::Message { at, message: Message::from_json_within(json.get(), &self.limits)? })
-            }
-            (None, Some(true)) => Ok(Entry::Frame { at }),
-            (None, _) => bail!("it has neither `message` nor `\"frame\": true`"),
-        }
-    }
+        (None, true, None, None, None) => Entry::Frame,
+        (None, false, Some(id), None, None) => Entry::Join(id),
+        (None, false, None, Some(id), None) => Entry::Leave(id),
+        (None, false, None, None, Some(cue)) => Entry::Cue(cue),
+        _ => bail!("it must have exactly one of `message`, `\"frame\": true`, `join`, `leave` and `cue`"),
+    };
+    Ok((at, entry))
 }

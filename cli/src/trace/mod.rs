@@ -4,18 +4,17 @@ mod input;
 mod output;
 mod settings;
 
-use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::PathBuf;
 
-use anyhow::Context;
-use input::{Entry, Lines};
-use sync_core::{LocalTime, RemotePlayers};
+use input::{Cue, Entry};
+use sync_core::{DataTime, LocalTime, RemotePlayers};
 
+use crate::lines::Lines;
 use crate::text;
 
 #[derive(clap::Args)]
-#[command(after_help = "Each line is {\"at\": MS, \"message\": {...}} or {\"at\": MS, \"frame\": true}. \
+#[command(after_help = "Each line is {\"at\": MS} with one more key: \"message\": {...}, \"frame\": true, \
+    \"join\": ID, \"leave\": ID or \"cue\": {\"id\": ID, \"data\": ANY, \"t\": MS}. \
     A bad line is reported on standard error and skipped.")]
 pub(crate) struct Args {
     /// The trace [default: standard input]
@@ -25,41 +24,27 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
-    let config = args.settings.config()?;
-    let (source, name): (Box<dyn Read>, _) = match args.file.as_ref().filter(|path| path.as_os_str() != "-") {
-        Some(path) => {
-            let name = path.display().to_string();
-            (Box::new(File::open(path).with_context(|| format!("cannot open {name}"))?), name)
-        }
-        None => (Box::new(io::stdin()), "standard input".to_owned()),
-    };
-    let mut lines = Lines::new(BufReader::new(text::decoded(source)), config.limits().clone());
-    let mut players = RemotePlayers::new(config);
-    let (mut out, mut frames) = (BufWriter::new(io::stdout().lock()), 0_u64);
-
-    while let Some((number, entry)) = lines.next().with_context(|| format!("cannot read {name}"))? {
-        let fault = match entry {
-            Ok(Entry::Message { at, message }) => {
-                players.ingest(&message, LocalTime::from_millis(at)).err().map(Into::into)
+    let mut players = RemotePlayers::with_cues(args.settings.config()?);
+    let (mut lines, mut frames) = (Lines::open(args.file.as_deref())?, 0_u64);
+    lines.for_each(|line, out| {
+        let (at, entry) = input::parse(line, players.config().limits())?;
+        let now = LocalTime::from_millis(at);
+        match entry {
+            Entry::Message(message) => _ = players.ingest(&message, now)?,
+            Entry::Join(id) => players.join(&id.0, now)?,
+            Entry::Leave(id) => players.leave(&id.0, now),
+            Entry::Cue(Cue { id, data, t }) => {
+                _ = players.cue(&id.0, data, t.map(DataTime::from_millis), now)?
             }
-            Ok(Entry::Frame { at }) => {
+            Entry::Frame => {
                 frames += 1;
-                output::write_frame(&mut out, at, &players.advance(LocalTime::from_millis(at)))?;
-                None
+                output::write_frame(out, at, &players.advance(now))?;
             }
-            Ok(Entry::Blank) => None,
-            Err(fault) => Some(fault),
-        };
-        if let Some(fault) = fault {
-            text::warn(format_args!("line {number}: {fault}"));
         }
-        // A program that writes a line and waits for the answer must get it.
-        if lines.would_wait() {
-            out.flush()?;
-        }
-    }
+        Ok(())
+    })?;
     if frames == 0 {
-        text::warn(format_args!("warning: {name} has no frame line, so nothing was drawn"));
+        text::warn(format_args!("warning: {} has no frame line, so nothing was drawn", lines.name));
     }
-    Ok(out.flush()?)
+    Ok(())
 }

@@ -3,12 +3,25 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use sync_core::{Facing, Frame, MotionState, Sample, SnapReason};
+use serde_json::Value;
+use sync_core::{Change, Facing, Frame, MotionState, Sample, SnapReason};
+
+use crate::text;
 
 #[derive(Serialize)]
 struct Line<'a> {
     at: f64,
     players: Vec<Row<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    changes: Vec<ChangeRow<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum ChangeRow<'a> {
+    Joined { id: &'a str },
+    Left { id: &'a str },
+    Cue { id: &'a str, data: &'a Value },
 }
 
 #[derive(Serialize)]
@@ -52,7 +65,13 @@ impl<'a> From<Sample<'a>> for Row<'a> {
     }
 }
 
-pub(super) fn write_frame(out: &mut impl Write, at: f64, frame: &Frame) -> io::Result<()> {
-    serde_json::to_writer(&mut *out, &Line { at, players: frame.samples().map(Row::from).collect() })?;
-    out.write_all(b"\n")
+pub(super) fn write_frame(out: &mut impl Write, at: f64, frame: &Frame<Value>) -> io::Result<()> {
+    let changes = frame.changes().filter_map(|change| match change {
+        Change::Joined { id } => Some(ChangeRow::Joined { id }),
+        Change::Left { id } => Some(ChangeRow::Left { id }),
+        Change::Cue { id, cue } => Some(ChangeRow::Cue { id, data: cue }),
+        _ => None,
+    });
+    let players = frame.samples().map(Row::from).collect();
+    text::write_json(out, &Line { at, players, changes: changes.collect() })
 }
