@@ -16,16 +16,29 @@ export interface Config {
   minDelayMs?: number;
   /** The most adaptive delay, the sender's interval included. 2,000 by default. */
   maxDelayMs?: number;
-  /** The usual top speed. V1 orders are walked at it, and corrections scale with it. 200 by default. */
+  /**
+   * The players' top speed. V1 waypoints are walked at it, and corrections are scaled to it. By default it
+   * is 200, and corrections follow the speed that each player has shown.
+   */
   speedPxPerSecond?: number;
-  /** A picture further than this from new data is drifting. 200 by default. */
+  /**
+   * A player who is drawn further than this from new data is drifting. By default it is one second of
+   * travel at the speed that the player has shown, and at least 200.
+   */
   hardSnapDistance?: number;
+  /** A longer step in a stream is a teleport, for a server that does not count them. None by default. */
+  teleportDistance?: number | null;
   /** Later than this is stale. Only what is both stale and drifting snaps. 500 by default. */
   staleThresholdMs?: number;
-  /** How long a player goes on when their stream runs dry. 150 by default. */
+  /** How long a player goes on when no newer data has arrived. 150 by default. */
   maxExtrapolationMs?: number;
   /** How long points are kept after they were shown. 600 by default. */
   snapshotRetentionMs?: number;
+  /**
+   * What a sender's silence means: `'stall'` if it reports its stops, so that the player is extrapolated, or
+   * `'stop'` if it sends only on change. `'auto'` by default, which learns it.
+   */
+  silence?: 'auto' | 'stall' | 'stop';
   /** What to make of `t`. `'auto'` by default, which uses it while it keeps step. */
   timestamps?: 'auto' | 'trust' | 'ignore';
   /** What V1 points are. `'auto'` by default. */
@@ -66,9 +79,11 @@ const SETTINGS: Record<keyof Config, Expected> = {
   maxDelayMs: 'number',
   speedPxPerSecond: 'number',
   hardSnapDistance: 'number',
+  teleportDistance: 'number',
   staleThresholdMs: 'number',
   maxExtrapolationMs: 'number',
   snapshotRetentionMs: 'number',
+  silence: ['auto', 'stall', 'stop'],
   timestamps: ['auto', 'trust', 'ignore'],
   v1Reading: ['auto', 'orders', 'positions'],
   wrapX: 'any',

@@ -11,6 +11,11 @@ import { checkOptions, type Expected } from './options.js';
 export interface EmitterConfig {
   /** Messages a second while the player moves, from 1 to 240. 10 by default. */
   sendHz?: number;
+  /**
+   * With `'forecast'`, the default, a message is sent as soon as the player leaves the last forecast, and
+   * `sendHz` limits the average. With `'steady'`, messages are sent at `sendHz`, without a forecast.
+   */
+  pacing?: 'forecast' | 'steady';
   /** How far a dropped point may be from what is shown. 0.25 px by default. */
   tolerance?: number;
   /** The same for the angle. 0.02 radians by default. */
@@ -25,6 +30,7 @@ export interface EmitterConfig {
 
 export const EMITTER_SETTINGS: Record<keyof EmitterConfig, Expected> = {
   sendHz: 'number',
+  pacing: ['forecast', 'steady'],
   tolerance: 'number',
   angleTolerance: 'number',
   valueTolerance: 'number',
@@ -50,8 +56,16 @@ export class Emitter {
   /** Replaces all the settings while running. */
   setConfig(config: EmitterConfig): void {
     checkOptions(config, EMITTER_SETTINGS, 'config');
-    const { sendHz, tolerance, angleTolerance, valueTolerance, planTolerance, version } = config;
-    this.#sender.set_config(sendHz, tolerance, angleTolerance, valueTolerance, planTolerance, version === 1);
+    const { sendHz, pacing, tolerance, angleTolerance, valueTolerance, planTolerance, version } = config;
+    this.#sender.set_config(
+      sendHz,
+      pacing,
+      tolerance,
+      angleTolerance,
+      valueTolerance,
+      planTolerance,
+      version === 1,
+    );
   }
 
   get #sender(): Sender {

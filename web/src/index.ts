@@ -3,8 +3,17 @@
 export type { Config } from './config.js';
 export { Emitter, type EmitterConfig } from './emitter.js';
 export { MotionSyncError, type ErrorCode } from './error.js';
+export type { SenderProfile } from './inspection.js';
 export type { Limits } from './limits.js';
-export { toMsgpack, type Id, type Message, type Movement, type Point, type Pose } from './message.js';
+export {
+  toMsgpack,
+  type Forecast,
+  type Id,
+  type Message,
+  type Movement,
+  type Point,
+  type Pose,
+} from './message.js';
 export type { Facing, MotionState, Player, SnapReason } from './player.js';
 export {
   RemotePlayers,

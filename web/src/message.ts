@@ -23,10 +23,33 @@ export interface Point extends Pose {
   offsetMs?: number;
 }
 
+/** How the player is expected to go on after a message's last point. Rates are per second, and 0 is left out. */
+export interface Forecast {
+  /** How long it holds if no other message comes. */
+  durationMs?: number;
+  /** How long the sender has lately had to wait before it could report a change. */
+  delayMs?: number;
+  vx?: number;
+  vy?: number;
+  ax?: number;
+  ay?: number;
+  angleRate?: number;
+  valueRates?: ArrayLike<number>;
+}
+
 /** How one player moved, or is about to: what a client sends up. It is V1 without `moveInfo`. */
 export interface Movement {
   moveList: readonly Point[];
-  moveInfo?: { version: number; seq: number; durationMs: number; planned?: boolean; teleports?: number };
+  moveInfo?: {
+    version: number;
+    seq: number;
+    durationMs: number;
+    planned?: boolean;
+    teleports?: number;
+    /** Earlier positions, oldest first and with offsets below 0. They fill the gap that a lost message leaves. */
+    history?: readonly { x: number; y: number; offsetMs: number }[];
+    forecast?: Forecast;
+  };
   /** The sender's clock in milliseconds at offset 0. */
   t?: number;
 }

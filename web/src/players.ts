@@ -5,11 +5,12 @@ import { motionMemory } from './core.js';
 import { messageBytes } from './encode.js';
 import { checkTime, disposed, wrongType } from './error.js';
 import { Players } from './generated/motion.js';
+import { toInspection, type Inspection } from './inspection.js';
 import { idText, type Id, type Message } from './message.js';
 import type { Player } from './player.js';
 import { PlayerList, type Change } from './player-list.js';
 
-export type { Change };
+export type { Change, Inspection };
 
 const OUTCOMES = ['accepted', 'stale', 'empty', 'localPlayer', 'otherGame', 'absent'] as const;
 
@@ -44,16 +45,6 @@ export interface Stats {
   readonly extrapolatingMs: number;
   /** Hard snaps, including teleports. */
   readonly snaps: number;
-}
-
-/** One player's inner state as plain points, for a debug overlay. */
-export interface Inspection {
-  /** The points that have been shown and are still kept, oldest first. */
-  readonly shown: { x: number; y: number }[];
-  /** The points yet to be shown, in order. */
-  readonly scheduled: { x: number; y: number }[];
-  /** What is drawn minus what the data says. */
-  readonly correction: { x: number; y: number };
 }
 
 /**
@@ -113,6 +104,14 @@ export class RemotePlayers<Cue = unknown> {
     this.#players.join(idText(id), checkTime(now));
   }
 
+  /**
+   * Like `join`, and shows the entity on the shared timeline called `timeline` for as long as its
+   * settings name no other.
+   */
+  joinTimeline(id: Id, timeline: Id, now: number = performance.now()): void {
+    this.#players.join_timeline(idText(id), idText(timeline, 'timeline'), checkTime(now));
+  }
+
   /** Says that a player has left. They disappear once what is known of them has been shown. */
   leave(id: Id, now: number = performance.now()): void {
     this.#players.leave(idText(id), checkTime(now));
@@ -157,14 +156,10 @@ export class RemotePlayers<Cue = unknown> {
     return toStats(this.#players.stats(idText(id)));
   }
 
-  /** One player's points, for a debug overlay. */
+  /** One player's points, and how their sender was classified, for a debug overlay. */
   inspect(id: Id): Inspection | undefined {
-    const [shown, ...numbers] = this.#players.inspect(idText(id));
-    const [correction, ...points] = Array.from({ length: numbers.length / 2 }, (_, index) => ({
-      x: numbers[2 * index]!,
-      y: numbers[2 * index + 1]!,
-    }));
-    return correction && { shown: points.slice(0, shown), scheduled: points.slice(shown), correction };
+    const name = idText(id);
+    return toInspection(this.#players.inspect(name), this.#players.sender(name));
   }
 
   /** Frees the memory now. Without this call, the garbage collector does. */

@@ -38,11 +38,8 @@ export function apply([name, event]: NamedEvent, players: RemotePlayers): void {
     if (name === 'moved') players.ingest(event.bytes, event.at);
     else if (name === 'left') players.leave(event.id, event.at);
     else if (name === 'cue') players.cue(event.id, event, event.t, event.at);
-    else if (name === 'joined') {
-      players.join(event.id, event.at);
-      const isApart = event.isServers && (players.config.sharedTimeline ?? null) === null;
-      if (isApart) players.setConfigFor(event.id, { sharedTimeline: SERVER_TIMELINE });
-    }
+    else if (name === 'joined' && event.isServers) players.joinTimeline(event.id, SERVER_TIMELINE, event.at);
+    else if (name === 'joined') players.join(event.id, event.at);
   } catch (error) {
     // Otherwise a player who sends too much could raise an error in everyone else's game.
     if (!['TOO_MANY_ANCHORS', 'TOO_MANY_CUES'].includes((error as MotionSyncError).code)) throw error;

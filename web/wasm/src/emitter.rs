@@ -1,6 +1,6 @@
 //! `Emitter`, for `../src/emitter.ts`.
 
-use sync_core::{Emitter, EmitterConfig, LocalTime, MessageError, Point, Pose, Version};
+use sync_core::{Emitter, EmitterConfig, LocalTime, MessageError, Pacing, Point, Pose, Version};
 use wasm_bindgen::prelude::*;
 
 use crate::error::MotionSyncError;
@@ -18,9 +18,11 @@ impl Sender {
         Self::default()
     }
 
+    #[expect(clippy::too_many_arguments, reason = "an object would need a reader in WebAssembly")]
     pub fn set_config(
         &mut self,
         send_hz: Option<f64>,
+        pacing: Option<String>,
         tolerance: Option<f64>,
         angle_tolerance: Option<f64>,
         value_tolerance: Option<f64>,
@@ -29,6 +31,8 @@ impl Sender {
     ) -> Result<(), MotionSyncError> {
         let mut config = EmitterConfig::builder().version(if is_v1 { Version::V1 } else { Version::V2 });
         config = send_hz.into_iter().fold(config, |config, value| config.send_hz(value));
+        let pacing = pacing.map(|name| if name == "steady" { Pacing::Steady } else { Pacing::Forecast });
+        config = pacing.into_iter().fold(config, |config, value| config.pacing(value));
         config = tolerance.into_iter().fold(config, |config, value| config.tolerance(value));
         config = angle_tolerance.into_iter().fold(config, |config, value| config.angle_tolerance(value));
         config = value_tolerance.into_iter().fold(config, |config, value| config.value_tolerance(value));

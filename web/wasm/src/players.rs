@@ -1,7 +1,8 @@
 //! `RemotePlayers`, for `../src/players.ts`.
 
 use sync_core::{
-    Change, Config, DataTime, Frame, IngestOptions, Limits, LocalTime, Message, Outcome, RemotePlayers,
+    Change, Config, DataTime, Frame, IngestOptions, Limits, LocalTime, Message, MessageKind, Outcome,
+    RemotePlayers, Silence, TimeSource,
 };
 use wasm_bindgen::prelude::*;
 
@@ -79,6 +80,10 @@ impl Players {
         Ok(self.players.join(id, LocalTime::from_millis(now))?)
     }
 
+    pub fn join_timeline(&mut self, id: &str, timeline: &str, now: f64) -> Result<(), MotionSyncError> {
+        Ok(self.players.join_timeline(id, timeline, LocalTime::from_millis(now))?)
+    }
+
     pub fn leave(&mut self, id: &str, now: f64) {
         self.players.leave(id, LocalTime::from_millis(now));
     }
@@ -95,6 +100,30 @@ impl Players {
             numbers.extend_from_slice(&[point.x, point.y]);
         }
         numbers
+    }
+
+    /// The fields of `SenderProfile`. The first three are indices into the lists in `../src/inspection.ts`.
+    /// It is empty for a player who has sent nothing.
+    pub fn sender(&self, id: &str) -> Vec<f64> {
+        let Some(sender) = self.players.inspect(id).and_then(|found| found.sender) else { return Vec::new() };
+        let kind = match sender.kind {
+            MessageKind::StreamedPath => 0.0,
+            MessageKind::Snapshots => 1.0,
+            MessageKind::PlannedPath => 2.0,
+            MessageKind::Waypoints => 3.0,
+            _ => 4.0,
+        };
+        let time_source = match sender.time_source {
+            TimeSource::Timestamp => 0.0,
+            TimeSource::Sequence => 1.0,
+            _ => 2.0,
+        };
+        let silence = match sender.silence {
+            Silence::Stall => 1.0,
+            Silence::Stop => 2.0,
+            _ => 0.0,
+        };
+        vec![kind, time_source, silence, sender.ms_per_t, sender.interval_ms, sender.top_speed]
     }
 
     /// The statistics of one player or of all. It is empty for an unknown id.

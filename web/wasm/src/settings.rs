@@ -1,6 +1,8 @@
 //! A `Config`, one setting at a time.
 
-use sync_core::{Config, ConfigBuilder, Delay, Facings, Limits, Preset, Spawn, Timestamps, V1Reading};
+use sync_core::{
+    Config, ConfigBuilder, Delay, Facings, Limits, Preset, Silence, Spawn, Timestamps, V1Reading,
+};
 use wasm_bindgen::prelude::*;
 
 use crate::error::MotionSyncError;
@@ -28,6 +30,8 @@ impl Settings {
             ("preset", "responsive") => builder.preset(Preset::Responsive),
             ("preset", "smooth") => builder.preset(Preset::Smooth),
             ("delay", "") => builder.delay(Delay::Fixed(number)),
+            ("silence", "stall") => builder.silence(Silence::Stall),
+            ("silence", "stop") => builder.silence(Silence::Stop),
             ("timestamps", "trust") => builder.timestamps(Timestamps::Trust),
             ("timestamps", "ignore") => builder.timestamps(Timestamps::Ignore),
             ("v1Reading", "orders") => builder.v1_reading(V1Reading::Orders),
@@ -39,6 +43,7 @@ impl Settings {
             ("maxDelayMs", _) => builder.max_delay_ms(number),
             ("speedPxPerSecond", _) => builder.speed_px_per_second(number),
             ("hardSnapDistance", _) => builder.hard_snap_distance(number),
+            ("teleportDistance", _) => builder.teleport_distance(number),
             ("staleThresholdMs", _) => builder.stale_threshold_ms(number),
             ("maxExtrapolationMs", _) => builder.max_extrapolation_ms(number),
             ("snapshotRetentionMs", _) => builder.snapshot_retention_ms(number),
