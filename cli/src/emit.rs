@@ -5,9 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use serde::{Deserialize, Serialize};
-use sync_core::{
-    Emitter, EmitterConfig, EmitterConfigBuilder, LocalTime, Message, MessageError, Pacing, Pose,
-};
+use sync_core::{Emitter, EmitterConfig, EmitterConfigBuilder, LocalTime, Message, Pacing, Pose};
 
 use crate::lines::{self, Id, Lines};
 use crate::text;
@@ -15,6 +13,7 @@ use crate::text;
 /// A receiver with the default limits takes no more than these. They also bound the memory.
 const MAX_PLAYERS: usize = 65_536;
 const MAX_ID_BYTES: usize = 128;
+const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -90,14 +89,17 @@ struct PoseFields {
     y: f64,
     angle: Option<f64>,
     values: Option<Vec<f64>>,
-    state: Option<i64>,
+    state: Option<f64>,
 }
 
 impl PoseFields {
-    fn to_pose(&self) -> Result<Pose, MessageError> {
+    fn to_pose(&self) -> anyhow::Result<Pose> {
         let pose = self.angle.into_iter().fold(Pose::new(self.x, self.y), Pose::with_angle);
-        let pose = self.state.into_iter().fold(pose, Pose::with_state);
-        pose.with_values(self.values.as_deref().unwrap_or_default())
+        // Many programs write every number with a decimal point.
+        let is_integer = |state: f64| state.fract() == 0.0 && state.abs() <= MAX_SAFE_INTEGER;
+        ensure!(self.state.is_none_or(is_integer), "`state` must be an integer of at most 53 bits");
+        let pose = self.state.into_iter().fold(pose, |pose, state| pose.with_state(state as i64));
+        Ok(pose.with_values(self.values.as_deref().unwrap_or_default())?)
     }
 }
 

@@ -110,7 +110,7 @@ fn a_frame_lists_its_joins_cues_and_leaves() {
 fn poses() -> String {
     String::from_iter((0..150).map(|step| {
         let (at, x) = (step * 20, if step < 50 { 0 } else { 900 });
-        let aiming = json!({"x": x, "y": 5, "angle": 1.5, "values": [2], "state": 3});
+        let aiming = json!({"x": x, "y": 5, "angle": 1.5, "values": [2], "state": 3.0});
         let runner = json!({"at": at, "id": "a", "pose": {"x": step.min(100) * 4, "y": 0}});
         format!("{runner}\n{}\n", json!({"at": at, "id": 7, "pose": aiming, "teleport": step == 50}))
     }))
