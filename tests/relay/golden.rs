@@ -1,13 +1,17 @@
 //! The bytes of version 1, which every later version must go on reading.
 
+use serde_json::json;
 use sync_core::wire::{Event, GameMessage, Incoming, Session, SessionConfig, Transmit};
 use sync_core::{DataTime, LocalTime, Movement, Point, Pose};
 use sync_relay::{ClientId, Hooks, Hub, RelayConfig};
+
+use crate::forecasts::{info, run};
 
 /// It was written by a relay that sent only at its ticks.
 const GOLDEN: &str = include_str!("golden/wire.txt");
 /// The same conversation in the same format, with a relay that forwards at once.
 const IMMEDIATE: &str = include_str!("golden/wire-immediate.txt");
+const FORECAST: &str = include_str!("golden/wire-forecast.txt");
 
 /// Two clients with no delay, whose every byte is written down.
 struct Conversation {
@@ -224,4 +228,35 @@ fn a_hub_reads_the_golden_file() {
 fn the_manuals_example_is_in_the_golden_file() {
     let example = include_str!("../../docs/wire.md").lines().find(|line| line.starts_with("05 ")).unwrap();
     assert!(GOLDEN.contains(&format!("datagram {}", example.replace(' ', ""))));
+}
+
+#[test]
+fn forecasts_and_histories_are_written_as_in_their_golden_file_and_read_back() {
+    let text = "# Forecasts and histories, in the format of wire.txt. ada runs east, 20 px in each 100 ms.\n";
+    let hub = Hub::new(RelayConfig::default());
+    let mut talk = Conversation { hub, clients: Vec::new(), now: LocalTime::default(), text: text.into() };
+    talk.step("ada and bo join.", |talk, _| {
+        ["ada", "bo"].into_iter().for_each(|name| talk.join(name, SessionConfig::default(), true));
+    });
+    let history =
+        [(-8.5, 3, -250.5), (40.0, 0, -100.0)].map(|(x, y, ms)| json!({"x": x, "y": y, "offsetMs": ms}));
+    let rates = json!({"vy": -0.0625, "ay": 980, "angleRate": 1.5, "valueRates": [0, -2]});
+    let keys = [
+        json!({"forecast": {"durationMs": 300, "delayMs": 17, "vx": 200}}),
+        json!({"history": [history[0]]}),
+        json!({"forecast": rates, "history": history}),
+    ];
+    let sent = Vec::from_iter((1..).zip(&keys).map(|(seq, keys)| run(seq, 0.0, keys.clone())));
+    for (movement, keys) in sent.iter().zip(&keys) {
+        talk.step(&format!("Her next movement has {keys}"), |talk, now| {
+            talk.ada().send(movement, now).unwrap()
+        });
+        talk.now = talk.now + 50.0;
+    }
+    assert!(talk.text == FORECAST.replace("\r\n", "\n"), "the conversation is now:\n{}", talk.text);
+    let heard = std::iter::from_fn(|| talk.clients[1].2.poll_event()).filter_map(|event| match event {
+        Event::Moved { message, .. } => Some(info(message.movement())),
+        _ => None,
+    });
+    assert_eq!(Vec::from_iter(heard), Vec::from_iter(sent.iter().map(info)));
 }

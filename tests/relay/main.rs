@@ -4,6 +4,7 @@ mod access;
 mod budget;
 mod entities;
 mod faults;
+mod forecasts;
 mod golden;
 mod network;
 mod newcomers;

@@ -1,7 +1,7 @@
 //! A server with its own simulation, around the hub.
 
 use sync_core::wire::{Event, GameMessage, Refusal};
-use sync_core::{DataTime, Emitter, Movement, Vec2};
+use sync_core::{Config, DataTime, Delay, Emitter, Movement, Vec2};
 use sync_lab::Link;
 use sync_relay::{Admission, Hooks, HubEvent, PublishError, RelayConfig};
 
@@ -32,6 +32,27 @@ fn the_servers_entities_share_a_timeline_so_a_rider_stays_on_its_platform() {
     ids.iter().for_each(|id| network.hub.remove("lobby", id, network.clock()).unwrap());
     network.wait(1500.0);
     assert_eq!(network.peers[0].sees("rider"), None);
+}
+
+#[test]
+fn the_games_settings_reach_the_servers_entities() {
+    let fixed = |millis| Config::builder().delay(Delay::Fixed(millis)).build().unwrap();
+    let mut network = Network::of(&["watcher"]);
+    network.peers[0].players.set_config_for("boss", Some(fixed(700.0)));
+    let (ids, mut emitters) = (["wolf", "boss"], [Emitter::default(), Emitter::default()]);
+    let mut delay_of = |network: &mut Network, index: usize| {
+        network.hub.spawn("lobby", ids[index], network.clock()).unwrap();
+        network.wait(100.0);
+        network.peers[0].players.set_config(fixed(400.0));
+        network.run(5000.0, |network| {
+            publish(network, ids[index], &mut emitters[index], (network.now * 0.2, 0.0))
+        });
+        let delay = network.peers[0].players.stats_for(ids[index]).unwrap().delay_ms;
+        network.hub.remove("lobby", ids[index], network.clock()).unwrap();
+        network.wait(2000.0);
+        delay
+    };
+    assert_eq!([0, 1].map(|index| delay_of(&mut network, index)), [400.0, 700.0]);
 }
 
 #[test]

@@ -103,7 +103,15 @@ fn after_a_crowd_has_milled_come_and_gone_on_an_awful_link_each_sees_just_those_
             }
         });
     }
-    network.wait(6000.0);
+    // A player who falls silent in mid-run is held where they were extrapolated to, so everyone stops first.
+    bots.iter_mut().for_each(|bot| bot.walker_mut().steer(Vec2::ZERO));
+    network.run(6000.0, |network| {
+        for (index, bot) in bots.iter_mut().enumerate() {
+            network.act(index, |session, now| {
+                bot.walker_mut().step(now).unwrap().for_each(|sent| session.send(&sent, now).unwrap())
+            });
+        }
+    });
     let present = BTreeSet::from_iter((0..16).filter(|&index| network.peers[index].disconnect().is_none()));
     let id = |index: usize| network.peers[index].session.id().unwrap_or("never in");
     let place =

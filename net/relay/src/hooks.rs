@@ -4,6 +4,7 @@ use std::fmt;
 use std::net::SocketAddr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use sync_core::wire::internal::forecast_path;
 use sync_core::{DataTime, Movement, Vec2};
 
 /// A client's hello. Its text has no control characters, but is otherwise whatever the client chose.
@@ -95,6 +96,7 @@ type MoveHook = Box<dyn FnMut(&MoveRequest) -> bool + Send>;
 pub struct Hooks {
     join: Option<JoinHook>,
     moves: Option<MoveHook>,
+    forecasts: Option<MoveHook>,
 }
 
 impl Hooks {
@@ -108,8 +110,19 @@ impl Hooks {
 
     /// Decides whether a move is accepted. If not, it is not forwarded, and its sender is told the last
     /// accepted position.
+    ///
+    /// Watchers are then sent only what was judged. A move's history is taken from the accepted path, and
+    /// its forecast is removed unless [`on_forecast`](Self::on_forecast) accepts it.
     pub fn on_move(self, hook: impl FnMut(&MoveRequest) -> bool + Send + 'static) -> Self {
         Self { moves: Some(Box::new(hook)), ..self }
+    }
+
+    /// Decides whether the forecast of an accepted move is forwarded. The request describes it as the next
+    /// movement, so one rule can serve both hooks. If it is refused, the move is forwarded without it.
+    ///
+    /// An honest forecast may run into a wall, so do not take a refusal for cheating.
+    pub fn on_forecast(self, hook: impl FnMut(&MoveRequest) -> bool + Send + 'static) -> Self {
+        Self { forecasts: Some(Box::new(hook)), ..self }
     }
 
     pub(crate) fn admit(&mut self, request: &JoinRequest) -> Result<Admission, String> {
@@ -118,9 +131,26 @@ impl Hooks {
     }
 
     pub(crate) fn allows<'a>(&mut self, request: impl FnOnce() -> MoveRequest<'a>) -> bool {
-        let ask = |hook: &mut MoveHook| catch_unwind(AssertUnwindSafe(|| hook(&request()))).unwrap_or(false);
-        self.moves.as_mut().is_none_or(ask)
+        self.moves.as_mut().is_none_or(|hook| ask(hook, &request()))
     }
+
+    pub(crate) fn validates_moves(&self) -> bool {
+        self.moves.is_some()
+    }
+
+    /// `request` gives the move that carries the forecast.
+    pub(crate) fn allows_forecast<'a>(&mut self, request: impl FnOnce() -> MoveRequest<'a>) -> bool {
+        let Some(hook) = &mut self.forecasts else { return self.moves.is_none() };
+        let request = request();
+        forecast_path(request.movement).zip(request.movement.points().last()).is_some_and(|(path, last)| {
+            let (t, from) = (request.t + last.offset_ms(), Some(last.pose().position()));
+            ask(hook, &MoveRequest { movement: &path, t, from, gap_ms: 0.0, ..request })
+        })
+    }
+}
+
+fn ask(hook: &mut MoveHook, request: &MoveRequest) -> bool {
+    catch_unwind(AssertUnwindSafe(|| hook(request))).unwrap_or(false)
 }
 
 impl fmt::Debug for Hooks {

@@ -44,13 +44,17 @@ impl BatchWriter {
         self.datagram.body.is_empty() && self.reliable.body.is_empty() && self.done.is_empty()
     }
 
-    /// Whether this movement would go in a datagram.
+    /// Whether this movement would go in a datagram, if need be without its history.
     pub(super) fn fits_datagram(&self, packed: &Packed) -> bool {
-        packed.channel == Channel::Datagram && packed.body.len() + MAX_HEADER_BYTES <= self.max_datagram_bytes
+        let size = packed.body.len() - packed.history_bytes + MAX_HEADER_BYTES;
+        packed.channel == Channel::Datagram && size <= self.max_datagram_bytes
     }
 
     pub fn push(&mut self, slot: Slot, packed: &Packed) {
         let (size, fits_datagram) = (packed.body.len() + MAX_HEADER_BYTES, self.fits_datagram(packed));
+        if fits_datagram && size > self.max_datagram_bytes {
+            return self.push(slot, &packed.without_history());
+        }
         if fits_datagram && self.datagram.body.len() + size > self.max_datagram_bytes {
             self.end_datagram();
         } else if !fits_datagram && self.reliable.body.len() + size > MAX_STREAM_BATCH_BYTES {

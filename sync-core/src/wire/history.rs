@@ -1,7 +1,7 @@
 //! An entity's recent path as watchers draw it, for lag compensation.
 
 use crate::anchor::Track;
-use crate::protocol::{Movement, Pose};
+use crate::protocol::{Forecast, Movement, Pose};
 use crate::time::{DataTime, Millis};
 
 /// This holds the longest movement within the default limits, and as many older points again.
@@ -11,6 +11,8 @@ const MAX_ANCHORS: usize = 2048;
 pub struct History {
     track: Track<Pose>,
     teleports: u32,
+    /// That of the last movement.
+    forecast: Option<Forecast>,
 }
 
 impl History {
@@ -45,6 +47,25 @@ impl History {
             self.track.push(start + point.offset, Pose { channels, ..point.pose });
         }
         self.track.prune(now - keep, MAX_ANCHORS);
+        self.forecast = movement.forecast.as_deref().copied();
+    }
+
+    /// Moves each point of a movement's history onto the recorded path, and drops those outside its time span.
+    pub fn correct_history(&self, movement: &mut Movement, start: DataTime) {
+        let is_same_path = movement.teleports == self.teleports;
+        let span = self.track.first().zip(self.end()).filter(|_| is_same_path);
+        movement.history.retain_mut(|point| {
+            let t = start + point.offset;
+            let known = span.filter(|(first, end)| first.at <= t && t <= *end).and_then(|_| self.pose_at(t));
+            known.map(|pose| point.pose = pose.position.into()).is_some()
+        });
+    }
+
+    /// Like `pose_at`, but after the last movement it follows the forecast, as watchers do.
+    pub fn rendered_pose_at(&self, t: DataTime) -> Option<Pose> {
+        let (pose, ahead) = (self.pose_at(t)?, t - self.end()?);
+        let forecast = self.forecast.filter(|_| ahead > 0.0);
+        Some(forecast.map_or(pose, |forecast| forecast.pose_after(&pose, ahead.min(forecast.duration))))
     }
 
     /// Outside the known path, it is the nearest known pose.

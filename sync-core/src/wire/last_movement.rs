@@ -32,7 +32,10 @@ impl LastMovement {
         if let Some(first) = movement.points.first_mut() {
             first.pose.channels = first.pose.channels.or(&held);
         }
-        let wait = (RESEND_WAIT_DURATIONS * movement.duration).clamp(MIN_RESEND_WAIT_MS, MAX_RESEND_WAIT_MS);
+        let forecast_ms = movement.forecast.as_ref().map_or(0.0, |forecast| forecast.duration);
+        let wait = (RESEND_WAIT_DURATIONS * movement.duration)
+            .max(forecast_ms)
+            .clamp(MIN_RESEND_WAIT_MS, MAX_RESEND_WAIT_MS);
         self.resend_at = (Channel::for_movement(&movement) == Channel::Datagram).then_some(now + wait);
         &self.last.insert((movement, now)).0
     }
@@ -47,7 +50,7 @@ impl LastMovement {
         pose_at(&last.points, reached).unwrap_or_default().channels
     }
 
-    /// What remains at `now` of a planned path, or else the last pose.
+    /// What remains at `now` of a planned path, or else the last pose. It has no forecast or history.
     ///
     /// Its `t` is brought up to date. Otherwise a receiver would take its age for network delay.
     pub fn as_of(&self, now: LocalTime) -> Option<Movement> {
@@ -80,9 +83,11 @@ impl LastMovement {
     }
 
     /// The reliable copy, if one is still to be sent. It does not wait for `resend_at`.
+    ///
+    /// It has no forecast: nothing followed the movement, so its last point is the final position.
     pub fn take_resend(&mut self, step: f64) -> Option<Packed> {
         let (movement, _) = self.resend_at.take().and(self.last.as_ref())?;
-        Some(Packed::new(movement, step).reliably())
+        Some(Packed::new(&Movement { forecast: None, ..movement.clone() }, step).reliably())
     }
 }
 

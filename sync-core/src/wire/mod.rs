@@ -14,6 +14,7 @@ mod bytes;
 mod error;
 mod event;
 mod fingerprint;
+mod forecast;
 #[doc(hidden)]
 mod frame;
 mod game_message;
@@ -29,6 +30,8 @@ mod names;
 mod reader;
 mod session;
 mod transport;
+#[doc(hidden)]
+mod validation;
 
 pub use error::{Disconnect, Refusal, SendError, WireError};
 pub use event::{Departure, Event};
@@ -51,5 +54,6 @@ pub mod internal {
     pub use super::names::{Name, entity_id};
     pub use super::reader::FrameReader;
     pub use super::transport::{ALPN, IDLE_TIMEOUT_MS};
+    pub use super::validation::{forecast_path, remove_forecast, remove_history};
     pub use crate::protocol::{SeqGate, SeqOrder};
 }

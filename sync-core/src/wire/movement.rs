@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::WireError;
 use super::bytes::{Fields, Put, millis, ticks};
+use super::forecast::{self, to_steps};
 use super::transport::Channel;
 use crate::protocol::{Channels, Limits, MessageError, Movement, Point, Pose, Timing};
 use crate::time::{DataTime, Millis};
@@ -20,6 +21,8 @@ const HAS_TELEPORTS: u64 = 1 << 4;
 const HAS_CHANNELS: u64 = 1 << 5;
 const HAS_OFFSETS: u64 = 1 << 6;
 const HAS_DURATION: u64 = 1 << 7;
+/// The three bits below this one are the forecast's.
+const HAS_HISTORY: u64 = 1 << 11;
 
 const HAS_ANGLE: u8 = 1 << 4;
 const HAS_STATE: u8 = 1 << 5;
@@ -31,6 +34,8 @@ pub struct Packed {
     pub(super) t: Option<i64>,
     pub(super) body: Vec<u8>,
     pub(super) channel: Channel,
+    /// How many of the last bytes of the body are the history.
+    pub(super) history_bytes: usize,
 }
 
 impl Packed {
@@ -39,12 +44,14 @@ impl Packed {
 
     /// Whether a movement is within `limits`, and within what the wire can carry.
     pub fn check(movement: &Movement, limits: &Limits) -> Result<(), MessageError> {
-        let (got, limit) = (movement.points.len(), MAX_POINTS.min(limits.max_points));
+        let (got, limit) =
+            (movement.points.len() + movement.history.len(), MAX_POINTS.min(limits.max_points));
         if got > limit { Err(MessageError::TooManyPoints { got, limit }) } else { movement.check(limits) }
     }
 
     pub fn new(movement: &Movement, step: f64) -> Self {
-        let Movement { seq, t, duration, planned, teleports, timing, ref points, .. } = *movement;
+        let Movement { seq, t, duration, planned, teleports, timing, ref points, ref history, ref forecast } =
+            *movement;
         let has_offsets = timing == Timing::Given;
         let flags = [
             (V2, seq.is_some()),
@@ -54,17 +61,19 @@ impl Packed {
             (HAS_TELEPORTS, teleports > 0),
             (HAS_CHANNELS, points.iter().any(|point| !point.pose.channels.is_empty())),
             (HAS_OFFSETS, has_offsets),
+            (HAS_HISTORY, !history.is_empty()),
             (
                 HAS_DURATION,
                 seq.is_some() && !(has_offsets && points.last().is_some_and(|last| last.offset == duration)),
             ),
         ];
         let flags: u64 = flags.into_iter().filter_map(|(flag, is_set)| is_set.then_some(flag)).sum();
+        let flags = flags | forecast.as_deref().map_or(0, forecast::flags);
         // Rounding instants, and not offsets, lets one path end exactly where the next begins.
         let start = t.map_or(0.0, |t| t.as_millis().rem_euclid(1.0));
         let offset_ticks = |offset: Millis| ticks(start + offset) - ticks(start);
 
-        let mut body = Vec::with_capacity(8 + 6 * points.len());
+        let mut body = Vec::with_capacity(20 + 6 * (points.len() + history.len()));
         body.put_uint(flags);
         for (flag, value) in [
             (V2, seq.unwrap_or(0).into()),
@@ -78,8 +87,7 @@ impl Packed {
         body.put_uint(points.len() as u64);
         let (mut at, mut position) = (0, [0_i64; 2]);
         for (index, Point { offset, pose }) in points.iter().enumerate() {
-            let next =
-                [pose.position.x, pose.position.y].map(|coordinate| (coordinate / step).round() as i64);
+            let next = to_steps(pose.position, step);
             if has_offsets {
                 // If rounding made a move instant, the receiver would ignore every offset of the path.
                 let elapsed = (offset_ticks(*offset) - at).max(i64::from(index > 0 && next != position));
@@ -93,7 +101,21 @@ impl Packed {
                 write_channels(&mut body, &pose.channels);
             }
         }
-        Self { t: t.map(|t| ticks(t.as_millis())), body, channel: Channel::for_movement(movement) }
+        if let Some(forecast) = forecast {
+            forecast::write(&mut body, forecast, step);
+        }
+        let history_start = body.len();
+        forecast::write_history(&mut body, history, first_position(points, step), step, offset_ticks);
+        let (channel, history_bytes) = (Channel::for_movement(movement), body.len() - history_start);
+        Self { t: t.map(|t| ticks(t.as_millis())), body, channel, history_bytes }
+    }
+
+    pub(super) fn without_history(&self) -> Self {
+        let mut fields = Fields(&self.body[..self.body.len() - self.history_bytes]);
+        let mut body = Vec::with_capacity(fields.0.len());
+        body.put_uint(fields.uint().unwrap_or_default() & !HAS_HISTORY);
+        body.extend_from_slice(fields.0);
+        Self { body, history_bytes: 0, ..*self }
     }
 
     /// Makes it go on the stream.
@@ -101,7 +123,7 @@ impl Packed {
         Self { channel: Channel::Reliable, ..self }
     }
 
-    /// Unknown flags, and bytes after the last point, are skipped.
+    /// Unknown flags, and bytes after the last known field, are skipped.
     pub(super) fn unpack(body: &[u8], t: i64, step: f64, limits: &Limits) -> Result<Movement, WireError> {
         let mut fields = Fields(body);
         let flags = fields.uint()?;
@@ -128,9 +150,20 @@ impl Packed {
         if has(STREAMED | PLANNED) {
             movement = movement.with_planned(has(PLANNED));
         }
+        if has(V2) {
+            movement.forecast = forecast::read(&mut fields, flags, step)?;
+        }
+        if has(V2) && has(HAS_HISTORY) {
+            let first = first_position(&movement.points, step);
+            movement.history = forecast::read_history(&mut fields, first, step, limits)?;
+        }
         movement.check(limits)?;
         Ok(movement)
     }
+}
+
+fn first_position(points: &[Point], step: f64) -> [i64; 2] {
+    points.first().map_or([0; 2], |first| to_steps(first.pose.position, step))
 }
 
 fn write_channels(body: &mut Vec<u8>, channels: &Channels) {

@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 
+import { RemotePlayers } from 'motionsync';
 import { RelayClient } from 'motionsync/relay';
 
-import { refuses } from './rig.mjs';
+import { east, play, refuses } from './rig.mjs';
 
 /** Notes where it is pointed, and never opens. */
 function stubSockets(context) {
@@ -67,4 +69,69 @@ test('wrong settings and wrong calls are named', (context) => {
   for (let count = 0; count < 64; count++) client.sendMessage('hi');
   refuses(() => client.sendMessage('hi'), 'TOO_MANY_WAITING');
   assert.equal(client.state, 'connecting');
+});
+
+/** A client that has been welcomed, and a function that hands it one frame from its relay. */
+async function welcomed(context) {
+  const [real, sent] = [globalThis.WebSocket, []];
+  const sockets = [];
+  globalThis.WebSocket = class {
+    constructor() {
+      sockets.push(this);
+    }
+    send(bytes) {
+      sent.push(Buffer.from(bytes));
+    }
+    close() {}
+  };
+  const client = new RelayClient('localhost:1');
+  context.after(() => (client.close(), (globalThis.WebSocket = real)));
+  await new Promise(setImmediate);
+  sockets[0].onopen();
+  await new Promise(setImmediate);
+  const receive = (frame) => sockets[0].onmessage({ data: Uint8Array.of(frame.length, ...frame).buffer });
+  const step = new Uint8Array(Float64Array.of(1 / 64).buffer);
+  receive([2, 1, 0, ...step, ...text('bo'), ...text('lobby'), ...new Uint8Array(8), 16, 100]);
+  await client.ready();
+  return { client, receive, sent };
+}
+
+const text = (string) => [string.length, ...Buffer.from(string)];
+const joinFrame = (index, id, flags) => [3, index, 0, ...text(id), flags];
+
+test("the game's settings reach the server's entities", async (context) => {
+  const [{ client, receive }, players] = [await welcomed(context), new RemotePlayers()];
+  client.attach(players);
+  players.setConfigFor('boss', { delay: 700, sharedTimeline: 'own' });
+  ['wolf', 'boss'].forEach((id, index) => receive(joinFrame(index, id, 1)));
+  await new Promise(setImmediate);
+  assert.ok(players.inspect('wolf') && players.inspect('boss'));
+  players.setConfig({ delay: 400 });
+  play(players, 1e6, 1e6 + 5000, (tick, now) =>
+    ['wolf', 'boss'].forEach((id) => players.ingest(east(id, tick), now)),
+  );
+  assert.deepEqual(
+    ['wolf', 'boss'].map((id) => players.statsFor(id).delayMs),
+    [400, 700],
+  );
+});
+
+test('a forecast and a history cross the wire in both directions', async (context) => {
+  const { client, receive, sent } = await welcomed(context);
+  const golden = readFileSync(
+    new URL('../../../tests/relay/golden/wire-forecast.txt', import.meta.url),
+    'utf8',
+  );
+  const last = (pattern) => [...golden.matchAll(pattern)].at(-1)[1];
+  const moved = new Promise((resolve) => client.on('moved', resolve));
+  receive(joinFrame(0, 'ada', 0));
+  receive(Buffer.from(last(/bo down datagram (\w+)/g), 'hex'));
+  const { moveList, moveInfo } = (await moved).message;
+  const { forecast, history } = moveInfo;
+  assert.deepEqual({ forecast, history }, JSON.parse(last(/movement has (.*)/g)));
+
+  client.send({ moveList, moveInfo, t: 300 });
+  await new Promise(setImmediate);
+  const entries = last(/ada up datagram 05..(\w+)/g);
+  assert.ok(Buffer.concat(sent).toString('hex').includes(entries));
 });

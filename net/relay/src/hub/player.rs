@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use sync_core::wire::internal::{
-    Entry, Frame, History, MessageFrame, Name, Packed, SeqGate, SeqOrder, Slot, entity_id,
+    Entry, Frame, History, MessageFrame, Name, Packed, SeqGate, SeqOrder, Slot, entity_id, remove_forecast,
+    remove_history,
 };
 use sync_core::wire::{Refusal, WireError};
 use sync_core::{DataTime, LocalTime, MessageError, Movement};
@@ -153,7 +154,7 @@ impl Player {
         let Some(owned) = owned else { return Ok(()) };
         let movement = entry.unpack(context.config.step, &context.config.limits)?;
         Packed::check(&movement, &context.config.limits)?;
-        let Some(movement) = owned.admit(movement, &mut self.clock, context.now) else { return Ok(()) };
+        let Some(mut movement) = owned.admit(movement, &mut self.clock, context.now) else { return Ok(()) };
         let (entity, t) =
             (context.room.entity(owned.key), History::start_of(&movement, relay_time(context.now)));
         let position = || entity.published.pose_at(t).map(|pose| pose.position());
@@ -165,9 +166,18 @@ impl Player {
             context.output.counts.refused_moves += 1;
             context.output.send(self.client, Frame::MoveRefused { id: &entity.id, position: position() });
         } else if self.authority == Authority::Server {
+            // A server that checks the points and then publishes this movement must not pass on more.
+            remove_forecast(&mut movement);
+            remove_history(&mut movement);
             let (id, room) = (entity.id.clone(), self.room.clone());
             context.output.events.push_back(HubEvent::Reported { id, room, movement, t });
         } else {
+            if !context.hooks.allows_forecast(request) {
+                remove_forecast(&mut movement);
+            }
+            if context.hooks.validates_moves() {
+                entity.published.history.correct_history(&mut movement, t);
+            }
             context.publish(&self.room, owned.key, movement);
         }
         Ok(())

@@ -141,11 +141,12 @@ impl Hub {
     /// Where the room was told that an entity was at `t`. To judge a hit as its shooter saw it, let them
     /// send the data time of the target's sample.
     ///
-    /// Beyond the newest that is known, it is the last pose. It is `None` for an entity that is not there
+    /// Beyond the newest that is known, it follows the last forecast, or else is the last pose.
+    /// It is `None` for an entity that is not there
     /// or has never moved, and for a `t` more than [`history_ms`](crate::RelayConfigBuilder::history_ms)
     /// before `now`.
     pub fn pose_at(&self, room: &str, id: &str, t: DataTime, now: LocalTime) -> Option<Pose> {
         let room = self.rooms.get(room).filter(|_| relay_time(now) - t <= self.config.history_ms)?;
-        room.entity(room.find(id)?).published.pose_at(t)
+        room.entity(room.find(id)?).published.history.rendered_pose_at(t)
     }
 }

@@ -14,7 +14,7 @@ pub(super) struct Published {
     step: f64,
     history_ms: f64,
     last: LastMovement,
-    history: History,
+    pub history: History,
     last_newcomer: Option<LocalTime>,
 }
 
