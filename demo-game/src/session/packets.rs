@@ -1,12 +1,14 @@
 //! Follows each message of one player from its sender to the watcher, and measures where the time goes.
 
-use sync_core::{LocalTime, Movement, Vec2, Version};
+use sync_core::{LocalTime, Movement, Pose, Vec2, Version};
 
 use super::comparison::PLOTTED_MS;
 use super::series::Series;
 
 /// The relay rounds positions, so a received one may differ from the sent one by less than this.
 const SAME_POSITION_PX: f64 = 1.0;
+/// The same for the aim, which tells apart the messages of a player who stands and turns.
+const SAME_AIM_RADIANS: f64 = 0.01;
 /// The message rate is averaged over this long.
 const RATE_WINDOW_MS: f64 = 4000.0;
 
@@ -22,7 +24,7 @@ pub enum Route {
 #[derive(Clone, Copy, Debug)]
 pub struct Packet {
     seq: Option<u32>,
-    end: Vec2,
+    end: Pose,
     /// How long the oldest new position in it had waited to be sent.
     wait_ms: f64,
     /// For each route, the time from sending to arrival.
@@ -57,7 +59,7 @@ pub struct PacketLog {
 
 impl PacketLog {
     pub fn sent(&mut self, movement: &Movement, now: LocalTime) {
-        let Some(end) = last_position(movement) else { return };
+        let Some(end) = last_pose(movement) else { return };
         let since_previous = self.packets.last().map_or(0.0, |&(previous, _)| now - previous);
         let wait_ms = match movement.t() {
             Some(t) => (now.as_millis() - t.as_millis()).max(0.0),
@@ -68,18 +70,19 @@ impl PacketLog {
         self.first_missing = self.first_missing.or_else(|| self.find_first_missing());
     }
 
-    /// V1 has no `seq`, so a message is also recognized by its last position.
+    /// V1 has no `seq`, so a message is also recognized by its last pose.
     pub fn received(&mut self, movement: &Movement, route: Route, at: LocalTime) {
-        let Some(end) = last_position(movement) else { return };
+        let Some(end) = last_pose(movement) else { return };
         let found = self.packets.iter_mut().rfind(|(_, packet)| {
             packet.seq == movement.seq()
-                && packet.end.distance(end) < SAME_POSITION_PX
+                && packet.end.position().distance(end.position()) < SAME_POSITION_PX
+                && aim(&packet.end).distance(aim(&end)) < SAME_AIM_RADIANS
                 && packet.transit_ms[route as usize].is_none()
         });
         let Some(&mut (sent, ref mut packet)) = found else { return };
         packet.transit_ms[route as usize] = Some((at - sent).max(0.0));
         if matches!(route, Route::Link) && self.newest_received.is_none_or(|(newest, _)| sent >= newest) {
-            self.newest_received = Some((sent, end));
+            self.newest_received = Some((sent, end.position()));
             self.first_missing = self.find_first_missing();
         }
     }
@@ -87,7 +90,9 @@ impl PacketLog {
     fn find_first_missing(&self) -> Option<LocalTime> {
         let (newest, position) = self.newest_received?;
         let mut later = self.packets.iter().filter(|&&(sent, _)| sent > newest);
-        later.find(|(_, packet)| packet.end.distance(position) >= SAME_POSITION_PX).map(|&(sent, _)| sent)
+        later
+            .find(|(_, packet)| packet.end.position().distance(position) >= SAME_POSITION_PX)
+            .map(|&(sent, _)| sent)
     }
 
     /// How long the watcher has lacked a move that was sent. No method can have less lag than this.
@@ -139,6 +144,10 @@ impl PacketLog {
     }
 }
 
-fn last_position(movement: &Movement) -> Option<Vec2> {
-    movement.points().last().map(|point| point.pose().position())
+fn last_pose(movement: &Movement) -> Option<Pose> {
+    movement.points().last().map(|point| *point.pose())
+}
+
+fn aim(pose: &Pose) -> Vec2 {
+    super::shot::unit(pose.angle().unwrap_or_default())
 }

@@ -17,7 +17,7 @@ pub fn ask(context: &Context) -> Quit {
         ui.set_width(280.0);
         ui.spacing_mut().item_spacing.y = 10.0;
         ui.label(RichText::new("Quit Motion Sync?").heading().color(theme::BRIGHT));
-        widgets::note(ui, "Settings and recordings that you have not saved will be lost.");
+        widgets::note(ui, "Unsaved settings and recordings will be lost.");
         let buttons = [widgets::chip("Stay (Esc)", false), widgets::chip("Quit (Enter)", true)];
         let buttons = widgets::spread(ui, buttons.into_iter());
         (buttons[0].clicked(), buttons[1].clicked() || ui.input(|input| input.key_pressed(Key::Enter)))
