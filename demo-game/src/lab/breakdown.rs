@@ -36,6 +36,7 @@ const PARTS: [(&str, Color32, &str); 4] = [
         "What Motion Sync holds back, so that late packets do not make the player stutter.",
     ),
 ];
+const V1_NOTE: &str = "V1 has no timestamps, so it buffers more at first";
 const V1_HINT: &str = "V1 has no timestamps or sequence numbers. Motion Sync infers from the arrivals \
     when each position was sent and whether one was lost, and buffers more than for V2 while it is unsure.";
 
@@ -49,7 +50,8 @@ pub fn show(ui: &mut Ui, rect: Rect, session: &Session, subject: usize) {
     line.label(RichText::new(if is_wide { "Motion Sync's lag, ms" } else { "Lag, ms" }).color(theme::TEXT));
     widgets::from_the_right(&mut line, |ui| {
         if is_wide && actor.version(session.settings().version) == Version::V1 {
-            widgets::note(ui, "V1 has no timestamps, so it buffers more at first").on_hover_text(V1_HINT);
+            let note = if rect.width() > 950.0 { V1_NOTE } else { "V1 buffers more at first" };
+            widgets::note(ui, note).on_hover_text(V1_HINT);
         }
         for (index, (name, colour, hint)) in PARTS.into_iter().enumerate().rev() {
             let value = parts.map_or("–".into(), |parts| text::grouped(parts[index]));
