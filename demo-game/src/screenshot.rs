@@ -10,7 +10,7 @@ use macroquad::texture::get_screen_data;
 pub fn save(path: &Path) -> anyhow::Result<()> {
     let screen = get_screen_data();
     let image = RgbaImage::from_raw(screen.width.into(), screen.height.into(), screen.bytes)
-        .context("the window has no picture")?;
+        .context("cannot read the window's pixels")?;
     // OpenGL's rows run upward, and its alpha is whatever blending left there.
     let image = DynamicImage::from(image).flipv().into_rgb8();
     image.save_with_format(path, ImageFormat::Png).with_context(|| format!("cannot write {}", path.display()))
