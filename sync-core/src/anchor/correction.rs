@@ -8,7 +8,7 @@ const DECAY_PER_TRAVEL: f64 = 4.0;
 /// A slower decay is smoother, but strays from the true path for longer (`path/keys/mobile`).
 const MIN_DECAY_MS: Millis = 550.0;
 /// Even a long way is made up within this time (`does_not_snap_when_far_but_fresh`).
-const MAX_DECAY_MS: Millis = 1600.0;
+const MAX_DECAY_MS: Millis = 2000.0;
 
 /// What is drawn minus what the data says. It eases out, and ends at a known time.
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +55,11 @@ impl<V: Difference + Copy + PartialEq> Correction<V> {
 impl Correction<Vec2> {
     pub fn offset(&self) -> Vec2 {
         self.apply(Vec2::ZERO)
+    }
+
+    /// How fast it moves what is drawn, per millisecond.
+    pub fn speed(&self) -> f64 {
+        if self.is_active() { 2.0 * self.offset.length() * self.remaining / self.duration } else { 0.0 }
     }
 
     /// Like `absorb`, over a time that suits a player who moves at `speed` per millisecond.

@@ -25,6 +25,13 @@ impl<V: Blend> Extrapolation<V> {
         Self { limit, last, before, earlier: None }
     }
 
+    /// Follows a parabola that is given by its value at each time from the newest anchor.
+    pub fn parabolic(value: impl Fn(Millis) -> V, limit: Millis) -> Self {
+        let [earlier, before, last] =
+            [-200.0, -100.0, 0.0].map(|at| Anchor { at: DataTime::from_millis(at), value: value(at) });
+        Self { limit, last, before, earlier: Some(earlier) }
+    }
+
     /// The value this long after the newest anchor.
     pub fn after(&self, elapsed: Millis) -> V {
         let share =

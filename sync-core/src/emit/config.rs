@@ -31,7 +31,7 @@ impl Default for EmitterConfig {
     fn default() -> Self {
         Self {
             send_hz: 10.0,
-            pacing: Pacing::Steady,
+            pacing: Pacing::Forecast,
             tolerance: 0.25,
             angle_tolerance: 0.02,
             value_tolerance: 0.01,
@@ -47,6 +47,10 @@ impl EmitterConfig {
         EmitterConfigBuilder(Self::default())
     }
 
+    pub(super) fn forecasts(&self) -> bool {
+        self.pacing == Pacing::Forecast && self.version == Version::V2
+    }
+
     pub(super) fn interval(&self) -> Millis {
         1000.0 / self.send_hz
     }
@@ -58,8 +62,8 @@ impl EmitterConfig {
 pub struct EmitterConfigBuilder(EmitterConfig);
 
 impl EmitterConfigBuilder {
-    /// Messages a second while the player moves, from 1 to 240. 10 by default; 20 takes 50 ms off
-    /// the lag.
+    /// Messages a second while the player moves, from 1 to 240. 10 by default. A forecasting emitter keeps
+    /// to it on average. With steady pacing, 20 takes 50 ms off the lag.
     pub fn send_hz(self, send_hz: f64) -> Self {
         Self(EmitterConfig { send_hz, ..self.0 })
     }

@@ -4,14 +4,17 @@ use std::collections::VecDeque;
 
 use super::EmitterConfig;
 use super::fixed_step::FixedStepFilter;
+use super::forecaster::Forecaster;
+use super::pacer::Pacer;
 use crate::anchor::{Anchor, Span, Track};
 use crate::protocol::{Limits, MessageError, Movement, Point, Pose, Timing, Version};
 use crate::time::{DataTime, LocalTime, Millis, SteadyClock};
 
 /// A stop is sent this many more times, so that one lost packet leaves nobody running on.
 const STOP_REPEATS: u8 = 2;
-/// A poll this share of an interval early still counts, or a tick that jitters would skip a beat.
-const EARLY_POLL: f64 = 0.25;
+/// A forecast runs on for longer than an extrapolation, so the last repeat of a stop is sent once more
+/// after this many intervals, which outlasts a usual outage (`emit/keys/starlink-isl`).
+const RESEND_STOP_INTERVALS: f64 = 5.0;
 /// With no pose for this many intervals, the game records only changes and the player has stopped.
 const IDLE_INTERVALS: f64 = 2.5;
 /// No frame takes this long, so a longer gap between poses was not spent moving.
@@ -48,8 +51,10 @@ pub struct Emitter {
     /// From the last pose that others know of.
     samples: Vec<Anchor<Pose>>,
     unsent: VecDeque<Movement>,
-    next_tick: Option<DataTime>,
-    polled_at: Option<DataTime>,
+    /// The last repeat of a stop, and when to send it again.
+    last_stop: Option<(Movement, DataTime)>,
+    pacer: Pacer,
+    forecaster: Forecaster,
     seq: u32,
     teleports: u32,
 }
@@ -64,8 +69,9 @@ impl Emitter {
             phase: Phase::Appearing,
             samples: Vec::new(),
             unsent: VecDeque::new(),
-            next_tick: None,
-            polled_at: None,
+            last_stop: None,
+            pacer: Pacer::default(),
+            forecaster: Forecaster::default(),
             seq: 0,
             teleports: 0,
         }
@@ -77,7 +83,8 @@ impl Emitter {
         self.config = config;
     }
 
-    /// Notes where the player is at `now`. While they move, call it at least once a message.
+    /// Notes where the player is at `now`. Call it on every frame or step, since a change is only
+    /// reported once it has been recorded.
     ///
     /// A game with a fixed physics step may call it on every frame. The emitter detects the step, and
     /// sends the motion without the staircase that the frames show.
@@ -96,6 +103,8 @@ impl Emitter {
         self.flush();
         self.teleports = self.teleports.wrapping_add(1);
         self.samples = vec![self.fixed_step.restart(frame)];
+        self.forecaster.restart(self.samples[0]);
+        self.forecaster.forget();
         self.phase = Phase::Appearing;
         Ok(())
     }
@@ -132,6 +141,7 @@ impl Emitter {
             plan.push(start + point.offset, Pose { channels, ..point.pose });
         }
         self.phase = Phase::Following(plan);
+        self.forecaster.forget();
         self.send(start, path.points, true);
         Ok(())
     }
@@ -142,18 +152,18 @@ impl Emitter {
         let (now, interval) = (self.time_of(now), self.config.interval());
         self.catch_up(now);
         self.finish_plan(now);
-        let tick = self.next_tick.unwrap_or(now);
-        let polls_often = self.polled_at.replace(now).is_some_and(|last| now - last < interval / 2.0);
+        self.pacer.note_poll(now, interval);
         let is_ready = if self.fixed_step.is_between_steps() {
             // Waiting for the next physics step gives a fresher message. With no new sample it is no stop.
-            !polls_often && self.samples.len() > 1
+            self.pacer.poll_gap().is_none_or(|gap| gap >= interval / 2.0) && self.samples.len() > 1
         } else {
             !self.samples.is_empty()
         };
-        if now >= tick - EARLY_POLL * interval && is_ready {
-            self.next_tick = Some(if now - tick > interval / 2.0 { now } else { tick } + interval);
+        if is_ready && self.pacer.is_due(now, self.forecaster.has_news(), &self.config) {
             self.tick(now);
         }
+        // It keeps its `seq`, so that only a watcher who missed it takes it in.
+        self.unsent.extend(self.last_stop.take_if(|(_, due)| now >= *due).map(|(stop, _)| stop));
         std::iter::from_fn(|| self.unsent.pop_front())
     }
 
@@ -188,6 +198,7 @@ impl Emitter {
                 if let Span::After(_) = span { self.config.tolerance } else { self.config.plan_tolerance };
             if self.config.error(&span.value(at).unwrap_or_default(), &pose, tolerance) <= 1.0 {
                 self.samples.clear();
+                self.forecaster.restart(Anchor { at, value: pose });
             } else {
                 self.phase = Phase::Moving;
             }
@@ -201,6 +212,7 @@ impl Emitter {
             self.flush();
         }
         self.samples.push(Anchor { at, value: pose });
+        self.forecaster.observe(Anchor { at, value: pose }, &self.config);
     }
 
     /// Turns a plan that has ended into a stop at its last point, whether or not the game still records.
@@ -233,6 +245,7 @@ impl Emitter {
         if now - last.at > if was_moving { MAX_FRAME_MS } else { 1.5 * interval } {
             self.flush();
             self.samples = vec![Anchor { at: now - interval, ..last }];
+            self.forecaster.restart(self.samples[0]);
         }
     }
 
@@ -248,7 +261,8 @@ impl Emitter {
             Phase::Following(_) => return,
             Phase::Appearing => return self.flush(),
             _ if !self.is_still() => return self.flush(),
-            Phase::Moving => STOP_REPEATS,
+            // A forecast of motion makes the stop itself a message of its own.
+            Phase::Moving => STOP_REPEATS + u8::from(self.config.forecasts()),
             Phase::Resting { repeats_left } => repeats_left,
         };
         let (rest, mut until) = (self.samples[0], self.samples[self.samples.len() - 1].at);
@@ -263,6 +277,12 @@ impl Emitter {
             let since = rest.at.max(until - MAX_FRAME_MS);
             self.send(since, vec![Point::new(0.0, rest.value), Point::new(until - since, rest.value)], false);
         }
+        if repeats_left == 1 {
+            let due = now + RESEND_STOP_INTERVALS * self.config.interval();
+            // Only a forecasting emitter whose player has just moved has a history.
+            let stop = self.unsent.back().filter(|stop| !stop.history.is_empty());
+            self.last_stop = stop.map(|stop| (stop.clone(), due));
+        }
         self.samples.clear();
         self.samples.push(Anchor { at: until, ..rest });
         self.phase = Phase::Resting { repeats_left: repeats_left.saturating_sub(1) };
@@ -274,10 +294,12 @@ impl Emitter {
         if let Some(start) = self.samples.first().map(|first| first.at)
             && (!is_still || matches!(self.phase, Phase::Appearing))
         {
-            let kept = self.config.simplify(&self.samples);
+            let kept = self.config.simplify(&self.samples, self.config.tolerance);
             let points = kept.iter().map(|sample| Point::new(sample.at - start, sample.value)).collect();
             self.send(start, points, false);
-            self.phase = if is_still { Phase::Resting { repeats_left: STOP_REPEATS } } else { Phase::Moving };
+            let has_stopped = is_still || (self.config.forecasts() && self.forecaster.expects_rest());
+            self.phase =
+                if has_stopped { Phase::Resting { repeats_left: STOP_REPEATS } } else { Phase::Moving };
         }
         self.samples.drain(..self.samples.len().saturating_sub(1));
     }
@@ -285,8 +307,15 @@ impl Emitter {
     fn send(&mut self, start: DataTime, points: Vec<Point>, planned: bool) {
         // A spell of V1 leaves no gap in `seq`, which others would take for loss.
         self.seq = self.seq.wrapping_add(u32::from(self.config.version == Version::V2));
+        let (mut history, mut forecast) = (Vec::new(), None);
+        if self.config.forecasts() && !planned {
+            self.pacer.spend(self.forecaster.has_news());
+            let min_wait = self.pacer.poll_gap().unwrap_or_default();
+            let described = self.forecaster.describe(start, &points, min_wait, &self.config);
+            (history, forecast) = (described.0, Some(Box::new(described.1)));
+        }
         let movement = match self.config.version {
-            Version::V2 => Movement::v2(self.seq, 0.0, points)
+            Version::V2 => Movement { history, forecast, ..Movement::v2(self.seq, 0.0, points) }
                 .with_t(start)
                 .with_planned(planned)
                 .with_teleports(self.teleports),
@@ -297,6 +326,7 @@ impl Emitter {
             self.unsent.pop_front();
         }
         self.unsent.push_back(movement);
+        self.last_stop = None;
     }
 }
 

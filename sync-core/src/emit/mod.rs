@@ -3,6 +3,8 @@
 mod config;
 mod emitter;
 mod fixed_step;
+mod forecaster;
+mod pacer;
 mod simplify;
 mod step_clock;
 

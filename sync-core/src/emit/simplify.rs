@@ -27,7 +27,7 @@ impl EmitterConfig {
 
     /// Douglas-Peucker, with each point compared to the line at its own instant. The usual distance
     /// to the line would drop a stop in the middle of a straight run.
-    pub(super) fn simplify<'a>(&self, samples: &'a [Anchor<Pose>]) -> Vec<&'a Anchor<Pose>> {
+    pub(super) fn simplify<'a>(&self, samples: &'a [Anchor<Pose>], tolerance: f64) -> Vec<&'a Anchor<Pose>> {
         let mut kept = Vec::from_iter(samples.first());
         let mut from = 0;
         let mut ends = Vec::from_iter(samples.len().checked_sub(1).filter(|&last| last > 0));
@@ -35,7 +35,7 @@ impl EmitterConfig {
             let line = Span::Between(&samples[from], &samples[to]);
             let error = |index: usize| {
                 let Anchor { at, value } = &samples[index];
-                self.error(&line.value(*at).unwrap_or_default(), value, self.tolerance)
+                self.error(&line.value(*at).unwrap_or_default(), value, tolerance)
             };
             // Reversed, so that among equals the first wins: that is where a state changed.
             let worst =

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::player::Player;
 use super::sample::Sample;
-use super::timeline::SharedTimelines;
+use super::timeline::{Timeline, Timelines};
 use crate::anchor::Anchor;
 use crate::config::Config;
 use crate::time::{DataTime, LocalTime, Millis};
@@ -54,11 +54,14 @@ pub(super) struct Entity<C> {
     leaves_at: Option<DataTime>,
     cues: VecDeque<Anchor<C>>,
     pub player: Player,
+    /// The shared timeline to use if the settings name none.
+    pub default_timeline: Option<Arc<str>>,
 }
 
 impl<C> Entity<C> {
     pub fn new(id: Arc<str>, player: Player) -> Self {
-        Self { id, presence: Presence::NotYetDrawn, leaves_at: None, cues: VecDeque::new(), player }
+        let (presence, cues) = (Presence::NotYetDrawn, VecDeque::new());
+        Self { id, presence, leaves_at: None, cues, player, default_timeline: None }
     }
 
     pub fn is_gone(&self) -> bool {
@@ -82,18 +85,17 @@ impl<C> Entity<C> {
         self.is_drawn().then(|| self.player.sample(&self.id))
     }
 
-    pub fn schedule_cue(&mut self, cue: C, t: Option<DataTime>, now: LocalTime, shared: &SharedTimelines) {
-        let at = self.player.time_of_event(t, now, shared);
+    pub fn schedule_cue(&mut self, cue: C, t: Option<DataTime>, now: LocalTime, timelines: &Timelines) {
+        let at = self.player.time_of_event(t, now, &timelines.all[self.player.timeline]);
         self.cues.insert(self.cues.partition_point(|earlier| earlier.at <= at), Anchor { at, value: cue });
     }
 
     /// Lets what is known of the player be shown first, even if they have not been drawn yet.
-    pub fn leave(&mut self, now: LocalTime, shared: &SharedTimelines) {
-        self.leaves_at = Some(self.player.leave(now, shared));
-        let path = self.player.path();
-        let has_something_to_show =
-            path.len() > 1 || !self.cues.is_empty() || self.player.is_on_shared_timeline();
-        if !self.is_drawn() && (path.len() == 0 || !has_something_to_show) {
+    pub fn leave(&mut self, now: LocalTime, timelines: &Timelines) {
+        let (timeline, points) = (&timelines.all[self.player.timeline], self.player.path.anchors().len());
+        self.leaves_at = Some(self.player.leave(now, timeline));
+        let is_worth_showing = points > 1 || (points > 0 && (timeline.is_shared() || !self.cues.is_empty()));
+        if !self.is_drawn() && !is_worth_showing {
             self.presence = Presence::Gone;
         }
     }
@@ -113,43 +115,40 @@ impl<C> Entity<C> {
         events.push(Event::Joined(self.id.clone()));
     }
 
-    #[inline]
     fn release_cues(&mut self, shown: DataTime, events: &mut Vec<Event<C>>) {
         while let Some(cue) = self.cues.pop_front_if(|cue| cue.at <= shown) {
             events.push(Event::Cue(self.id.clone(), cue.value));
         }
     }
 
-    #[inline]
     pub fn advance(
         &mut self,
         now: LocalTime,
         elapsed: Millis,
-        shared: &SharedTimelines,
+        timeline: &mut Timeline,
         events: &mut Vec<Event<C>>,
     ) {
         // A leaver goes one frame after their last moment was drawn, so that even the shortest life is seen.
-        if self.is_drawn() && self.leaves_at.is_some_and(|at| self.player.shown() >= at) {
+        if self.is_drawn() && self.leaves_at.is_some_and(|at| self.player.rendered.shown >= at) {
             return self.finish(events);
         }
-        if !self.is_drawn() && !self.player.is_due(shared) {
-            if self.player.has_expired(now) && self.player.path().len() == 0 {
-                self.presence = Presence::Gone;
-            }
-            return;
-        }
-        self.player.advance(now, elapsed, shared);
         if !self.is_drawn() {
-            self.appear(events);
+            match self.player.path.anchors().first() {
+                None if self.player.has_expired(now) => return self.presence = Presence::Gone,
+                // Among others, a player appears at their own first moment.
+                Some(first) if !timeline.is_shared() || timeline.shown() >= first.at => self.appear(events),
+                _ => return,
+            }
         }
-        self.release_cues(self.player.shown(), events);
+        self.player.advance(now, elapsed, timeline);
+        self.release_cues(timeline.shown(), events);
         if self.player.has_expired(now) {
             self.finish(events);
         }
     }
 
-    pub fn reconfigure(&mut self, config: Config, shared: &mut SharedTimelines) {
-        let moved_by = self.player.reconfigure(config, shared);
+    pub fn reconfigure(&mut self, config: Config, timelines: &mut Timelines) {
+        let moved_by = self.player.reconfigure(config, self.default_timeline.as_deref(), timelines);
         for at in self.cues.iter_mut().map(|cue| &mut cue.at).chain(&mut self.leaves_at) {
             *at = *at + moved_by;
         }

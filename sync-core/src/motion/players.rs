@@ -10,7 +10,7 @@ use super::player::Player;
 use super::pool::{Departed, Pool};
 use super::sample::Sample;
 use super::stats::{Inspection, Stats};
-use super::timeline::SharedTimelines;
+use super::timeline::{Timeline, Timelines};
 use super::timing::{Attention, Context, Priors};
 use crate::config::{Config, Spawn};
 use crate::protocol::Message;
@@ -25,7 +25,7 @@ pub struct RemotePlayers<C = ()> {
     overrides: HashMap<Box<str>, Config>,
     pool: Pool<C>,
     departed: Departed,
-    shared: SharedTimelines,
+    timelines: Timelines,
     clock: SteadyClock,
     /// Stands in for the last frame until there has been one.
     first_arrival: Option<LocalTime>,
@@ -53,7 +53,7 @@ impl<C> RemotePlayers<C> {
             overrides: HashMap::new(),
             pool: Pool::default(),
             departed: Departed::default(),
-            shared: SharedTimelines::default(),
+            timelines: Timelines::default(),
             clock: SteadyClock::default(),
             first_arrival: None,
             events: Vec::new(),
@@ -91,8 +91,8 @@ impl<C> RemotePlayers<C> {
             max_anchors: self.config.limits().max_anchors,
         };
         let Some(entity) = &mut self.pool.slots[index] else { return Ok(Outcome::Absent) };
-        let outcome =
-            entity.player.ingest(message.movement(), &context, &mut self.priors, &mut self.shared)?;
+        let timeline = &mut self.timelines.all[entity.player.timeline];
+        let outcome = entity.player.ingest(message.movement(), &context, &mut self.priors, timeline)?;
         if outcome == Outcome::Accepted {
             self.clock = clock;
         }
@@ -145,7 +145,8 @@ impl<C> RemotePlayers<C> {
             return Err(IngestError::TooManyPlayers { limit });
         }
         let config = self.overrides.get(id).unwrap_or(&self.config).clone();
-        let player = Player::new(config, now, self.priors.margin, &mut self.shared);
+        let timeline = self.timelines.enter(config.shared_timeline(), Timeline::new(now, self.priors.margin));
+        let player = Player::new(config, timeline, now);
         let slot = self.pool.insert(Entity::new(id.into(), player));
         self.reserve_events();
         Ok(slot)
@@ -165,17 +166,10 @@ impl<C> RemotePlayers<C> {
         let elapsed = last_frame.map_or(0.0, |last| now - last);
         self.events.drain(..self.reported);
 
-        if !self.shared.is_empty() {
-            self.pool
-                .slots
-                .iter_mut()
-                .flatten()
-                .for_each(|entity| entity.player.prepare_frame(now, &mut self.shared));
-            self.shared.advance(now);
-        }
+        self.advance_shared_timelines(now);
         for index in 0..self.pool.slots.len() {
             let Some(entity) = &mut self.pool.slots[index] else { continue };
-            entity.advance(now, elapsed, &self.shared, &mut self.events);
+            entity.advance(now, elapsed, &mut self.timelines.all[entity.player.timeline], &mut self.events);
             if entity.is_gone() {
                 self.free(index);
             }
@@ -185,11 +179,25 @@ impl<C> RemotePlayers<C> {
         Frame { slots: &self.pool.slots, events: &self.events }
     }
 
+    fn advance_shared_timelines(&mut self, now: LocalTime) {
+        let Timelines { all, shared, .. } = &mut self.timelines;
+        if shared.is_empty() {
+            return;
+        }
+        for Entity { player, .. } in self.pool.slots.iter().flatten() {
+            if all[player.timeline].is_shared() && player.path.newest().is_some() {
+                let buffer = player.buffer(now, &all[player.timeline]);
+                all[player.timeline].add_buffer(buffer);
+            }
+        }
+        shared.iter().for_each(|&index| all[index].advance_together(now));
+    }
+
     fn free(&mut self, index: usize) {
         let Some(entity) = self.pool.remove(index) else { return };
-        self.stats_of_departed.add_counts(&entity.player.stats(&self.shared));
+        self.stats_of_departed.add_counts(&entity.player.stats(&self.timelines));
         self.waiting_cues -= entity.cue_count();
-        entity.player.exit_timeline(&mut self.shared);
+        self.timelines.exit(entity.player.timeline);
     }
 
     /// Lets a player in, even one who has just left. They appear with their first position.
@@ -216,8 +224,8 @@ impl<C> RemotePlayers<C> {
     pub fn join_timeline(&mut self, id: &str, timeline: &str, now: LocalTime) -> Result<(), IngestError> {
         self.join(id, now)?;
         if let Some(entity) = self.pool.get_mut(id) {
-            entity.player.default_timeline = Some(timeline.into());
-            entity.reconfigure(self.overrides.get(id).unwrap_or(&self.config).clone(), &mut self.shared);
+            entity.default_timeline = Some(timeline.into());
+            entity.reconfigure(self.overrides.get(id).unwrap_or(&self.config).clone(), &mut self.timelines);
         }
         Ok(())
     }
@@ -234,7 +242,7 @@ impl<C> RemotePlayers<C> {
         let Some(entity) = self.pool.slots[index].as_mut().filter(|entity| !entity.is_leaving()) else {
             return;
         };
-        entity.leave(now, &self.shared);
+        entity.leave(now, &self.timelines);
         // Without frames, those who come and go would pile up.
         if entity.is_gone() || (!entity.is_drawn() && attention == Attention::Unwatched) {
             self.free(index);
@@ -262,7 +270,7 @@ impl<C> RemotePlayers<C> {
         if entity.cue_count() >= limit {
             return Err(IngestError::TooManyCues { limit });
         }
-        entity.schedule_cue(cue, t, now, &self.shared);
+        entity.schedule_cue(cue, t, now, &self.timelines);
         self.clock = clock;
         self.waiting_cues += 1;
         self.reserve_events();
@@ -278,7 +286,7 @@ impl<C> RemotePlayers<C> {
     pub fn set_config(&mut self, config: Config) {
         for entity in self.pool.slots.iter_mut().flatten() {
             if !self.overrides.contains_key(&*entity.id) {
-                entity.reconfigure(config.clone(), &mut self.shared);
+                entity.reconfigure(config.clone(), &mut self.timelines);
             }
         }
         self.config = config;
@@ -288,7 +296,7 @@ impl<C> RemotePlayers<C> {
     /// [leaves](Self::leave). `None` gives it everyone's again.
     pub fn set_config_for(&mut self, id: &str, config: Option<Config>) {
         if let Some(entity) = self.pool.get_mut(id) {
-            entity.reconfigure(config.as_ref().unwrap_or(&self.config).clone(), &mut self.shared);
+            entity.reconfigure(config.as_ref().unwrap_or(&self.config).clone(), &mut self.timelines);
         }
         match config {
             Some(config) => self.overrides.insert(id.into(), config),
@@ -303,18 +311,18 @@ impl<C> RemotePlayers<C> {
 
     /// One player's points, and how their sender was classified, for a debug overlay.
     pub fn inspect(&self, id: &str) -> Option<Inspection> {
-        self.pool.get(id).map(|entity| entity.player.inspect(&self.shared))
+        self.pool.get(id).map(|entity| entity.player.inspect(&self.timelines))
     }
 
     /// How one player's data has come.
     pub fn stats_for(&self, id: &str) -> Option<Stats> {
-        self.pool.get(id).map(|entity| entity.player.stats(&self.shared))
+        self.pool.get(id).map(|entity| entity.player.stats(&self.timelines))
     }
 
     /// How everybody's data has come.
     pub fn stats(&self) -> Stats {
         let (mut all, mut heard) = (self.stats_of_departed, 0.0_f64);
-        let present = self.pool.slots.iter().flatten().map(|entity| entity.player.stats(&self.shared));
+        let present = self.pool.slots.iter().flatten().map(|entity| entity.player.stats(&self.timelines));
         for stats in present.filter(|stats| stats.messages > 0) {
             all.add_counts(&stats);
             all.delay_ms += stats.delay_ms;

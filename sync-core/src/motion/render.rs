@@ -4,6 +4,7 @@ use super::animation::Animation;
 use super::path::{Discontinuity, Path};
 use super::sample::{MotionState, SnapReason};
 use super::stats::MessageKind;
+use super::timeline::Timeline;
 use super::timing::Sender;
 use crate::anchor::{Correction, Vec2};
 use crate::config::Settings;
@@ -56,19 +57,22 @@ impl Rendered {
 
     /// Keeps the player where they are drawn, although the path moved from `before` to `after`.
     pub fn absorb(&mut self, before: Vec2, after: Vec2, sender: &Sender, settings: &Settings) {
-        self.correction.absorb_at_speed(before, after, sender.correction_speed(settings));
+        // A correction must not outrun a slow player, nor trail behind a fast one.
+        let own_speed = if sender.top_speed > 0.0 { sender.top_speed } else { f64::INFINITY };
+        self.correction.absorb_at_speed(before, after, own_speed.min(settings.speed_for(sender.top_speed)));
     }
 
-    /// Draws `path` at `shown`, which the playhead reached by `step`, `elapsed` after the last frame.
+    /// Draws `path` at the playhead, `elapsed` after the last frame.
     #[inline]
     pub fn draw(
         &mut self,
         path: &mut Path,
-        (shown, step): (DataTime, Step),
+        timeline: &Timeline,
         elapsed: Millis,
         sender: &Sender,
         settings: &Settings,
     ) {
+        let shown = timeline.shown();
         while let Some(discontinuity) = path.take_discontinuity(shown) {
             match discontinuity {
                 Discontinuity::Mismatch { before, after } => self.absorb(before, after, sender, settings),
@@ -76,10 +80,15 @@ impl Rendered {
             }
         }
         let (on_path, path_velocity) = path.play(shown);
-        if let Step::Skipped { behind } = step
-            && sender.kind != MessageKind::CutScene
-        {
-            self.skip_to(on_path, behind, elapsed, sender, settings);
+        if let (Step::Skipped { behind }, false) = (timeline.step, sender.kind == MessageKind::CutScene) {
+            (self.position, self.correction) =
+                (settings.unfold(self.position, on_path), Correction::default());
+            if settings.should_snap(behind, sender.top_speed, || self.position.distance(on_path)) {
+                self.snap(SnapReason::StaleAndDrifting);
+            } else if elapsed <= MAX_FRAME_MS {
+                // After a longer frame nobody has seen where the player was, so there is nothing to blend from.
+                self.absorb(self.position, on_path, sender, settings);
+            }
         }
         let jump = self.jump.take();
         if let Some(channels) = &mut path.channels {
@@ -108,32 +117,14 @@ impl Rendered {
             (position - self.position) * (1.0 / elapsed.max(1e-6))
         };
         self.position = position;
-        (self.state, self.last_known) = match path.newest() {
-            _ if is_idle => (MotionState::Idle, on_path),
-            Some(newest) if shown >= newest.at => (MotionState::Extrapolating, newest.value),
-            _ if sender.kind == MessageKind::Snapshots => (MotionState::Interpolating, on_path),
-            _ => (MotionState::OnPath, on_path),
+        let ahead_of = path.newest().filter(|newest| !is_idle && shown >= newest.at);
+        self.last_known = ahead_of.map_or(on_path, |newest| newest.value);
+        self.state = match ahead_of {
+            _ if is_idle => MotionState::Idle,
+            Some(newest) if shown >= newest.at + sender.forecast_ms => MotionState::Extrapolating,
+            _ if sender.kind == MessageKind::Snapshots => MotionState::Interpolating,
+            _ => MotionState::OnPath,
         };
-    }
-
-    /// Snaps or blends to `on_path`, after the playhead has skipped ahead.
-    fn skip_to(
-        &mut self,
-        on_path: Vec2,
-        behind: Millis,
-        elapsed: Millis,
-        sender: &Sender,
-        settings: &Settings,
-    ) {
-        self.position = settings.unfold(self.position, on_path);
-        if settings.should_snap(behind, sender.top_speed, || self.position.distance(on_path)) {
-            self.snap(SnapReason::StaleAndDrifting);
-        }
-        self.correction = Correction::default();
-        // After a long frame nobody has seen where the player was, so there is nothing to blend from.
-        if elapsed <= MAX_FRAME_MS {
-            self.absorb(self.position, on_path, sender, settings);
-        }
     }
 
     /// Gives how far the correction moved the player, and the part of that which may turn the sprite.

@@ -1,7 +1,5 @@
 //! A playhead with the clocks that steer it, for one player or for several together.
 
-use std::sync::Arc;
-
 use crate::time::{Buffer, DataTime, LocalTime, Millis, Playhead, PlayoutClock, SenderClock, Step};
 
 /// Its times are not the sender's `t` itself. They run on through a step of that clock, and through
@@ -14,39 +12,40 @@ pub(super) struct Timeline {
     pub playout: PlayoutClock,
     pub sender_clock: SenderClock,
     pub last_arrival: Option<LocalTime>,
-    /// Only a shared timeline has one.
-    name: Option<Arc<str>>,
+    pub shared: Option<Box<Shared>>,
+}
+
+/// What only a shared timeline has.
+#[derive(Clone, Debug)]
+pub(super) struct Shared {
+    name: Box<str>,
+    members: usize,
+    /// The members' buffers for the coming frame, merged.
+    buffer: Option<Buffer>,
 }
 
 impl Timeline {
     pub fn new(now: LocalTime, expected_margin: Millis) -> Self {
-        let mut playout = PlayoutClock::new(1.0, expected_margin);
+        let (playhead, mut playout) =
+            (Playhead::new(DataTime::default(), now), PlayoutClock::new(1.0, expected_margin));
         playout.restart();
-        Self {
-            playhead: Playhead::new(DataTime::default(), now),
-            step: Step::Played,
-            playout,
-            sender_clock: SenderClock::default(),
-            last_arrival: None,
-            name: None,
-        }
-    }
-
-    pub fn name(&self) -> Option<&str> {
-        self.name.as_deref()
+        let sender_clock = SenderClock::default();
+        Self { playhead, step: Step::Played, playout, sender_clock, last_arrival: None, shared: None }
     }
 
     pub fn is_shared(&self) -> bool {
-        self.name.is_some()
+        self.shared.is_some()
     }
 
-    #[inline]
+    pub fn name(&self) -> Option<&str> {
+        self.shared.as_ref().map(|shared| &*shared.name)
+    }
+
     pub fn shown(&self) -> DataTime {
         self.playhead.shown()
     }
 
     /// What a frame at `now` would show, without steering.
-    #[inline]
     pub fn shown_by(&self, now: LocalTime) -> DataTime {
         self.shown() + self.playhead.elapsed(now)
     }
@@ -54,18 +53,9 @@ impl Timeline {
     /// When something was sent that arrives at `now`, if it is as late as usual. The first arrival is
     /// put `delay` ahead of the playhead.
     pub fn time_of_arrival(&self, now: LocalTime, delay: Option<Millis>) -> DataTime {
-        let lateness = &self.playout.lateness;
-        match (lateness.edge(now), delay) {
-            (_, None) => self.shown_by(now),
-            (Some(edge), _) => edge - lateness.typical(),
-            (None, Some(delay)) => self.shown_by(now) + delay,
-        }
-    }
-
-    /// Lets the next frame go straight to the present. One player cannot do that to a shared timeline.
-    pub fn restart(&mut self) {
-        if !self.is_shared() {
-            self.playout.restart();
+        match (self.playout.lateness.edge(now), delay) {
+            (Some(edge), Some(_)) => edge - self.playout.lateness.typical(),
+            _ => self.shown_by(now) + delay.unwrap_or_default(),
         }
     }
 
@@ -82,85 +72,55 @@ impl Timeline {
         self.playhead.commit(now, self.playhead.propose(now, &drive));
         self.step = step;
     }
-}
 
-/// Where a player's timeline is kept.
-#[expect(clippy::large_enum_variant, reason = "most players have their own")]
-pub(super) enum TimelineRef {
-    Own(Timeline),
-    Shared(usize),
-}
-
-impl TimelineRef {
     #[inline]
-    pub fn get<'a>(&'a self, shared: &'a SharedTimelines) -> &'a Timeline {
-        match self {
-            Self::Own(timeline) => timeline,
-            Self::Shared(index) => &shared.0[*index].timeline,
+    pub fn add_buffer(&mut self, buffer: Buffer) {
+        if let Some(shared) = &mut self.shared {
+            shared.buffer = Some(shared.buffer.map_or(buffer, |so_far| so_far.merge(buffer)));
         }
     }
 
-    pub fn get_mut<'a>(&'a mut self, shared: &'a mut SharedTimelines) -> &'a mut Timeline {
-        match self {
-            Self::Own(timeline) => timeline,
-            Self::Shared(index) => &mut shared.0[*index].timeline,
+    /// Moves a shared timeline by the buffers that its members have added.
+    pub fn advance_together(&mut self, now: LocalTime) {
+        if let Some(buffer) = self.shared.as_mut().and_then(|shared| shared.buffer.take()) {
+            self.advance(now, &buffer);
         }
     }
 }
 
-struct SharedTimeline {
-    members: usize,
-    timeline: Timeline,
-    /// The members' buffers for the coming frame, merged.
-    buffer: Option<Buffer>,
-}
-
-/// A timeline keeps its index while it has members, and the index is then used again.
+/// Every player's timeline. One keeps its index while it is in use, and the index is then used again.
 #[derive(Default)]
-pub(super) struct SharedTimelines(Vec<SharedTimeline>);
+pub(super) struct Timelines {
+    pub all: Vec<Timeline>,
+    pub shared: Vec<usize>,
+    free: Vec<usize>,
+}
 
-impl SharedTimelines {
-    pub fn is_empty(&self) -> bool {
-        self.0.iter().all(|shared| shared.members == 0)
+impl Timelines {
+    /// Gives the index of the timeline called `name`, whose first member brings `own`. With no name it is `own`.
+    pub fn enter(&mut self, name: Option<&str>, own: Timeline) -> usize {
+        if let Some(&index) = self.shared.iter().find(|&&index| self.all[index].name() == name) {
+            self.all[index].shared.iter_mut().for_each(|shared| shared.members += 1);
+            return index;
+        }
+        let shared = name.map(|name| Box::new(Shared { name: name.into(), members: 1, buffer: None }));
+        let index = self.free.pop().unwrap_or(self.all.len());
+        self.shared.extend(name.map(|_| index));
+        match self.all.get_mut(index) {
+            Some(unused) => *unused = Timeline { shared, ..own },
+            None => self.all.push(Timeline { shared, ..own }),
+        }
+        // This is so that `exit`, which frames call, never allocates.
+        self.free.reserve(self.all.len());
+        index
     }
 
-    /// Joins the timeline called `name`, whose first member brings `own`. With no name it is `own`.
-    pub fn enter(&mut self, name: Option<&str>, own: Timeline) -> TimelineRef {
-        let timeline = Timeline { name: name.map(Arc::from), ..own };
-        if name.is_none() {
-            return TimelineRef::Own(timeline);
-        }
-        if let Some(index) =
-            self.0.iter().position(|shared| shared.members > 0 && shared.timeline.name() == name)
-        {
-            self.0[index].members += 1;
-            return TimelineRef::Shared(index);
-        }
-        let index = self.0.iter().position(|shared| shared.members == 0).unwrap_or(self.0.len());
-        let shared = SharedTimeline { members: 1, timeline, buffer: None };
-        match self.0.get_mut(index) {
-            Some(unused) => *unused = shared,
-            None => self.0.push(shared),
-        }
-        TimelineRef::Shared(index)
-    }
-
-    pub fn exit(&mut self, timeline: &TimelineRef) {
-        if let TimelineRef::Shared(index) = timeline {
-            self.0[*index].members -= 1;
-        }
-    }
-
-    #[inline]
-    pub fn add_buffer(&mut self, index: usize, buffer: Buffer) {
-        let merged = &mut self.0[index].buffer;
-        *merged = Some(merged.map_or(buffer, |so_far| so_far.merge(buffer)));
-    }
-
-    pub fn advance(&mut self, now: LocalTime) {
-        for shared in &mut self.0 {
-            if let Some(buffer) = shared.buffer.take() {
-                shared.timeline.advance(now, &buffer);
+    pub fn exit(&mut self, index: usize) {
+        match &mut self.all[index].shared {
+            Some(shared) if shared.members > 1 => shared.members -= 1,
+            _ => {
+                self.shared.retain(|&other| other != index);
+                self.free.push(index);
             }
         }
     }

@@ -14,6 +14,8 @@ use crate::time::{DataTime, LocalTime, Millis};
 /// Rewinding the playhead is worth it where the square of the error, in milliseconds of travel,
 /// falls by more than this for each millisecond of lag.
 const REWIND_COST_MS: Millis = 10.0;
+/// A rewind stops at this share of the stale threshold, or it would cause a snap.
+const MAX_REWIND: f64 = 0.8;
 
 /// The parts of a player that a message changes.
 pub(super) struct Update<'a> {
@@ -27,22 +29,18 @@ pub(super) struct Update<'a> {
 
 impl Update<'_> {
     pub fn apply(mut self, points: &[Point], placement: &Placement) {
-        let before = self.path.position(self.timeline.shown());
+        let (before, now) = (self.path.position(self.timeline.shown()), self.timeline.shown_by(self.now));
         let channels_before = self.path.channels.as_ref().map(|channels| channels.at(self.timeline.shown()));
         match *placement {
-            Placement::Timed { ref segment, overdue, max_speed, retraction } => {
+            Placement::Timed { ref segment, overdue, retraction } => {
                 if let Some((after, by)) = retraction {
                     self.path.shift(after, -by);
                     self.timeline.rewind((self.timeline.shown() - by).max(after));
                 }
-                self.join(segment, overdue, max_speed, before);
+                self.join(segment, overdue, before);
             }
-            Placement::Waypoints => {
-                self.path.walk_instead(points, self.timeline.shown_by(self.now), self.settings)
-            }
-            Placement::CutScene => {
-                self.path.walk_afterwards(points, self.timeline.shown_by(self.now), self.settings)
-            }
+            Placement::Waypoints => self.path.walk_instead(points, now, self.settings),
+            Placement::CutScene => self.path.walk_afterwards(points, now, self.settings),
             Placement::Stop => self.path.stop(),
             Placement::Unchanged => {}
         }
@@ -61,18 +59,17 @@ impl Update<'_> {
     }
 
     /// `before` is where the path had the player at the shown moment.
-    fn join(&mut self, segment: &Segment, overdue: Millis, max_speed: Option<f64>, before: Vec2) {
+    fn join(&mut self, segment: &Segment, overdue: Millis, before: Vec2) {
         let (shown, settings) = (self.timeline.shown(), self.settings);
         let standing_since = self.path.standing_since(shown);
         if settings.should_snap(overdue, self.sender.top_speed, || self.drift(segment, before)) {
-            self.path.clear(segment.time_of(&segment.points[0]));
+            self.path.clear(segment.first(self.path, settings).at);
             self.rendered.snap(SnapReason::StaleAndDrifting);
-            self.timeline.restart();
+            if !self.timeline.is_shared() {
+                self.timeline.playout.restart();
+            }
         }
         let changed_from = self.path.join(segment, settings);
-        if let Some(max_speed) = max_speed {
-            self.path.extrapolate(settings.max_extrapolation_ms, max_speed);
-        }
         if changed_from < shown {
             self.timeline.rewind(match standing_since {
                 // A standing player whose new path came late starts it late, from its beginning.
@@ -87,7 +84,7 @@ impl Update<'_> {
     fn drift(&self, segment: &Segment, on_path: Vec2) -> f64 {
         let starts_from_the_player =
             self.sender.kind == MessageKind::PlannedPath && segment.points[0].offset > 0.0;
-        if starts_from_the_player || segment.entry == Entry::Teleport || self.path.len() == 0 {
+        if starts_from_the_player || segment.entry == Entry::Teleport || self.path.newest().is_none() {
             return 0.0;
         }
         let first = segment.first(self.path, self.settings);
@@ -102,8 +99,10 @@ impl Update<'_> {
     /// there leaves the least error across the path, and the rest is made up along it, as lag.
     fn nearest_moment(&self, extrapolated: Vec2, changed_from: DataTime) -> DataTime {
         let (shown, speed) = (self.timeline.shown(), self.settings.speed_for(self.sender.top_speed));
-        let oldest =
-            changed_from.max(self.sender.oldest_fresh(self.now, self.timeline, self.settings)).min(shown);
+        let delay =
+            self.sender.delay(&self.timeline.playout, self.settings).filter(|_| self.sender.kind.is_stream());
+        let target = self.timeline.playout.target(self.now, delay).unwrap_or(DataTime::EARLIEST);
+        let oldest = changed_from.max(target - MAX_REWIND * self.settings.stale_threshold_ms).min(shown);
         let cost = |at| {
             (self.path.position(at).distance(extrapolated) / speed).powi(2) + REWIND_COST_MS * (shown - at)
         };

@@ -45,16 +45,14 @@ impl SendInterval {
         (self.gaps.len() > 0).then_some(self.interval)
     }
 
-    /// Learns from the time between two messages. Returns whether the send rate has changed.
-    pub fn observe(&mut self, gap: Millis) -> bool {
-        let has_changed = self.observe_pause(gap);
+    /// Learns from the time between two messages.
+    pub fn observe(&mut self, gap: Millis) {
         self.gaps.push(gap);
         self.interval = self.gaps.quantile(LONG_INTERVAL_QUANTILE).unwrap_or(gap);
-        has_changed
     }
 
-    /// The same for a gap that seems to hold a pause, which counts only if such gaps keep coming.
-    pub fn observe_pause(&mut self, gap: Millis) -> bool {
+    /// Tells whether this gap completes a run that shows a new send rate, and if so takes that up.
+    pub fn detect_new_rate(&mut self, gap: Millis) -> bool {
         let extend = |run: Run| {
             let (shorter, longer) = (run.new_interval.min(gap), run.new_interval.max(gap));
             let is_slower = shorter > run.old_interval * NEW_RATE_FACTOR && longer <= MAX_INTERVAL_MS;

@@ -78,8 +78,8 @@ impl Lateness {
         self.margin
     }
 
-    pub fn expected_margin(&self) -> Millis {
-        self.expected_margin
+    pub fn restart(&mut self) {
+        *self = Self::expecting(self.expected_margin);
     }
 
     pub fn is_settled(&self) -> bool {

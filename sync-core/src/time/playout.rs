@@ -132,10 +132,9 @@ impl PlayoutClock {
         self.state = State::Starting;
     }
 
-    /// The delay for a stream that is sent at `interval`.
-    #[inline]
-    pub fn adaptive_delay(&self, interval: Millis, policy: DelayPolicy) -> Millis {
-        interval + self.lateness.margin() + policy.headroom
+    /// The delay for a stream whose sender takes up to `wait` to report a change.
+    pub fn adaptive_delay(&self, wait: Millis, margins: f64, policy: DelayPolicy) -> Millis {
+        wait + margins * self.lateness.margin() + policy.headroom
     }
 
     /// Where the playhead should be at `now`.

@@ -21,6 +21,10 @@ fn is_still(movement: &Movement) -> bool {
     movement.points().iter().all(|point| point.pose() == movement.points()[0].pose())
 }
 
+fn steady() -> EmitterConfigBuilder {
+    EmitterConfig::builder().pacing(Pacing::Steady)
+}
+
 fn emitter(config: EmitterConfigBuilder) -> Emitter {
     Emitter::new(config.build().unwrap())
 }
@@ -28,7 +32,7 @@ fn emitter(config: EmitterConfigBuilder) -> Emitter {
 #[test]
 fn a_straight_run_is_two_points_a_message_at_the_send_rate() {
     for (hz, messages) in [(10.0, 50), (20.0, 100)] {
-        let sent = emit(&mut emitter(EmitterConfig::builder().send_hz(hz)), 0, 5000, east);
+        let sent = emit(&mut emitter(steady().send_hz(hz)), 0, 5000, east);
         assert_eq!(sent.len(), messages + 1);
         for [(_, before), (_, movement)] in sent.array_windows() {
             assert_eq!((movement.points().len(), movement.planned()), (2, Some(false)));
@@ -42,14 +46,14 @@ fn a_straight_run_is_two_points_a_message_at_the_send_rate() {
 fn a_stop_in_the_middle_of_a_straight_run_is_kept() {
     let hesitating = |time: f64| east(time.min(1010.0) + (time - 1050.0).max(0.0));
     assert!(
-        emit(&mut Emitter::default(), 0, 2000, hesitating).iter().any(|(_, sent)| sent.points().len() == 4)
+        emit(&mut emitter(steady()), 0, 2000, hesitating).iter().any(|(_, sent)| sent.points().len() == 4)
     );
 }
 
 #[test]
 fn a_stop_is_repeated_twice_and_then_nothing_is_said() {
     let trembling = |time: f64| (east(time.min(1030.0)).0, (time / 7.0).sin() * 1e-4);
-    let sent = emit(&mut Emitter::default(), 0, 9000, trembling);
+    let sent = emit(&mut emitter(steady()), 0, 9000, trembling);
     assert_eq!(
         Vec::from_iter(sent.iter().rev().take(3).map(|(_, sent)| is_still(sent))),
         [true, true, false]
@@ -59,7 +63,7 @@ fn a_stop_is_repeated_twice_and_then_nothing_is_said() {
 
 #[test]
 fn a_game_that_records_only_changes_still_stops_and_sets_out_on_time() {
-    let mut emitter = Emitter::default();
+    let mut emitter = emitter(steady());
     emit(&mut emitter, 0, 1000, east);
     let idle = Vec::from_iter(
         (100..500).flat_map(|frame| Vec::from_iter(emitter.poll(at(f64::from(frame) * 10.0)))),

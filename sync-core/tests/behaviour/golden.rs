@@ -33,3 +33,11 @@ fn a_config_keeps_every_setting() {
         }
     }
 }
+
+#[test]
+fn a_forecast_and_a_history_are_kept_whole() {
+    let golden = include_str!("../golden/forecast.json").trim();
+    let message = Message::from_json(golden).unwrap();
+    assert_eq!(message.to_json(), golden);
+    assert_eq!(Message::from_msgpack(&message.to_msgpack()).unwrap(), message);
+}

@@ -6,6 +6,7 @@ mod clocks;
 mod decoding;
 mod emitting;
 mod fixed_step;
+mod forecasts;
 mod golden;
 mod joins_and_cues;
 mod limits;

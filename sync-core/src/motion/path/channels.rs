@@ -1,7 +1,7 @@
 //! The extra channels of one player: aim, numbers and state.
 
-use crate::anchor::{Correction, Track};
-use crate::protocol::Channels;
+use crate::anchor::{Anchor, Correction, Difference, Extrapolation, Span, Track};
+use crate::protocol::{Channels, Forecast};
 use crate::time::{DataTime, Millis};
 
 /// A change that new data makes to an aim or a number is spread over this long.
@@ -11,13 +11,33 @@ const CORRECTION_MS: Millis = 200.0;
 #[derive(Clone, Debug, Default)]
 pub(in crate::motion) struct ChannelTrack {
     pub track: Track<Channels>,
+    /// Channels are extrapolated only by a forecast, and are otherwise held.
+    pub extrapolation: Option<Extrapolation<Channels>>,
     pub drawn: Channels,
     pub correction: Correction<Channels>,
 }
 
 impl ChannelTrack {
     pub fn at(&self, at: DataTime) -> Channels {
-        self.track.peek(at).value(at).unwrap_or_default()
+        match (self.track.peek(at), &self.extrapolation) {
+            (Span::After(last), Some(ahead)) => ahead.after(at - last.at),
+            (span, _) => span.value(at).unwrap_or_default(),
+        }
+    }
+
+    pub fn idle_until(&self, at: DataTime) -> DataTime {
+        match self.track.peek(at) {
+            Span::After(_) if self.extrapolation.is_some() => DataTime::EARLIEST,
+            span => span.constant_until(),
+        }
+    }
+
+    pub fn forecast(&mut self, forecast: &Forecast) {
+        self.extrapolation = self.track.last().filter(|_| forecast.changes_channels()).map(|&last| {
+            let before =
+                Anchor { at: last.at - 1.0, value: last.value.plus(&forecast.channel_rates, -0.001) };
+            Extrapolation::linear(before, last, forecast.duration)
+        });
     }
 
     pub fn push(&mut self, at: DataTime, channels: &Channels) {
@@ -30,12 +50,9 @@ impl ChannelTrack {
         self.correction.absorb(before, self.at(shown), CORRECTION_MS);
     }
 
-    #[inline]
     pub fn draw(&mut self, at: DataTime, elapsed: Millis) {
-        self.drawn = self.track.span(at).value(at).unwrap_or_default();
-        if self.correction.is_active() {
-            self.correction.decay(elapsed);
-            self.drawn = self.correction.apply(self.drawn);
-        }
+        self.track.span(at);
+        self.correction.decay(elapsed);
+        self.drawn = self.correction.apply(self.at(at));
     }
 }

@@ -7,7 +7,7 @@ mod walk;
 use std::collections::VecDeque;
 
 use channels::ChannelTrack;
-pub(super) use segment::{Entry, Segment};
+pub(super) use segment::{Ending, Entry, Segment};
 
 use crate::anchor::{Anchor, Blend, Extrapolation, Span, Track, Vec2};
 use crate::protocol::Channels;
@@ -40,10 +40,6 @@ pub(super) struct Path {
 }
 
 impl Path {
-    pub fn len(&self) -> usize {
-        self.positions.len()
-    }
-
     pub fn anchors(&self) -> &Track<Vec2> {
         &self.positions
     }
@@ -58,19 +54,10 @@ impl Path {
         self.extrapolation.is_some()
     }
 
-    fn end_velocity(&self) -> Vec2 {
-        self.extrapolation.map_or(Vec2::ZERO, |extrapolation| extrapolation.velocity(0.0))
-    }
-
-    /// Lets the player go on past the newest anchor for `limit`, unless that is faster than `max_speed`.
-    pub fn extrapolate(&mut self, limit: Millis, max_speed: f64) {
-        self.extrapolation = Extrapolation::of(&self.positions, limit)
-            .filter(|ahead| ahead.velocity(0.0).length() <= max_speed);
-    }
-
     /// Lets the player rest at the newest anchor.
     pub fn stop(&mut self) {
         self.extrapolation = None;
+        self.channels.iter_mut().for_each(|channels| channels.extrapolation = None);
     }
 
     /// The position and the velocity at the playhead. It moves the track's cursor.
@@ -91,7 +78,7 @@ impl Path {
             span => span.constant_until(),
         };
         match &self.channels {
-            Some(channels) if until > at => channels.track.peek(at).constant_until().min(until),
+            Some(channels) if until > at => channels.idle_until(at).min(until),
             _ => until,
         }
     }
@@ -101,7 +88,12 @@ impl Path {
         match self.positions.peek(at) {
             Span::Empty | Span::Before(_) => Some(DataTime::EARLIEST),
             Span::Between(from, to) => (from.value == to.value).then_some(from.at),
-            Span::After(_) if self.is_extrapolated() => None,
+            Span::After(_)
+                if self.is_extrapolated()
+                    || self.channels.as_ref().is_some_and(|it| it.extrapolation.is_some()) =>
+            {
+                None
+            }
             Span::After(last) => {
                 self.positions.iter().rev().take_while(|a| a.value == last.value).last().map(|a| a.at)
             }

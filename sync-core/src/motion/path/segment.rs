@@ -1,9 +1,9 @@
 //! Joining the timed points of a message to the path.
 
 use super::{Discontinuity, Path};
-use crate::anchor::{Anchor, Blend, Vec2};
+use crate::anchor::{Anchor, Blend, Extrapolation, Vec2};
 use crate::config::Settings;
-use crate::protocol::{Point, TIMESTAMP_ROUNDING_MS};
+use crate::protocol::{Forecast, Point, TIMESTAMP_ROUNDING_MS};
 use crate::time::{DataTime, Millis};
 
 /// A mismatch of less travel than this is rounding.
@@ -19,9 +19,20 @@ pub(in crate::motion) enum Entry {
     Teleport,
 }
 
+/// How the player goes on after a segment's last point.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::motion) enum Ending<'a> {
+    Rest,
+    /// They go on as they went, unless that is faster than this.
+    Extrapolate(f64),
+    Forecast(&'a Forecast),
+}
+
 /// A message's points, with their times.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::motion) struct Segment<'a> {
+    /// What lost messages said. It comes before `points`.
+    pub history: &'a [Point],
     pub points: &'a [Point],
     pub start: DataTime,
     /// Milliseconds on the timeline for each millisecond of a point's offset.
@@ -29,36 +40,32 @@ pub(in crate::motion) struct Segment<'a> {
     pub entry: Entry,
     /// A longer step between two of the points is a teleport.
     pub max_step: f64,
+    pub ending: Ending<'a>,
 }
 
 impl Segment<'_> {
-    pub fn time_of(&self, point: &Point) -> DataTime {
-        self.start + point.offset * self.scale
-    }
-
     /// The first point, unwrapped to lie next to where `path` is at its time.
     pub fn first(&self, path: &Path, settings: &Settings) -> Anchor<Vec2> {
-        let at = self.time_of(&self.points[0]);
-        Anchor { at, value: settings.unfold(self.points[0].pose.position, path.position(at)) }
+        let point = self.history.first().unwrap_or(&self.points[0]);
+        let at = self.start + point.offset * self.scale;
+        Anchor { at, value: settings.unfold(point.pose.position, path.position(at)) }
     }
 
-    fn anchors(&self, near: Vec2, settings: &Settings) -> impl Iterator<Item = Anchor<Vec2>> {
-        self.points.iter().scan(near, |previous, point| {
+    fn anchors(&self, near: Vec2, settings: &Settings) -> impl Iterator<Item = (Anchor<Vec2>, &Point)> {
+        self.history.iter().chain(self.points).scan(near, |previous, point| {
             *previous = settings.unfold(point.pose.position, *previous);
-            Some(Anchor { at: self.time_of(point), value: *previous })
+            Some((Anchor { at: self.start + point.offset * self.scale, value: *previous }, point))
         })
     }
 }
 
 impl Path {
-    /// Supersedes the path with `segment`, which ends at rest. Returns the time from which it changed.
+    /// Supersedes the path with `segment`. Returns the time from which it changed.
     pub fn join(&mut self, segment: &Segment, settings: &Settings) -> DataTime {
         let first = segment.first(self, settings);
-        let changed_from =
-            self.newest().map_or(first.at, |newest| self.lead_in(newest, first, segment, settings));
+        let changed_from = self.lead_in(first, segment, settings).unwrap_or(first.at);
         self.stop();
-        for (index, (anchor, point)) in segment.anchors(first.value, settings).zip(segment.points).enumerate()
-        {
+        for (index, (anchor, point)) in segment.anchors(first.value, settings).enumerate() {
             match self.newest().filter(|_| index > 0) {
                 Some(newest) if newest.value.distance(anchor.value) > segment.max_step => {
                     self.teleport(anchor)
@@ -69,49 +76,48 @@ impl Path {
             }
             self.push(anchor.at, anchor.value, &point.pose.channels);
         }
+        let limit = settings.max_extrapolation_ms;
+        self.extrapolation = match (segment.ending, self.newest()) {
+            (Ending::Extrapolate(max_speed), _) => Extrapolation::of(&self.positions, limit)
+                .filter(|ahead| ahead.velocity(0.0).length() <= max_speed),
+            (Ending::Forecast(forecast), Some(last)) => {
+                self.channels.iter_mut().for_each(|channels| channels.forecast(forecast));
+                let position = |elapsed| forecast.pose_after(&last.value.into(), elapsed).position;
+                forecast.moves().then(|| Extrapolation::parabolic(position, forecast.duration + limit))
+            }
+            _ => None,
+        };
         changed_from
     }
 
-    /// Ends the path at the moment when the player sets out for `first`, and returns that moment.
-    fn lead_in(
-        &mut self,
-        newest: Anchor<Vec2>,
-        first: Anchor<Vec2>,
-        segment: &Segment,
-        settings: &Settings,
-    ) -> DataTime {
+    /// Ends the path at the moment when the player sets out for `first`. Gives that moment if it is earlier.
+    fn lead_in(&mut self, first: Anchor<Vec2>, segment: &Segment, settings: &Settings) -> Option<DataTime> {
+        let newest = self.newest()?;
         let is_rounded_apart =
             first.value == newest.value && (0.0..=TIMESTAMP_ROUNDING_MS).contains(&(first.at - newest.at));
         match segment.entry {
-            Entry::Teleport => {
-                self.teleport(first);
-                first.at
-            }
+            Entry::Teleport => self.teleport(first),
             // A gap this short is the rounding of `t`, and must not show as a stop.
-            _ if is_rounded_apart && self.is_extrapolated() => {
-                self.positions.truncate(newest.at);
-                newest.at
-            }
+            _ if is_rounded_apart && self.is_extrapolated() => self.positions.truncate(newest.at),
             Entry::AfterLoss if newest.at < first.at => {
-                let next = segment.anchors(first.value, settings).find(|next| next.at > first.at);
-                if let Some(corner) =
-                    next.and_then(|next| lost_corner(newest, self.end_velocity(), first, next))
-                {
+                let velocity = self.extrapolation.map_or(Vec2::ZERO, |ahead| ahead.velocity(0.0));
+                let next = segment.anchors(first.value, settings).find(|(next, _)| next.at > first.at);
+                if let Some(corner) = next.and_then(|(next, _)| lost_corner(newest, velocity, first, next)) {
                     self.positions.push(corner.at, corner.value);
                 }
-                newest.at
+                return Some(newest.at);
             }
             Entry::Departure(at) if at < first.at => {
                 self.stop();
                 self.end_at(at);
-                at
+                return Some(at);
             }
             Entry::AfterLoss | Entry::Departure(_) => {
                 self.end_at(first.at);
                 self.step_to(first.value, NEGLIGIBLE_MS * settings.speed());
-                first.at
             }
         }
+        None
     }
 
     fn teleport(&mut self, to: Anchor<Vec2>) {

@@ -1,10 +1,10 @@
 //! The message in hand, and what is remembered of the one before.
 
 use crate::anchor::Vec2;
-use crate::config::Settings;
+use crate::config::{Settings, Silence};
 use crate::motion::path::Path;
 use crate::motion::stats::{MessageKind, TimeSource};
-use crate::protocol::{Movement, Point, Pose, SeqOrder};
+use crate::protocol::{Forecast, Movement, Point, Pose, SeqOrder};
 use crate::time::{DataTime, LocalTime, Millis};
 
 /// A stream that is silent for this long beyond its interval has stopped, unless it reports its stops.
@@ -44,10 +44,13 @@ pub(in crate::motion) struct Arrival<'a> {
     pub(super) previous: Option<Previous>,
     /// The sender's usual interval.
     pub(super) interval: Millis,
+    /// The player's usual speed, per millisecond.
+    pub(super) speed: f64,
+    pub(super) silence: Silence,
     pub(super) settings: &'a Settings,
 }
 
-impl Arrival<'_> {
+impl<'a> Arrival<'a> {
     pub(super) fn first(&self) -> Vec2 {
         self.movement.points[0].pose.position
     }
@@ -72,6 +75,11 @@ impl Arrival<'_> {
     /// Only V2 has a `t`.
     pub(super) fn t(&self) -> Option<DataTime> {
         self.movement.t.filter(|_| self.movement.seq.is_some())
+    }
+
+    /// Only a stream has a forecast.
+    pub(super) fn forecast(&self) -> Option<&'a Forecast> {
+        self.movement.forecast.as_deref().filter(|_| self.kind.is_stream())
     }
 
     /// The offset of the moment at which it was sent: the end of a stream's stretch, or the start of a plan.
@@ -99,6 +107,36 @@ impl Arrival<'_> {
     }
 }
 
+/// Where a message lies on the timeline, and how that was found.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Times {
+    pub start: DataTime,
+    /// Milliseconds on the timeline for each millisecond of a point's offset.
+    pub scale: f64,
+    pub source: TimeSource,
+    /// How many messages on from the last it is.
+    pub count: u32,
+    /// Everything after this moment is to be moved earlier by this much.
+    pub retraction: Option<(DataTime, Millis)>,
+    /// What an earlier silence has turned out to be, or else `Auto`.
+    pub finding: Silence,
+}
+
+impl Times {
+    pub fn new(start: DataTime, source: TimeSource, count: u32) -> Self {
+        Self { start, scale: 1.0, source, count, retraction: None, finding: Silence::Auto }
+    }
+
+    pub fn of(&self, point: &Point) -> DataTime {
+        self.start + point.offset * self.scale
+    }
+
+    /// Where an earlier moment lies once the retraction is made.
+    pub fn retracted(&self, at: DataTime) -> DataTime {
+        self.retraction.map_or(at, |(after, by)| (at - by).max(after.min(at)))
+    }
+}
+
 /// What a message said of its player.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Activity {
@@ -106,17 +144,6 @@ pub(super) enum Activity {
     /// They stood, but a channel such as their aim changed.
     Changing,
     Moving,
-}
-
-impl Activity {
-    /// `step` is the way from one pose to the other.
-    pub fn between(from: &Pose, to: &Pose, step: Vec2) -> Self {
-        match step {
-            Vec2::ZERO if from == to => Self::Resting,
-            Vec2::ZERO => Self::Changing,
-            _ => Self::Moving,
-        }
-    }
 }
 
 /// As much of the last message as the next is compared with.
@@ -145,9 +172,5 @@ impl Previous {
     /// Whether the player was moving when they were last heard of.
     pub fn was_moving(&self) -> bool {
         self.activity == Activity::Moving && self.repeats == 0
-    }
-
-    pub fn shift(&mut self, by: Millis) {
-        (self.start, self.end, self.due) = (self.start + by, self.end + by, self.due + by);
     }
 }

@@ -13,35 +13,47 @@ mod silence;
 mod speed;
 mod timestamps;
 
-use arrival::{Activity, Arrival, Previous};
+use arrival::{Activity, Arrival, Previous, Times};
 pub(super) use arrival::{Attention, Context};
 use classifier::MessageClassifier;
-use clock::{MessageClock, Times};
+use clock::MessageClock;
 use numbering::Numbering;
-pub(super) use sender::{Priors, Sender};
+use sender::Buffering;
+pub(super) use sender::Sender;
 use silence::SilencePolicy;
 use speed::Speeds;
 
-use super::path::{Entry, Path, Segment};
+use super::path::{Ending, Entry, Path, Segment};
 use super::stats::{MessageKind, TimeSource};
 use super::timeline::Timeline;
 use crate::anchor::Vec2;
 use crate::config::{Settings, Silence};
-use crate::protocol::{self, Movement, TIMESTAMP_ROUNDING_MS};
+use crate::protocol::{self, Movement, Point, TIMESTAMP_ROUNDING_MS};
 use crate::time::{DataTime, Millis, SendInterval};
 
 /// A gap this many times as long as the step across it takes holds a pause (`shows_short_stops_between_taps`).
 const PAUSE_FACTOR: f64 = 1.5;
 
+/// What the senders so far have shown, which a new one is expected to be like.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Priors {
+    pub margin: Millis,
+    silence: Silence,
+}
+
+impl Default for Priors {
+    fn default() -> Self {
+        // This is about the jitter of home Wi-Fi.
+        Self { margin: 30.0, silence: Silence::Auto }
+    }
+}
+
 /// What a message does to the path.
 pub(super) enum Placement<'a> {
+    /// `overdue` is how much longer than usual the sender was silent before it.
     Timed {
         segment: Segment<'a>,
-        /// How much longer than usual the sender was silent before it.
         overdue: Millis,
-        /// The player is extrapolated after it if they move no faster than this.
-        max_speed: Option<f64>,
-        /// First, everything after this moment is to be moved earlier by this much.
         retraction: Option<(DataTime, Millis)>,
     },
     Waypoints,
@@ -74,6 +86,7 @@ impl Timing {
         context: &Context,
         settings: &'a Settings,
         timeline: &Timeline,
+        priors: &Priors,
     ) -> Option<(Arrival<'a>, Receipt)> {
         // An arrival cannot precede the last one, so the caller's clock has stepped or the message was kept.
         let (now, attention) = match timeline.last_arrival {
@@ -86,8 +99,21 @@ impl Timing {
             return None;
         };
         let (kind, previous, interval) = (MessageKind::CutScene, self.previous, self.interval.get());
-        let mut arrival =
-            Arrival { movement, now, count, order, kind, attention, previous, interval, settings };
+        let (speed, silence) = (self.speeds.usual(settings), Silence::Auto);
+        let mut arrival = Arrival {
+            movement,
+            now,
+            count,
+            order,
+            kind,
+            attention,
+            previous,
+            interval,
+            speed,
+            silence,
+            settings,
+        };
+        arrival.silence = self.silence.after(&arrival, priors.silence);
         if !context.is_cut_scene {
             arrival.kind = classifier.classify(&arrival);
         }
@@ -122,28 +148,41 @@ impl Timing {
             return Placement::Stop;
         }
 
-        sender.silence = self.silence.after(arrival, priors.silence);
-        let times = self.clock.time(arrival, sender, self.speeds.usual(settings), path, timeline);
+        let times = self.clock.time(arrival, path, timeline);
+        let (history, mut entry) = self.entry(arrival, &times);
         let max_step = settings.teleport_distance.unwrap_or(f64::INFINITY);
         // A planned path may have long legs, and may leave out its start.
-        let is_too_far = path.len() > 0
-            && (kind.is_stream() || movement.points[0].offset == 0.0)
-            && arrival.distance(path.position(times.start), arrival.first()) > max_step;
-        let segment = Segment {
-            points: &movement.points,
-            start: times.start,
-            scale: times.scale,
-            entry: if has_teleported || is_too_far { Entry::Teleport } else { self.entry(arrival, &times) },
-            max_step: if kind.is_stream() { max_step } else { f64::INFINITY },
-        };
-        self.learn(arrival, &times, segment.entry, sender, priors);
-        sender.observe_lateness(arrival, &mut timeline.playout.lateness, priors);
+        let first = history.first().unwrap_or(&movement.points[0]);
+        let is_too_far = || arrival.distance(path.position(times.of(first)), first.pose.position) > max_step;
+        if has_teleported
+            || (path.newest().is_some() && (kind.is_stream() || first.offset == 0.0) && is_too_far())
+        {
+            entry = Entry::Teleport;
+        }
+        self.learn(arrival, &times, entry, sender, priors);
 
+        let (lateness, coverage) = (&mut timeline.playout.lateness, settings.preset.delay_policy().coverage);
+        match arrival.attention {
+            _ if sender.buffering == Buffering::None => {}
+            Attention::Watched => lateness.observe(sender.newest, now, coverage),
+            Attention::Unwatched => _ = lateness.observe_floor(sender.newest, now),
+        }
+        if lateness.is_settled() {
+            priors.margin += (lateness.margin() - priors.margin) / 20.0;
+        }
         // A planned path ends where it ends, and a single point that cancels one says "stop here".
         let may_go_on = kind.is_stream() && (movement.points.len() > 1 || arrival.stream_before().is_some());
-        let max_speed =
-            (may_go_on && sender.silence != Silence::Stop).then(|| self.speeds.max_plausible(settings));
-        Placement::Timed { segment, overdue, max_speed, retraction: times.retraction }
+        let ending = match arrival.forecast() {
+            Some(forecast) => Ending::Forecast(forecast),
+            None if may_go_on && sender.silence != Silence::Stop => {
+                Ending::Extrapolate(self.speeds.max_plausible(settings))
+            }
+            None => Ending::Rest,
+        };
+        let (points, Times { start, scale, retraction, .. }) = (&movement.points, times);
+        let max_step = if kind.is_stream() { max_step } else { f64::INFINITY };
+        let segment = Segment { history, points, start, scale, entry, max_step, ending };
+        Placement::Timed { segment, overdue, retraction }
     }
 
     /// Whether this is a routine report, and an order is under way that passes through it about now.
@@ -179,28 +218,37 @@ impl Timing {
         is_echo
     }
 
-    /// How the player got from the last message to this one.
-    fn entry(&self, arrival: &Arrival, times: &Times) -> Entry {
-        let first = times.start + arrival.movement.points[0].offset * times.scale;
+    /// How the player got from the last message to this one, and the part of its history that says so.
+    fn entry<'a>(&self, arrival: &Arrival<'a>, times: &Times) -> (&'a [Point], Entry) {
         let Some(previous) = arrival.previous.filter(|_| arrival.kind.is_stream()) else {
-            return Entry::Departure(times.start);
+            return (&[], Entry::Departure(times.start));
         };
-        let (end, interval) = (times.retracted(previous.end), arrival.interval);
+        let (end, interval, history) =
+            (times.retracted(previous.end), arrival.interval, &arrival.movement.history);
+        let (known, missed) =
+            history.split_at(history.partition_point(|point| times.of(point) <= end + TIMESTAMP_ROUNDING_MS));
+        let first = missed.first().unwrap_or(&arrival.movement.points[0]);
         // The player may have moved unheard during the lost messages, and before this one's first point.
-        let lead = if arrival.kind == MessageKind::Snapshots { interval } else { first - times.start };
+        let lead = if arrival.kind == MessageKind::Snapshots {
+            interval
+        } else {
+            first.offset.max(0.0) * times.scale
+        };
         let unheard = f64::from(times.count - 1) * interval + lead;
-        let distance = arrival.distance(previous.last.position, arrival.first());
-        let travel = unheard.max(distance / self.speeds.usual(arrival.settings));
-        match first - end {
+        let distance = arrival.distance(previous.last.position, first.pose.position);
+        let (at, travel) = (times.of(first), unheard.max(distance / arrival.speed));
+        let entry = match at - end {
             ..=0.0 => Entry::Departure(times.start),
+            _ if !known.is_empty() && times.count > 1 => Entry::Departure(end),
             gap if unheard == 0.0 && distance > self.speeds.max_plausible(arrival.settings) * gap => {
-                Entry::Departure(first)
+                Entry::Departure(at)
             }
             // After a pause the player stood for most of the gap, and did not creep the whole time.
-            gap if gap > interval.max(PAUSE_FACTOR * travel) => Entry::Departure(first - travel),
+            gap if gap > interval.max(PAUSE_FACTOR * travel) => Entry::Departure(at - travel),
             _ if times.count > 1 && previous.kind.is_stream() => Entry::AfterLoss,
             _ => Entry::Departure(end),
-        }
+        };
+        (missed, entry)
     }
 
     /// Learns the sender's speed, interval and way of stopping, and keeps the message for the next.
@@ -213,7 +261,7 @@ impl Timing {
         priors: &mut Priors,
     ) {
         let (last, before) = (arrival.last_point(), arrival.movement.points.iter().nth_back(1));
-        let end = times.start + last.offset * times.scale;
+        let end = times.of(last);
         let previous_end = arrival.previous.map_or(end, |previous| times.retracted(previous.end));
         let departure = match entry {
             Entry::Departure(at) => at,
@@ -229,6 +277,8 @@ impl Timing {
         if step != Vec2::ZERO && took > 0.0 {
             self.speeds.observe(step.length() / took);
         }
+        let standing = if from == last.pose { Activity::Resting } else { Activity::Changing };
+        let activity = if step == Vec2::ZERO { standing } else { Activity::Moving };
         let current = Previous {
             arrived: arrival.now,
             kind: arrival.kind,
@@ -241,18 +291,16 @@ impl Timing {
             first: arrival.first(),
             last: last.pose,
             step,
-            activity: Activity::between(&from, &last.pose, step),
+            activity,
             repeats: 0,
         };
 
         let silence_before = self.silence.learned();
         self.silence.note_finding(times.finding);
         // The gaps of a resting player say how quiet the sender is, and not how often it sends.
-        if let Some(previous) =
-            arrival.stream_before().filter(|it| it.activity != Activity::Resting && end > previous_end)
-        {
+        if arrival.stream_before().is_some_and(|it| it.activity != Activity::Resting) && end > previous_end {
             let has_paused = entry != Entry::Teleport && departure > previous_end + TIMESTAMP_ROUNDING_MS;
-            self.learn_from_gap(arrival, (previous, &current), end - previous_end, has_paused, times);
+            self.learn_from_gap(arrival, times, activity, end - previous_end, has_paused);
             sender.last_streamed = Some(arrival.now);
         }
         if self.silence.learned() != silence_before && arrival.is_single_point() {
@@ -260,50 +308,52 @@ impl Timing {
         }
         sender.interval = self.interval.measured().unwrap_or(arrival.interval);
         (sender.silence, sender.top_speed) = (self.silence.after(arrival, priors.silence), self.speeds.top());
-        sender.note(&current);
+        sender.note(arrival, &current);
         self.previous = Some(current);
     }
 
     fn learn_from_gap(
         &mut self,
         arrival: &Arrival,
-        (previous, current): (&Previous, &Previous),
+        times: &Times,
+        activity: Activity,
         gap: Millis,
         has_paused: bool,
-        times: &Times,
     ) {
         // Without `t` a pause may yet prove to be a stall, and the sequence clock reports it later.
         let is_certain =
             times.source == TimeSource::Timestamp && times.count == 1 && gap > 2.0 * arrival.interval;
         match has_paused {
-            _ if !previous.was_moving() => {}
-            true if is_certain => self.silence.note_finding(Some(Silence::Stop)),
-            false if current.activity != Activity::Moving => self.silence.note_reported_stop(),
+            _ if !arrival.previous.is_some_and(|previous| previous.was_moving()) => {}
+            true if is_certain => self.silence.note_finding(Silence::Stop),
+            false if activity != Activity::Moving => self.silence.note_reported_stop(),
             _ => {}
         }
-        let has_new_rate =
-            match arrival.duration().filter(|_| arrival.movement.timing == protocol::Timing::Given) {
-                // A path is needed from its first point on, which may be after the last one's end.
-                Some(duration) if has_paused || times.count > 1 => {
-                    self.interval.observe(gap.min(duration * times.scale))
-                }
-                None if current.activity == Activity::Resting => false,
-                None if has_paused => self.interval.observe_pause(gap),
-                _ => self.interval.observe(gap),
-            };
-        // Lost messages make longer gaps too, but leave the length of one message as it was.
-        if has_new_rate && arrival.count == 1 {
-            self.clock.sequence.note_new_interval(self.interval.get());
-            if has_paused {
-                // What seemed to be stops was the new interval.
-                self.silence = SilencePolicy::default();
+        match arrival.duration().filter(|_| arrival.movement.timing == protocol::Timing::Given) {
+            // A path is needed from its first point on, which may be after the last one's end.
+            Some(duration) if has_paused || times.count > 1 => {
+                self.interval.observe(gap.min(duration * times.scale))
             }
+            Some(_) => self.interval.observe(gap),
+            None if activity == Activity::Resting => {}
+            // Lost messages make longer gaps too, but leave the length of one message as it was.
+            None if arrival.count == 1 && self.interval.detect_new_rate(gap) => {
+                self.clock.sequence.note_new_interval(self.interval.get());
+                if has_paused {
+                    // What seemed to be stops was the new interval.
+                    self.silence = SilencePolicy::default();
+                }
+            }
+            None if has_paused => {}
+            None => self.interval.observe(gap),
         }
     }
 
     /// Moves the times that it remembers, for a change to another timeline.
     pub fn shift(&mut self, by: Millis) {
-        self.previous.iter_mut().for_each(|previous| previous.shift(by));
+        if let Some(Previous { start, end, due, .. }) = &mut self.previous {
+            (*start, *end, *due) = (*start + by, *end + by, *due + by);
+        }
         self.clock.sequence.forget_gap();
     }
 }

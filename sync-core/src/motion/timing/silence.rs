@@ -14,12 +14,12 @@ impl SilencePolicy {
     }
 
     /// Learns what a silence turned out to be.
-    pub fn note_finding(&mut self, finding: Option<Silence>) {
+    pub fn note_finding(&mut self, finding: Silence) {
         self.0 = match (finding, self.0) {
-            (Some(Silence::Stop), 1..) => self.0 - 1,
+            (Silence::Stop, 1..) => self.0 - 1,
             // If the next eight are all stalls, the player hardly ever stops (`change/haxball/tcp`).
-            (Some(Silence::Stop), _) => -8,
-            (Some(Silence::Stall), ..0) => self.0 + 1,
+            (Silence::Stop, _) => -8,
+            (Silence::Stall, ..0) => self.0 + 1,
             _ => self.0,
         };
     }

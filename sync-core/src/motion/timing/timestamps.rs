@@ -36,7 +36,8 @@ impl TimestampCheck {
     /// The message's `t`, if it is to be used.
     pub fn usable_t(&mut self, arrival: &Arrival, clock: &SenderClock) -> Option<DataTime> {
         let t = arrival.t().filter(|_| arrival.settings.timestamps != Timestamps::Ignore)?;
-        if arrival.settings.timestamps == Timestamps::Trust {
+        // A sender that forecasts is an emitter of ours, whose `t` is exact.
+        if arrival.settings.timestamps == Timestamps::Trust || arrival.forecast().is_some() {
             return Some(t);
         }
         if let (Some(previous @ Previous { t: Some(before), .. }), SeqOrder::Follows(_)) =
@@ -100,8 +101,8 @@ fn is_stuck(arrival: &Arrival, previous: &Previous, advance: Millis, clock: &Sen
         // A single point has no length, so the path that follows it may have the same `t`.
         return previous.duration.is_some() || arrival.duration().is_none();
     }
-    let waited = (arrival.now - previous.arrived).min(MAX_SILENCE_MS);
-    !clock.is_settled() && (0.0..MIN_CLOCK_RATE * waited).contains(&advance)
+    let expected = (arrival.now - previous.arrived).min(previous.duration.unwrap_or(MAX_SILENCE_MS));
+    !clock.is_settled() && (0.0..MIN_CLOCK_RATE * expected).contains(&advance)
 }
 
 /// Where `t` puts the start of a message. Gives `None` if the sender's clock is new, or has stepped.
