@@ -16,18 +16,29 @@ const WARM_UP_TICKS: u32 = 150;
 const ROUNDS: usize = 15;
 const TICKS_PER_ROUND: u32 = 5;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Crowd {
+    Moving,
+    Standing,
+    /// They move, with an angle, a state and two values.
+    WithChannels,
+    /// They move, on one shared timeline.
+    Together,
+}
+
 struct Room {
     players: RemotePlayers,
     ids: Vec<String>,
-    radius: f64,
+    crowd: Crowd,
     tick: u32,
 }
 
 impl Room {
-    /// Players who run in circles of this radius, and send five points at 10 Hz.
-    fn new(count: usize, radius: f64, ticks: u32) -> Self {
+    /// Players who run in circles, and send five points at 10 Hz.
+    fn new(count: usize, crowd: Crowd, ticks: u32) -> Self {
         let ids = (0..count).map(|player| format!("player-{player}")).collect();
-        let mut room = Self { players: RemotePlayers::default(), ids, radius, tick: 0 };
+        let config = Config::builder().shared_timeline((crowd == Crowd::Together).then_some("world"));
+        let mut room = Self { players: RemotePlayers::new(config.build().unwrap()), ids, crowd, tick: 0 };
         room.play(ticks);
         room
     }
@@ -36,7 +47,15 @@ impl Room {
         let start = f64::from(self.tick) * 100.0;
         let points = [0.0, 25.0, 50.0, 75.0, 100.0].map(|offset| {
             let angle = (start + offset) / 500.0 + player as f64;
-            Point::new(offset, Vec2::new(angle.cos(), angle.sin()) * self.radius)
+            let pose = Pose::from(Vec2::new(angle.cos(), angle.sin()) * 100.0);
+            match self.crowd {
+                Crowd::Standing => Point::new(offset, Vec2::ZERO),
+                Crowd::WithChannels => Point::new(
+                    offset,
+                    pose.with_angle(angle).with_state(1).with_values(&[angle, 1.0]).unwrap(),
+                ),
+                Crowd::Moving | Crowd::Together => Point::new(offset, pose),
+            }
         });
         Message::new(
             &self.ids[player],
@@ -103,27 +122,33 @@ fn medians<const N: usize>(mut round: impl FnMut() -> [f64; N]) -> [f64; N] {
 
 fn main() -> ExitCode {
     let mut checks = Vec::new();
-    println!("players   lerp ns   advance ns   standing ns   ingest ns");
+    println!("players   lerp ns   advance ns   standing ns   channels ns   shared ns   ingest ns");
     let [_, thousand, ten_thousand] = [100, 1000, 10_000].map(|count| {
-        let (mut moving, mut standing) =
-            (Room::new(count, 100.0, WARM_UP_TICKS), Room::new(count, 0.0, WARM_UP_TICKS));
-        let [lerp, advance, stand, ingest] = medians(|| {
-            let (advance, ingest) = moving.play(TICKS_PER_ROUND);
-            [bare_lerp(count), advance, standing.play(TICKS_PER_ROUND).0, ingest]
+        let crowds = [Crowd::Moving, Crowd::Standing, Crowd::WithChannels, Crowd::Together];
+        let mut rooms = crowds.map(|crowd| Room::new(count, crowd, WARM_UP_TICKS));
+        let [lerp, advance, stand, channels, shared, ingest] = medians(|| {
+            let [moving, standing, channels, shared] =
+                rooms.each_mut().map(|room| room.play(TICKS_PER_ROUND));
+            [bare_lerp(count), moving.0, standing.0, channels.0, shared.0, moving.1]
         });
-        println!("{count:7} {lerp:9.2} {advance:12.1} {stand:13.1} {ingest:11.0}");
-        checks.push((format!("advance over a bare lerp, {count} players"), advance / lerp, 100.0));
+        println!(
+            "{count:7} {lerp:9.2} {advance:12.1} {stand:13.1} {channels:13.1} {shared:11.1} {ingest:11.0}"
+        );
+        for (name, cost) in [("advance", advance), ("with channels", channels), ("shared", shared)] {
+            checks.push((format!("{name} over a bare lerp, {count} players"), cost / lerp, 100.0));
+        }
         checks.push((format!("standing over moving, {count} players"), stand / advance, 1.0));
         advance
     });
     checks.push(("a player among 10000 over one among 1000".into(), ten_thousand / thousand, 3.0));
-    let (mut young, mut old) = (Room::new(100, 100.0, WARM_UP_TICKS), Room::new(100, 100.0, 36_000));
+    let (mut young, mut old) =
+        (Room::new(100, Crowd::Moving, WARM_UP_TICKS), Room::new(100, Crowd::Moving, 36_000));
     let [early, late] = medians(|| [young.play(TICKS_PER_ROUND).1, old.play(TICKS_PER_ROUND).1]);
     checks.push(("ingest after an hour over ingest after 15 s".into(), late / early, 1.5));
 
     println!();
     for (name, ratio, limit) in &checks {
-        println!("{name:46} {ratio:6.2}  (limit {limit}){}", if ratio <= limit { "" } else { "  OVER" });
+        println!("{name:50} {ratio:6.2}  (limit {limit}){}", if ratio <= limit { "" } else { "  OVER" });
     }
     if checks.iter().all(|(_, ratio, limit)| ratio <= limit) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -3,10 +3,11 @@
 use super::{Anchor, Blend, Track, Vec2};
 use crate::time::{DataTime, Millis};
 
-/// A velocity that is taken over less time than this is mostly the rounding of its positions.
+/// A velocity that is taken over less time than this is mostly the rounding of its positions
+/// (`the_last_of_many_rounded_points_is_not_a_velocity`).
 const MIN_VELOCITY_BASE_MS: Millis = 15.0;
 /// Two accelerations in a row that differ by less than this share are a curve, and not a corner
-/// (`path/stick/mobile`).
+/// (`a_curve_is_extrapolated_along_the_curve`).
 const CURVE_TOLERANCE: f64 = 0.4;
 
 /// A line through two anchors, or a parabola through three, followed for a limited time.

@@ -115,6 +115,7 @@ impl<C> Entity<C> {
         events.push(Event::Joined(self.id.clone()));
     }
 
+    #[inline]
     fn release_cues(&mut self, shown: DataTime, events: &mut Vec<Event<C>>) {
         while let Some(cue) = self.cues.pop_front_if(|cue| cue.at <= shown) {
             events.push(Event::Cue(self.id.clone(), cue.value));

@@ -91,23 +91,26 @@ impl Player {
         if self.rendered.state == MotionState::Extrapolating && timeline.step == Step::Played {
             self.stats.extrapolating_ms += elapsed;
         }
-        self.stats.snaps += u64::from(self.rendered.snapped.is_some());
+        if self.rendered.snapped.is_some() {
+            self.stats.snaps += 1;
+        }
     }
 
     /// What this player asks of the playout clock in the frame at `now`.
-    #[inline]
+    #[inline(always)]
     pub fn buffer(&self, now: LocalTime, timeline: &Timeline) -> Buffer {
         let (settings, sender) = (self.config.settings(), &self.sender);
         let (delay, newest) = (sender.delay(&timeline.playout, settings), sender.newest + sender.forecast_ms);
         let underruns = match timeline.is_shared() {
             false => self.path.is_extrapolated(),
             // A standing member holds the others up too, since a late start would part it from them.
-            // One that has long been silent holds up nobody.
+            // One that has long been silent holds up nobody (`tests/smoothness/company.rs`).
             true => (self.path.is_extrapolated() || sender.reports_at_rest()) && !sender.is_silent(now),
         };
         let due = timeline.playout.target(now, delay).unwrap_or(DataTime::EARLIEST);
         let drift = || self.rendered.position.distance(self.path.position(due.min(newest)));
         let must_snap = settings.should_snap(due - timeline.shown_by(now), sender.top_speed, drift);
+        let is_idle = self.rendered.state == MotionState::Idle;
         Buffer {
             delay,
             max_steering: sender.max_steering(self.rendered.correction.speed(), settings),
@@ -115,7 +118,7 @@ impl Player {
             newest,
             underrun: if underruns { newest } else { DataTime::LATEST },
             max_extrapolation: settings.max_extrapolation_ms,
-            idle_until: self.path.idle_until(timeline.shown()),
+            idle_until: if is_idle { self.path.idle_until(timeline.shown()) } else { DataTime::EARLIEST },
         }
     }
 

@@ -11,7 +11,7 @@ use crate::config::Settings;
 use crate::time::{DataTime, MAX_FRAME_MS, Millis, Step};
 
 /// A correction of more travel than this turns the sprite. A smaller one must not, or a player who
-/// overshot a stop would turn round and stay so.
+/// overshot a stop would turn round and stay so (`a_long_correction_turns_the_sprite`).
 const TURNING_CORRECTION_MS: Millis = 300.0;
 
 /// A change that the next frame is to show at once.
@@ -57,9 +57,7 @@ impl Rendered {
 
     /// Keeps the player where they are drawn, although the path moved from `before` to `after`.
     pub fn absorb(&mut self, before: Vec2, after: Vec2, sender: &Sender, settings: &Settings) {
-        // A correction must not outrun a slow player, nor trail behind a fast one.
-        let own_speed = if sender.top_speed > 0.0 { sender.top_speed } else { f64::INFINITY };
-        self.correction.absorb_at_speed(before, after, own_speed.min(settings.speed_for(sender.top_speed)));
+        self.correction.absorb_at_speed(before, after, settings.speed_for(sender.top_speed));
     }
 
     /// Draws `path` at the playhead, `elapsed` after the last frame.

@@ -66,7 +66,7 @@ impl Timeline {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, now: LocalTime, buffer: &Buffer) {
         let (drive, step) = self.playout.drive(&self.playhead, now, buffer);
         self.playhead.commit(now, self.playhead.propose(now, &drive));

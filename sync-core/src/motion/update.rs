@@ -12,9 +12,9 @@ use crate::protocol::Point;
 use crate::time::{DataTime, LocalTime, Millis};
 
 /// Rewinding the playhead is worth it where the square of the error, in milliseconds of travel,
-/// falls by more than this for each millisecond of lag.
+/// falls by more than this for each millisecond of lag (`a_wrong_guess_is_blended_away`).
 const REWIND_COST_MS: Millis = 10.0;
-/// A rewind stops at this share of the stale threshold, or it would cause a snap.
+/// A rewind stops at this share of the stale threshold, or it would cause a snap (`starlink-isl`).
 const MAX_REWIND: f64 = 0.8;
 
 /// The parts of a player that a message changes.
@@ -72,7 +72,8 @@ impl Update<'_> {
         let changed_from = self.path.join(segment, settings);
         if changed_from < shown {
             self.timeline.rewind(match standing_since {
-                // A standing player whose new path came late starts it late, from its beginning.
+                // A standing player whose new path came late starts it late, from its beginning
+                // (`a_late_plan_is_walked_from_its_beginning`).
                 Some(since) => self.path.idle_until(changed_from).max(changed_from).max(since),
                 None => self.nearest_moment(before, changed_from),
             });

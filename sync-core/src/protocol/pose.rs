@@ -99,6 +99,7 @@ impl Channels {
         self.angle.is_none() && self.state.is_none() && self.value_count == 0
     }
 
+    #[inline]
     pub fn values(&self) -> &[f64] {
         &self.values[..self.value_count]
     }
@@ -106,6 +107,16 @@ impl Channels {
     pub fn check_value_count(got: usize) -> Result<(), MessageError> {
         let limit = Self::MAX_VALUES;
         if got > limit { Err(MessageError::TooManyValues { got, limit }) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub fn blend_towards(&mut self, to: &Self, share: f64) {
+        if let (Some(from), Some(to)) = (&mut self.angle, to.angle) {
+            *from += short_way(to - *from, TAU) * share;
+        }
+        for (value, to) in self.values[..self.value_count].iter_mut().zip(to.values()) {
+            *value = value.blend(to, share);
+        }
     }
 
     pub fn set_values(&mut self, values: &[f64]) -> Result<(), MessageError> {
@@ -126,12 +137,7 @@ impl Channels {
 impl Blend for Channels {
     fn blend(&self, to: &Self, share: f64) -> Self {
         let mut blended = *self;
-        if let (Some(from), Some(to)) = (self.angle, to.angle) {
-            blended.angle = Some(from + short_way(to - from, TAU) * share);
-        }
-        for (value, to) in blended.values[..self.value_count].iter_mut().zip(to.values()) {
-            *value = value.blend(to, share);
-        }
+        blended.blend_towards(to, share);
         blended
     }
 }

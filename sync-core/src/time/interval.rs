@@ -4,8 +4,6 @@ use super::{Millis, Window};
 
 /// The interval that is assumed until a sender has shown its own.
 const DEFAULT_INTERVAL_MS: Millis = 100.0;
-/// Where intervals vary, as when a game sends on its frames, the buffer must cover the longer ones.
-const LONG_INTERVAL_QUANTILE: f64 = 0.75;
 /// This many gaps in a row, all longer or all shorter by this factor, are a new send rate
 /// (`keeps_its_pace_when_numbered_points_come_less_often`). Fewer could be lost messages.
 const NEW_RATE_GAPS: u8 = 4;
@@ -48,7 +46,8 @@ impl SendInterval {
     /// Learns from the time between two messages.
     pub fn observe(&mut self, gap: Millis) {
         self.gaps.push(gap);
-        self.interval = self.gaps.quantile(LONG_INTERVAL_QUANTILE).unwrap_or(gap);
+        // The buffer must cover the longer gaps of a sender whose gaps vary, as with news and heartbeats.
+        self.interval = self.gaps.quantile(0.75).unwrap_or(gap);
     }
 
     /// Tells whether this gap completes a run that shows a new send rate, and if so takes that up.

@@ -8,7 +8,8 @@ pub(crate) const MAX_FRAME_MS: Millis = 1000.0;
 pub(crate) const MAX_LAG_MS: Millis = 1000.0;
 /// With less than this to gain, skipping ahead is not worth the hitch.
 const MIN_SKIP_MS: Millis = 250.0;
-/// A burst of delayed messages counts as complete when none has arrived for this long.
+/// A burst of delayed messages counts as complete when none has arrived for this long
+/// (`a_backlog_that_leaves_the_picture_far_behind_snaps_once`).
 const BURST_END_MS: Millis = 50.0;
 /// A burst that goes on for longer than this is not waited for.
 const MAX_BURST_MS: Millis = 500.0;
@@ -112,6 +113,7 @@ pub(crate) struct PlayoutClock {
     state: State,
     /// Data time for each unit of the caller's time.
     pace: f64,
+    inverse_pace: f64,
     /// The share by which the rate was steered in the last frame.
     steering: f64,
     pub lateness: Lateness,
@@ -119,7 +121,13 @@ pub(crate) struct PlayoutClock {
 
 impl PlayoutClock {
     pub fn new(pace: f64, expected_margin: Millis) -> Self {
-        Self { state: State::Playing, pace, steering: 0.0, lateness: Lateness::expecting(expected_margin) }
+        Self {
+            state: State::Playing,
+            pace,
+            inverse_pace: 1.0 / pace,
+            steering: 0.0,
+            lateness: Lateness::expecting(expected_margin),
+        }
     }
 
     #[cfg(feature = "acmi")]
@@ -133,6 +141,7 @@ impl PlayoutClock {
     }
 
     /// The delay for a stream whose sender takes up to `wait` to report a change.
+    #[inline]
     pub fn adaptive_delay(&self, wait: Millis, margins: f64, policy: DelayPolicy) -> Millis {
         wait + margins * self.lateness.margin() + policy.headroom
     }
@@ -144,7 +153,7 @@ impl PlayoutClock {
     }
 
     /// Decides how `playhead` moves in the frame at `now`.
-    #[inline]
+    #[inline(always)]
     pub fn drive(&mut self, playhead: &Playhead, now: LocalTime, buffer: &Buffer) -> (Drive, Step) {
         let state = std::mem::replace(&mut self.state, State::Playing);
         let (elapsed, steering) = (playhead.elapsed(now), std::mem::take(&mut self.steering));
@@ -158,7 +167,7 @@ impl PlayoutClock {
         if state == State::Starting || buffer.idle_until >= target {
             return (Drive::skip_to(target.min(end)), Step::Played);
         }
-        let behind = (target - unsteered) / self.pace;
+        let behind = (target - unsteered) * self.inverse_pace;
         let gain = target.min(buffer.newest) - unsteered.max(buffer.idle_until);
         if behind > buffer.max_lag
             && gain > MIN_SKIP_MS.min(buffer.max_lag) * self.pace
@@ -188,9 +197,9 @@ impl PlayoutClock {
         let (step, end) = (elapsed * self.pace, buffer.underrun + buffer.max_extrapolation);
         // Lost time is made up unseen by cutting a standstill short.
         let floor = shown.max(buffer.idle_until.min(end).min(target - step));
-        let error = (target - (floor + step)) / self.pace;
+        let error = (target - (floor + step)) * self.inverse_pace;
         self.steering = if error > 0.0 {
-            let kept_up = self.steering.min(error / EASE_OUT_MS.max(elapsed));
+            let kept_up = self.steering.min(error * (1.0 / EASE_OUT_MS));
             (error * (1.0 / SPEEDUP_MS))
                 .max((error * (1.0 / HURRY_MS)).powi(2))
                 .max(kept_up)

@@ -63,3 +63,12 @@ fn the_blend_weight_takes_the_mix_duration_each_way() {
         1.0
     );
 }
+
+#[test]
+fn a_long_correction_turns_the_sprite() {
+    let facing = |distance: f64| {
+        let sent = [stream(0, 1000, |_| (0.0, 0.0)), stream(1000, 2000, |_| (distance, 0.0))];
+        Rig::new().send(sent.concat()).until(4000.0).last().facing
+    };
+    assert_eq!([facing(-30.0), facing(-150.0)], [Facing::Down, Facing::Left]);
+}

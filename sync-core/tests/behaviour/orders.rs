@@ -123,3 +123,16 @@ fn a_cut_scene_is_queued_and_walked_however_far_and_late() {
     assert_within(rig.speeds_from(0.0), 0.0, 200.1);
     assert_eq!(rig.last().position, Vec2::new(600.0, 200.0));
 }
+
+#[test]
+fn a_v1_order_that_starts_beside_the_player_does_not_turn_back() {
+    let orders = [(0.0, Movement::v1([(0, 0), (900, 0)])), (1050.0, Movement::v1([(200, 8), (700, 100)]))];
+    assert!(Rig::new().send(orders).until(5000.0).drawn.iter().all(|drawn| drawn.velocity.x >= 0.0));
+}
+
+#[test]
+fn a_plan_between_streams_keeps_their_delay() {
+    let plan = path(31, &[(0.0, 600.0, 0.0), (2000.0, 1000.0, 0.0)]).with_t(t(3000.0));
+    let rig = Rig::new().send(stream(0, 3000, east)).send([(3041.0, plan)]).until(4000.0);
+    assert_near(rig.players.stats().delay_ms, 110.0, 1.0);
+}

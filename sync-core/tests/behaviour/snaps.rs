@@ -58,3 +58,14 @@ fn a_first_or_restarted_count_is_no_teleport() {
     let rig = Rig::new().send(counted).send([(4000.0, restarted)]).until(5000.0);
     assert_eq!((rig.snaps(), rig.last().position.x), (vec![], 5.0));
 }
+
+#[test]
+fn a_far_step_is_blended() {
+    let rounded = |(at, sent): (f64, Movement)| (at, sent.clone().with_t(sent.t().unwrap() + 1.0));
+    let after = stream(2000, 5000, |time| (time * 0.2, 300.0)).into_iter().map(rounded);
+    assert_within(
+        Rig::new().send(stream(0, 2000, east)).send(after).until(4900.0).speeds_from(0.0),
+        0.0,
+        500.0,
+    );
+}

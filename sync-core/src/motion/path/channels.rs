@@ -4,7 +4,8 @@ use crate::anchor::{Anchor, Correction, Difference, Extrapolation, Span, Track};
 use crate::protocol::{Channels, Forecast};
 use crate::time::{DataTime, Millis};
 
-/// A change that new data makes to an aim or a number is spread over this long.
+/// A change that new data makes to an aim or a number is spread over this long
+/// (`a_running_players_aim_is_not_jerked_by_late_data`).
 const CORRECTION_MS: Millis = 200.0;
 
 /// Kept apart from the positions, so that a player who has no channels does not pay for them.
@@ -51,8 +52,17 @@ impl ChannelTrack {
     }
 
     pub fn draw(&mut self, at: DataTime, elapsed: Millis) {
-        self.track.span(at);
-        self.correction.decay(elapsed);
-        self.drawn = self.correction.apply(self.at(at));
+        match self.track.span(at) {
+            // This usual case avoids copying the channels more than once.
+            Span::Between(from, to) => {
+                self.drawn = from.value;
+                self.drawn.blend_towards(&to.value, (at - from.at) / (to.at - from.at));
+            }
+            _ => self.drawn = self.at(at),
+        }
+        if self.correction.is_active() {
+            self.correction.decay(elapsed);
+            self.drawn = self.correction.apply(self.drawn);
+        }
     }
 }

@@ -3,11 +3,8 @@
 use super::{Discontinuity, Path};
 use crate::anchor::{Anchor, Blend, Extrapolation, Vec2};
 use crate::config::Settings;
-use crate::protocol::{Forecast, Point, TIMESTAMP_ROUNDING_MS};
-use crate::time::{DataTime, Millis};
-
-/// A mismatch of less travel than this is rounding.
-const NEGLIGIBLE_MS: Millis = 0.25;
+use crate::protocol::{Forecast, Point};
+use crate::time::DataTime;
 
 /// How the player gets from the path so far to a segment's first point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,7 +68,7 @@ impl Path {
                     self.teleport(anchor)
                 }
                 // These two times are so close that rounding made them one.
-                Some(newest) if newest.at >= anchor.at => self.step_to(anchor.value, 0.0),
+                Some(newest) if newest.at >= anchor.at => self.step_to(anchor.value),
                 _ => {}
             }
             self.push(anchor.at, anchor.value, &point.pose.channels);
@@ -93,12 +90,8 @@ impl Path {
     /// Ends the path at the moment when the player sets out for `first`. Gives that moment if it is earlier.
     fn lead_in(&mut self, first: Anchor<Vec2>, segment: &Segment, settings: &Settings) -> Option<DataTime> {
         let newest = self.newest()?;
-        let is_rounded_apart =
-            first.value == newest.value && (0.0..=TIMESTAMP_ROUNDING_MS).contains(&(first.at - newest.at));
         match segment.entry {
             Entry::Teleport => self.teleport(first),
-            // A gap this short is the rounding of `t`, and must not show as a stop.
-            _ if is_rounded_apart && self.is_extrapolated() => self.positions.truncate(newest.at),
             Entry::AfterLoss if newest.at < first.at => {
                 let velocity = self.extrapolation.map_or(Vec2::ZERO, |ahead| ahead.velocity(0.0));
                 let next = segment.anchors(first.value, settings).find(|(next, _)| next.at > first.at);
@@ -114,7 +107,7 @@ impl Path {
             }
             Entry::AfterLoss | Entry::Departure(_) => {
                 self.end_at(first.at);
-                self.step_to(first.value, NEGLIGIBLE_MS * settings.speed());
+                self.step_to(first.value);
             }
         }
         None
@@ -127,24 +120,17 @@ impl Path {
         self.positions.push(at, to.value);
     }
 
-    /// Continues from `to` instead of the newest anchor, with no time between them. A step no longer
-    /// than `negligible` just moves that anchor.
-    fn step_to(&mut self, to: Vec2, negligible: f64) {
-        let Some(newest) = self.newest().filter(|newest| newest.value != to) else { return };
-        let was_moving =
-            self.positions.iter().nth_back(1).is_some_and(|a| a.value != newest.value && a.at < newest.at);
-        if was_moving && newest.value.distance(to) <= negligible {
-            self.positions.truncate(newest.at);
-        } else {
-            let value = Discontinuity::Mismatch { before: newest.value, after: to };
-            self.discontinuities.push_back(Anchor { at: newest.at, value });
+    /// Continues from `after` instead of the newest anchor, with no time between them.
+    fn step_to(&mut self, after: Vec2) {
+        if let Some(Anchor { at, value: before }) = self.newest().filter(|newest| newest.value != after) {
+            self.discontinuities.push_back(Anchor { at, value: Discontinuity::Mismatch { before, after } });
+            self.positions.push(at, after);
         }
-        self.positions.push(newest.at, to);
     }
 }
 
 /// Works out the turn, start or stop that a lost message held, from the velocities on either side of
-/// the gap between `from` and `to` (`path/keys/awful`).
+/// the gap between `from` and `to` (`a_corner_in_a_lost_message_is_still_turned`).
 fn lost_corner(
     from: Anchor<Vec2>,
     before: Vec2,

@@ -6,9 +6,7 @@ use crate::motion::stats::MessageKind;
 use crate::protocol::Timing;
 use crate::time::{LocalTime, Millis};
 
-/// Paths that arrive further than this from their duration apart are not a stream.
-const MAX_JITTER_MS: Millis = 250.0;
-/// V1 trails that arrive further apart than this are not a stream. It allows for 2 Hz, with jitter.
+/// V1 trails that arrive further apart than this are not a stream. It allows for 2 Hz (`v1plan/clicks/tcp`).
 const MAX_TRAIL_GAP_MS: Millis = 700.0;
 /// Position reports that arrive further apart than this are not routine.
 const MAX_REPORT_GAP_MS: Millis = 2000.0;
@@ -80,7 +78,7 @@ impl MessageClassifier {
                 let by_timestamp =
                     arrival.t().zip(previous.t).is_some_and(|(t, before)| is_about((t - before) / count));
                 let jitter = ((arrival.now - previous.arrived) / count - duration).abs();
-                self.streams_long_paths.vote(by_timestamp || jitter <= (0.4 * duration).min(MAX_JITTER_MS));
+                self.streams_long_paths.vote(by_timestamp || jitter <= 0.4 * duration);
             }
             None => self.streams_long_paths = Evidence::default(),
         }

@@ -26,10 +26,6 @@ impl MessageClock {
         if let Some((t, start)) = t.and_then(|t| Some((t, timestamps::start_of(t, arrival, timeline)?))) {
             let scale = timeline.sender_clock.rate();
             timeline.sender_clock.follow(t + sent_offset, start + sent_offset * scale);
-            // Lateness that was measured against the wrong rate says nothing about the link.
-            if !(0.9..1.1).contains(&(timeline.sender_clock.rate() / scale)) {
-                timeline.playout.lateness.restart();
-            }
             self.sequence.forget_gap();
             return Times { scale, ..Times::new(start, TimeSource::Timestamp, arrival.count) };
         }

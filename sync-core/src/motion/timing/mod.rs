@@ -240,6 +240,7 @@ impl Timing {
         let entry = match at - end {
             ..=0.0 => Entry::Departure(times.start),
             _ if !known.is_empty() && times.count > 1 => Entry::Departure(end),
+            // A far step across a tiny gap is blended, like one across none (`a_far_step_is_blended`).
             gap if unheard == 0.0 && distance > self.speeds.max_plausible(arrival.settings) * gap => {
                 Entry::Departure(at)
             }
@@ -336,14 +337,7 @@ impl Timing {
             }
             Some(_) => self.interval.observe(gap),
             None if activity == Activity::Resting => {}
-            // Lost messages make longer gaps too, but leave the length of one message as it was.
-            None if arrival.count == 1 && self.interval.detect_new_rate(gap) => {
-                self.clock.sequence.note_new_interval(self.interval.get());
-                if has_paused {
-                    // What seemed to be stops was the new interval.
-                    self.silence = SilencePolicy::default();
-                }
-            }
+            None if self.interval.detect_new_rate(gap) => self.clock.sequence.note_new_interval(gap),
             None if has_paused => {}
             None => self.interval.observe(gap),
         }

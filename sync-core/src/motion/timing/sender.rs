@@ -7,7 +7,8 @@ use crate::motion::timeline::Timeline;
 use crate::protocol::SeqOrder;
 use crate::time::{DataTime, LocalTime, Millis, PlayoutClock, SendInterval};
 
-/// A planned path cannot underrun, so it is steered too gently to be seen (`plan/clicks/tcp`).
+/// A planned path cannot underrun, so it is steered too gently to be seen
+/// (`a_late_plan_is_walked_from_its_beginning`).
 const PLANNED_STEERING: f64 = 0.01;
 /// Catching up and correcting together add at most this share to a player's speed. Twice the speed
 /// is seen as a jump (`emit/keys/starlink-isl`).
@@ -18,7 +19,7 @@ const STOP_REPORTS: u8 = 3;
 /// (`holds_through_a_long_stall_of_a_sender_that_reports_its_stops`).
 const MAX_STALL_MS: Millis = 4500.0;
 /// A sender that has streamed this lately may do so again at any moment, so its planned paths keep the
-/// stream's delay. Without this, every change between keys and clicks would bend the speed.
+/// stream's delay. That is for `a_plan_between_streams_keeps_their_delay`.
 const STREAM_MEMORY_MS: Millis = 5000.0;
 
 /// What the playhead has to wait for.

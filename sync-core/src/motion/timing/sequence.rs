@@ -2,7 +2,8 @@
 //!
 //! Each message follows the last by one period of that clock. More or less time has passed only if
 //! both its arrival and the distance that it covers say so, or if the player may have paused. Such a
-//! gap is provisional: it is taken back if the next messages prove that there was no time for it.
+//! gap is provisional: it is taken back if the next messages prove that there was no time for it
+//! (`change/keys/tcp`).
 
 use super::arrival::{Activity, Arrival, Attention, MAX_ROUTE_CHANGE_MS, MAX_SILENCE_MS, Previous, Times};
 use crate::anchor::Vec2;
@@ -10,10 +11,10 @@ use crate::config::Silence;
 use crate::motion::stats::TimeSource;
 use crate::time::{ClockFit, DataTime, Lateness, LocalTime, Millis};
 
-/// Two steps round a right angle cover 1.41 steps, and that is to count as two.
+/// Two steps round a right angle cover 1.41 steps, and that is to count as two (`v1/keys/reroute`).
 const ROUND_UP: f64 = 0.65;
 /// Until a sender is known to fall silent at its stops, a message must be this much later than usual
-/// to count as one after a pause.
+/// to count as one after a pause (`change/haxball/tcp`).
 const MIN_FIRST_PAUSE_MS: Millis = 150.0;
 /// Messages that were overtaken, or held up behind a late one, arrive within this long after it.
 const MAX_REORDER_MS: Millis = 400.0;
@@ -68,7 +69,7 @@ impl SequenceClock {
         if self.fit.nominal() != nominal {
             self.fit = ClockFit::new(nominal);
         }
-        // The first gap of a slow sender must not be taken for a pause.
+        // The first gap of a slow sender must not be taken for a pause (`tests/smoothness/rates.rs`).
         let first_gap =
             previous.filter(|it| it.activity != Activity::Resting).map(|it| arrival.now - it.arrived);
         let guess = first_gap.filter(|&gap| gap < MAX_SILENCE_MS).unwrap_or(0.0).max(arrival.interval);
@@ -127,7 +128,7 @@ impl SequenceClock {
             _ if is_early && (is_resting || travel < ROUND_UP * period) => {
                 room.max(travel).max(period / 100.0).min(period)
             }
-            // A lower send rate shows as longer steps that come later.
+            // A lower send rate shows as longer steps that come later (`tests/behaviour/senders.rs`).
             counted if room - counted > usual => counted.max(travel.min(waited)),
             counted => counted,
         };
@@ -172,6 +173,7 @@ impl SequenceClock {
         gap.retracted += by;
         if by > 0.0 {
             times.retraction = Some((gap.after, by));
+            // What is taken back was lateness (`change/keys/lte-driving`).
             if arrival.attention == Attention::Watched {
                 lateness.revise(gap.retracted);
             }

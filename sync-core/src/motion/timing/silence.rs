@@ -17,7 +17,7 @@ impl SilencePolicy {
     pub fn note_finding(&mut self, finding: Silence) {
         self.0 = match (finding, self.0) {
             (Silence::Stop, 1..) => self.0 - 1,
-            // If the next eight are all stalls, the player hardly ever stops (`change/haxball/tcp`).
+            // If the next eight are all stalls, the player hardly ever stops (`change/quake/tcp`).
             (Silence::Stop, _) => -8,
             (Silence::Stall, ..0) => self.0 + 1,
             _ => self.0,

@@ -7,7 +7,7 @@ use crate::time::Window;
 /// (`stays_at_a_respawn_point_when_nothing_follows`).
 const MAX_SPEED_FACTOR: f64 = 2.5;
 /// With each message of a moving player, their top speed fades by this factor, so that one dash does
-/// not set the scale for good.
+/// not set the scale for good (`unstamped/quake/lte-driving`).
 const TOP_SPEED_DECAY: f64 = 0.995;
 
 /// Speeds are per millisecond.
