@@ -29,7 +29,7 @@ impl<V: Blend> Extrapolation<V> {
     /// Follows a parabola that is given by its value at each time from the newest anchor.
     pub fn parabolic(value: impl Fn(Millis) -> V, limit: Millis) -> Self {
         let [earlier, before, last] =
-            [-200.0, -100.0, 0.0].map(|at| Anchor { at: DataTime::from_millis(at), value: value(at) });
+            [-20.0, -10.0, 0.0].map(|at| Anchor { at: DataTime::from_millis(at), value: value(at) });
         Self { limit, last, before, earlier: Some(earlier) }
     }
 
@@ -64,10 +64,9 @@ impl Extrapolation<Vec2> {
         Some(Self { earlier: curve_start(track, limit), ..line })
     }
 
-    /// Per millisecond, this long after the newest anchor.
-    pub fn velocity(&self, elapsed: Millis) -> Vec2 {
-        let elapsed = elapsed.min(self.limit);
-        self.after(elapsed) - self.after(elapsed - 1.0)
+    /// Per millisecond, over the last step before it.
+    pub fn mean_velocity(&self) -> Vec2 {
+        (self.last.value - self.before.value) / (self.last.at - self.before.at)
     }
 }
 

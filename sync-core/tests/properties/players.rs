@@ -180,8 +180,6 @@ proptest! {
         }
     }
 
-    /// A player with a channel always goes through the whole state machine, and one without takes
-    /// the short cut for usual frames.
     #[test]
     fn a_channel_that_never_changes_changes_no_motion(calls in vec((usual_wait(), prop_oneof![1 => ingest(), 4 => Just(Call::Advance)]), 0..300)) {
         let (mut source, mut twins) = (Run::default(), [RemotePlayers::default(), RemotePlayers::default()]);

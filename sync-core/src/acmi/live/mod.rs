@@ -144,7 +144,7 @@ impl Live {
         self.motion = Motion::Paused;
     }
 
-    /// Ends a pause. Within [`Options::follow_within`] of the live picture it follows, and else it
+    /// Ends a pause. Within [`Options::follow_within`] of the live edge it follows, and else it
     /// plays on in timeshift.
     pub fn resume(&mut self) {
         if self.motion == Motion::Paused {
@@ -154,7 +154,7 @@ impl Live {
         }
     }
 
-    /// Goes to the nearest time that is still kept, and fires no event. Near the live picture it
+    /// Goes to the nearest time that is still kept, and fires no event. Near the live edge it
     /// follows. Elsewhere it stays paused, or plays on in timeshift.
     pub fn seek(&mut self, to: DataTime) -> Frame<'_> {
         self.pipeline.seek(to);
@@ -166,7 +166,7 @@ impl Live {
         self.frame()
     }
 
-    /// Seeks to the live picture, and follows.
+    /// Seeks to the live edge, and follows.
     pub fn go_live(&mut self) -> Frame<'_> {
         let live = self.timeline().end() - self.intake.edge.delay();
         self.seek(live.max(self.pipeline.shown()))

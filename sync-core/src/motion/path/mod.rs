@@ -188,7 +188,7 @@ fn read(span: Span<Vec2>, at: DataTime, extrapolation: &Option<Extrapolation<Vec
             let per_milli = 1.0 / (to.at - from.at).max(f64::EPSILON);
             (from.value.blend(&to.value, (at - from.at) * per_milli), (to.value - from.value) * per_milli)
         }
-        (Span::After(last), Some(ahead)) => (ahead.after(at - last.at), ahead.velocity(at - last.at)),
+        (Span::After(last), Some(ahead)) => (ahead.after(at - last.at), ahead.mean_velocity()),
         (span, _) => (span.value(at).unwrap_or_default(), Vec2::ZERO),
     }
 }

@@ -76,7 +76,7 @@ impl Path {
         let limit = settings.max_extrapolation_ms;
         self.extrapolation = match (segment.ending, self.newest()) {
             (Ending::Extrapolate(max_speed), _) => Extrapolation::of(&self.positions, limit)
-                .filter(|ahead| ahead.velocity(0.0).length() <= max_speed),
+                .filter(|ahead| ahead.mean_velocity().length() <= max_speed),
             (Ending::Forecast(forecast), Some(last)) => {
                 self.channels.iter_mut().for_each(|channels| channels.forecast(forecast));
                 let position = |elapsed| forecast.pose_after(&last.value.into(), elapsed).position;
@@ -93,7 +93,7 @@ impl Path {
         match segment.entry {
             Entry::Teleport => self.teleport(first),
             Entry::AfterLoss if newest.at < first.at => {
-                let velocity = self.extrapolation.map_or(Vec2::ZERO, |ahead| ahead.velocity(0.0));
+                let velocity = self.extrapolation.map_or(Vec2::ZERO, |ahead| ahead.mean_velocity());
                 let next = segment.anchors(first.value, settings).find(|(next, _)| next.at > first.at);
                 if let Some(corner) = next.and_then(|(next, _)| lost_corner(newest, velocity, first, next)) {
                     self.positions.push(corner.at, corner.value);

@@ -337,7 +337,10 @@ impl Timing {
             }
             Some(_) => self.interval.observe(gap),
             None if activity == Activity::Resting => {}
-            None if self.interval.detect_new_rate(gap) => self.clock.sequence.note_new_interval(gap),
+            // Lost messages make longer gaps too, but are no new rate (`tests/smoothness/rates.rs`).
+            None if arrival.count == 1 && self.interval.detect_new_rate(gap) => {
+                self.clock.sequence.note_new_interval(self.interval.get())
+            }
             None if has_paused => {}
             None => self.interval.observe(gap),
         }

@@ -157,11 +157,12 @@ impl SequenceClock {
             let silent_stop = (pause > 0.0 && previous.was_moving()).then_some(usual);
             self.gap = Some(Gap { after: previous.end, arrived, length, retracted: 0.0, silent_stop });
         }
-        if lost > 0.0 {
-            let step = arrival.settings.step(from, arrival.last());
-            let reach = 1.1 * step.length().max(elapsed * arrival.speed);
+        // Round a sharp corner, only the arrival shows that a position is missing.
+        if !is_numbered && by_arrival > by_seq {
+            let (step, missing) = (arrival.settings.step(from, arrival.last()), lost.max(1.0));
+            let reach = 1.1 * step.length().max((1.0 + missing) * period * arrival.speed);
             self.holes.truncate(2);
-            self.holes.insert(0, Hole { from, step, reach, missing: lost, arrived });
+            self.holes.insert(0, Hole { from, step, reach, missing, arrived });
         }
         (times, period.min(elapsed))
     }
@@ -189,7 +190,10 @@ impl SequenceClock {
             let point = arrival.settings.step(hole.from, arrival.last());
             let (gone, to_go) = (point.length(), point.distance(hole.step));
             let is_open = hole.missing > 0.0 && arrival.now - hole.arrived < MAX_REORDER_MS;
-            is_open && gone + to_go <= hole.reach && gone.max(to_go) < hole.step.length()
+            let is_far = arrival
+                .previous
+                .is_some_and(|it| arrival.distance(it.last.position, arrival.last()) > 0.75 * hole.reach);
+            is_open && gone + to_go <= hole.reach && (is_far || gone.max(to_go) < hole.step.length())
         };
         let hole = self.holes.iter_mut().find(fits).filter(|_| arrival.movement.seq.is_none());
         hole.map(|hole| hole.missing -= 1.0).is_some()
