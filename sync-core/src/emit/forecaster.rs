@@ -15,13 +15,15 @@ const MIN_FIT_SAMPLES: usize = 5;
 const MAX_FIT_SAMPLES: usize = 16;
 /// A fit must pass every sample within this share of the tolerance.
 const FIT_TOLERANCE: f64 = 0.2;
-/// A forecast holds for this many send intervals, so that one lost heartbeat does not show.
-const FORECAST_INTERVALS: f64 = 1.8;
+/// A forecast holds for this many send intervals, a little past the next heartbeat. A longer one hides a
+/// lost heartbeat, but runs further after a lost turn (`emit/keys/tcp`).
+const FORECAST_INTERVALS: f64 = 1.6;
 /// The player has left the forecast when they are further from it than this much travel at their top
 /// speed, and than the tolerance.
 const SURPRISE_MS: Millis = 4.5;
-/// The delay that watchers are told covers this share of the recent changes.
-const DELAY_QUANTILE: f64 = 0.95;
+/// The delay that watchers are told covers this share of the recent changes. It trades the lag of
+/// `emit/haxball/fibre` against the judder of `emit/melee-fast/mobile`.
+const DELAY_QUANTILE: f64 = 0.96;
 /// Once changes wait for this share of an interval, the motion is too wild to forecast and uses up the
 /// send rate. A parabola then only adds to the error after a lost message (`emit/melee-fast/mobile`).
 const MAX_CURVE_WAIT: f64 = 0.8;

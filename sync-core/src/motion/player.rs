@@ -110,7 +110,6 @@ impl Player {
         let due = timeline.playout.target(now, delay).unwrap_or(DataTime::EARLIEST);
         let drift = || self.rendered.position.distance(self.path.position(due.min(newest)));
         let must_snap = settings.should_snap(due - timeline.shown_by(now), sender.top_speed, drift);
-        let is_idle = self.rendered.state == MotionState::Idle;
         Buffer {
             delay,
             max_steering: sender.max_steering(self.rendered.correction.speed(), settings),
@@ -118,7 +117,7 @@ impl Player {
             newest,
             underrun: if underruns { newest } else { DataTime::LATEST },
             max_extrapolation: settings.max_extrapolation_ms,
-            idle_until: if is_idle { self.path.idle_until(timeline.shown()) } else { DataTime::EARLIEST },
+            idle_until: self.path.idle_until(timeline.shown()),
         }
     }
 

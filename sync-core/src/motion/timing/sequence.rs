@@ -157,8 +157,8 @@ impl SequenceClock {
             let silent_stop = (pause > 0.0 && previous.was_moving()).then_some(usual);
             self.gap = Some(Gap { after: previous.end, arrived, length, retracted: 0.0, silent_stop });
         }
-        // Round a sharp corner, only the arrival shows that a position is missing.
-        if !is_numbered && by_arrival > by_seq {
+        // Round a sharp corner, only the arrival shows that a position is missing (`tests/smoothness/rates.rs`).
+        if lost > 0.0 || (!is_numbered && by_arrival == by_seq + 1.0 && pause == 0.0 && waited > period) {
             let (step, missing) = (arrival.settings.step(from, arrival.last()), lost.max(1.0));
             let reach = 1.1 * step.length().max((1.0 + missing) * period * arrival.speed);
             self.holes.truncate(2);
