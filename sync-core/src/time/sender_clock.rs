@@ -16,12 +16,13 @@ struct Epoch {
 pub(crate) struct SenderClock {
     epoch: Option<Epoch>,
     newest: Option<(DataTime, LocalTime)>,
-    fit: ClockFit,
+    /// It is boxed because frames read only the epoch, and a crowd's frame is bound by memory.
+    fit: Box<ClockFit>,
 }
 
 impl Default for SenderClock {
     fn default() -> Self {
-        Self { epoch: None, newest: None, fit: ClockFit::new(Some(1.0)) }
+        Self { epoch: None, newest: None, fit: ClockFit::new(Some(1.0)).into() }
     }
 }
 
