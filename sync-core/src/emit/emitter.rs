@@ -313,6 +313,12 @@ impl Emitter {
             let min_wait = self.pacer.poll_gap().unwrap_or_default();
             let described = self.forecaster.describe(start, &points, min_wait, &self.config);
             (history, forecast) = (described.0, Some(Box::new(described.1)));
+            // Both count towards the limit that receivers put on a message's points.
+            history.drain(
+                ..(history.len() + points.len())
+                    .saturating_sub(Limits::default().max_points)
+                    .min(history.len()),
+            );
         }
         let movement = match self.config.version {
             Version::V2 => Movement { history, forecast, ..Movement::v2(self.seq, 0.0, points) }

@@ -78,10 +78,6 @@ impl Lateness {
         self.margin
     }
 
-    pub fn restart(&mut self) {
-        *self = Self::expecting(self.expected_margin);
-    }
-
     pub fn is_settled(&self) -> bool {
         self.excess.len() >= SETTLED_SAMPLES
     }

@@ -176,7 +176,7 @@ fn statistics_count_what_happened() {
 
 #[test]
 fn the_last_of_many_rounded_points_is_not_a_velocity() {
-    let points = Vec::from_iter(ticks(0.0, 99.0, 2.0).map(|offset| (offset, (offset * 0.7).round(), 0.0)));
+    let points = Vec::from_iter(ticks(0.0, 99.0, 3.0).map(|offset| (offset, (offset * 0.45).round(), 0.0)));
     let rig = Rig::new().send([(0.0, path(1, &points))]).until(800.0);
-    assert_near(rig.last().position.x, 69.0 + 105.0, 10.0);
+    assert_near(rig.last().position.x, 43.0 + 67.5, 10.0);
 }

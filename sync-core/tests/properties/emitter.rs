@@ -39,6 +39,9 @@ proptest! {
             emitter.record(place, LocalTime::from_millis(time))?;
             messages.extend(emitter.poll(LocalTime::from_millis(time)));
         }
+        for message in &messages {
+            prop_assert_eq!(&Movement::from_msgpack(&message.to_msgpack())?, message);
+        }
         for (time, place) in recorded {
             prop_assert!(told(&messages, time).distance(place) <= tolerance + 1e-6, "at {}", time);
         }

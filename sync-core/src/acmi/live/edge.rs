@@ -94,14 +94,14 @@ impl Edge {
         let sent = DataTime::from_millis(newest.as_millis() / self.pace());
         // The source has paused or stalled, so what was known of its transit times no longer holds.
         if self.clock.lateness.edge(now).is_some_and(|edge| edge - sent > MAX_LAG_MS) {
-            self.clock.lateness.restart();
+            self.clock = PlayoutClock::new(self.pace(), EXPECTED_MARGIN_MS);
         }
         self.clock.lateness.observe(sent, now, DELAY_POLICY.coverage);
     }
 
     /// A new connection or a new run has its own offset between the two clocks.
     pub fn rejoin(&mut self) {
-        self.clock.lateness.restart();
+        self.clock = PlayoutClock::new(self.pace(), EXPECTED_MARGIN_MS);
         self.fit.skip_gap();
         self.last_arrival = None;
     }

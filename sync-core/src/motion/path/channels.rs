@@ -34,9 +34,10 @@ impl ChannelTrack {
     }
 
     pub fn forecast(&mut self, forecast: &Forecast) {
-        self.extrapolation = self.track.last().filter(|_| forecast.changes_channels()).map(|&last| {
-            let before =
-                Anchor { at: last.at - 1.0, value: last.value.plus(&forecast.channel_rates, -0.001) };
+        self.extrapolation = self.track.last().filter(|_| forecast.changes_channels()).map(|last| {
+            let value = |at: Millis| last.value.plus(&forecast.channel_rates, at / 1000.0);
+            let [before, last] =
+                [-1.0, 0.0].map(|at| Anchor { at: DataTime::from_millis(at), value: value(at) });
             Extrapolation::linear(before, last, forecast.duration)
         });
     }

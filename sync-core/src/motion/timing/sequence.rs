@@ -38,6 +38,8 @@ struct Hole {
     /// How far the player can have gone on the way.
     reach: f64,
     missing: f64,
+    /// A position this near to both of its ends lies between them. It is 0 if the step was no longer than usual.
+    radius: f64,
     arrived: LocalTime,
 }
 
@@ -73,7 +75,7 @@ impl SequenceClock {
         let first_gap =
             previous.filter(|it| it.activity != Activity::Resting).map(|it| arrival.now - it.arrived);
         let guess = first_gap.filter(|&gap| gap < MAX_SILENCE_MS).unwrap_or(0.0).max(arrival.interval);
-        let mut period = arrival.duration().unwrap_or(1.0) * self.fit.rate().unwrap_or(guess);
+        let mut period = (arrival.duration().unwrap_or(1.0) * self.fit.rate().unwrap_or(guess)).max(1e-3);
         let mut times = Times::new(by_arrival, TimeSource::Sequence, 1);
         if let Some((previous, edge)) = previous.zip(lateness.edge(arrival.now)) {
             (times, period) = self.follow(arrival, previous, period, edge - previous.due, lateness);
@@ -162,7 +164,8 @@ impl SequenceClock {
             let (step, missing) = (arrival.settings.step(from, arrival.last()), lost.max(1.0));
             let reach = 1.1 * step.length().max((1.0 + missing) * period * arrival.speed);
             self.holes.truncate(2);
-            self.holes.insert(0, Hole { from, step, reach, missing, arrived });
+            let radius = if lost > 0.0 { step.length() } else { 0.0 };
+            self.holes.insert(0, Hole { from, step, reach, missing, radius, arrived });
         }
         (times, period.min(elapsed))
     }
@@ -193,7 +196,7 @@ impl SequenceClock {
             let is_far = arrival
                 .previous
                 .is_some_and(|it| arrival.distance(it.last.position, arrival.last()) > 0.75 * hole.reach);
-            is_open && gone + to_go <= hole.reach && (is_far || gone.max(to_go) < hole.step.length())
+            is_open && gone + to_go <= hole.reach && (is_far || gone.max(to_go) < hole.radius)
         };
         let hole = self.holes.iter_mut().find(fits).filter(|_| arrival.movement.seq.is_none());
         hole.map(|hole| hole.missing -= 1.0).is_some()
