@@ -1,6 +1,6 @@
 //! The bytes of version 1, which every later version must go on reading.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use sync_core::wire::{Event, GameMessage, Incoming, Session, SessionConfig, Transmit};
 use sync_core::{DataTime, LocalTime, Movement, Point, Pose};
 use sync_relay::{ClientId, Hooks, Hub, RelayConfig};
@@ -11,7 +11,6 @@ use crate::forecasts::{info, run};
 const GOLDEN: &str = include_str!("golden/wire.txt");
 /// The same conversation in the same format, with a relay that forwards at once.
 const IMMEDIATE: &str = include_str!("golden/wire-immediate.txt");
-const FORECAST: &str = include_str!("golden/wire-forecast.txt");
 
 /// Two clients with no delay, whose every byte is written down.
 struct Conversation {
@@ -230,14 +229,31 @@ fn the_manuals_example_is_in_the_golden_file() {
     assert!(GOLDEN.contains(&format!("datagram {}", example.replace(' ', ""))));
 }
 
-#[test]
-fn forecasts_and_histories_are_written_as_in_their_golden_file_and_read_back() {
+/// ada sends one movement with each of `keys`. The bytes must be `golden`, and bo must hear what she sent.
+fn check_forecasts(golden: &str, keys: &[Value]) {
     let text = "# Forecasts and histories, in the format of wire.txt. ada runs east, 20 px in each 100 ms.\n";
     let hub = Hub::new(RelayConfig::default());
     let mut talk = Conversation { hub, clients: Vec::new(), now: LocalTime::default(), text: text.into() };
     talk.step("ada and bo join.", |talk, _| {
         ["ada", "bo"].into_iter().for_each(|name| talk.join(name, SessionConfig::default(), true));
     });
+    let sent = Vec::from_iter((1..).zip(keys).map(|(seq, keys)| run(seq, 0.0, keys.clone())));
+    for (movement, keys) in sent.iter().zip(keys) {
+        talk.step(&format!("Her next movement has {keys}"), |talk, now| {
+            talk.ada().send(movement, now).unwrap()
+        });
+        talk.now = talk.now + 50.0;
+    }
+    assert!(talk.text == golden.replace("\r\n", "\n"), "the conversation is now:\n{}", talk.text);
+    let heard = std::iter::from_fn(|| talk.clients[1].2.poll_event()).filter_map(|event| match event {
+        Event::Moved { message, .. } => Some(info(message.movement())),
+        _ => None,
+    });
+    assert_eq!(Vec::from_iter(heard), Vec::from_iter(sent.iter().map(info)));
+}
+
+#[test]
+fn forecasts_and_histories_are_written_as_in_their_golden_file_and_read_back() {
     let history =
         [(-8.5, 3, -250.5), (40.0, 0, -100.0)].map(|(x, y, ms)| json!({"x": x, "y": y, "offsetMs": ms}));
     let rates = json!({"vy": -0.0625, "ay": 980, "angleRate": 1.5, "valueRates": [0, -2]});
@@ -246,17 +262,15 @@ fn forecasts_and_histories_are_written_as_in_their_golden_file_and_read_back() {
         json!({"history": [history[0]]}),
         json!({"forecast": rates, "history": history}),
     ];
-    let sent = Vec::from_iter((1..).zip(&keys).map(|(seq, keys)| run(seq, 0.0, keys.clone())));
-    for (movement, keys) in sent.iter().zip(&keys) {
-        talk.step(&format!("Her next movement has {keys}"), |talk, now| {
-            talk.ada().send(movement, now).unwrap()
-        });
-        talk.now = talk.now + 50.0;
-    }
-    assert!(talk.text == FORECAST.replace("\r\n", "\n"), "the conversation is now:\n{}", talk.text);
-    let heard = std::iter::from_fn(|| talk.clients[1].2.poll_event()).filter_map(|event| match event {
-        Event::Moved { message, .. } => Some(info(message.movement())),
-        _ => None,
-    });
-    assert_eq!(Vec::from_iter(heard), Vec::from_iter(sent.iter().map(info)));
+    check_forecasts(include_str!("golden/wire-forecast.txt"), &keys);
+}
+
+#[test]
+fn so_are_their_short_forms() {
+    let forecast = json!({"durationMs": 163, "delayMs": 17, "vx": 199, "vy": 0.25});
+    let history = json!([{"x": -5, "y": 3, "offsetMs": -400}, {"x": -9.75, "y": -0.0625, "offsetMs": -250}]);
+    check_forecasts(
+        include_str!("golden/wire-forecast-short.txt"),
+        &[json!({"forecast": forecast}), json!({"forecast": forecast, "history": history})],
+    );
 }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::WireError;
 use super::bytes::{Fields, Put, millis, ticks};
-use super::forecast::{self, to_steps};
+use super::forecast::{self, HISTORY_FLAGS, segment_velocity, to_steps};
 use super::transport::Channel;
 use crate::protocol::{Channels, Limits, MessageError, Movement, Point, Pose, Timing};
 use crate::time::{DataTime, Millis};
@@ -21,8 +21,6 @@ const HAS_TELEPORTS: u64 = 1 << 4;
 const HAS_CHANNELS: u64 = 1 << 5;
 const HAS_OFFSETS: u64 = 1 << 6;
 const HAS_DURATION: u64 = 1 << 7;
-/// The three bits below this one are the forecast's.
-const HAS_HISTORY: u64 = 1 << 11;
 
 const HAS_ANGLE: u8 = 1 << 4;
 const HAS_STATE: u8 = 1 << 5;
@@ -61,20 +59,17 @@ impl Packed {
             (HAS_TELEPORTS, teleports > 0),
             (HAS_CHANNELS, points.iter().any(|point| !point.pose.channels.is_empty())),
             (HAS_OFFSETS, has_offsets),
-            (HAS_HISTORY, !history.is_empty()),
             (
                 HAS_DURATION,
                 seq.is_some() && !(has_offsets && points.last().is_some_and(|last| last.offset == duration)),
             ),
         ];
-        let flags: u64 = flags.into_iter().filter_map(|(flag, is_set)| is_set.then_some(flag)).sum();
-        let flags = flags | forecast.as_deref().map_or(0, forecast::flags);
+        let mut flags: u64 = flags.into_iter().filter_map(|(flag, is_set)| is_set.then_some(flag)).sum();
         // Rounding instants, and not offsets, lets one path end exactly where the next begins.
         let start = t.map_or(0.0, |t| t.as_millis().rem_euclid(1.0));
         let offset_ticks = |offset: Millis| ticks(start + offset) - ticks(start);
 
         let mut body = Vec::with_capacity(20 + 6 * (points.len() + history.len()));
-        body.put_uint(flags);
         for (flag, value) in [
             (V2, seq.unwrap_or(0).into()),
             (HAS_TELEPORTS, teleports.into()),
@@ -85,37 +80,36 @@ impl Packed {
             }
         }
         body.put_uint(points.len() as u64);
-        let (mut at, mut position) = (0, [0_i64; 2]);
+        let (mut at, mut position, mut velocity) = (0, [0_i64; 2], [0; 2]);
         for (index, Point { offset, pose }) in points.iter().enumerate() {
             let next = to_steps(pose.position, step);
+            let delta = [0, 1].map(|axis| next[axis].wrapping_sub(position[axis]));
             if has_offsets {
                 // If rounding made a move instant, the receiver would ignore every offset of the path.
                 let elapsed = (offset_ticks(*offset) - at).max(i64::from(index > 0 && next != position));
                 body.put_uint(elapsed as u64);
                 at += elapsed;
+                velocity = segment_velocity(delta, if index > 0 { elapsed } else { 0 });
             }
-            body.put_int(next[0].wrapping_sub(position[0]));
-            body.put_int(next[1].wrapping_sub(position[1]));
+            delta.into_iter().for_each(|steps| body.put_int(steps));
             position = next;
             if flags & HAS_CHANNELS != 0 {
                 write_channels(&mut body, &pose.channels);
             }
         }
         if let Some(forecast) = forecast {
-            forecast::write(&mut body, forecast, step);
+            flags |= forecast::write(&mut body, forecast, velocity, step);
         }
         let history_start = body.len();
-        forecast::write_history(&mut body, history, first_position(points, step), step, offset_ticks);
+        flags |= forecast::write_history(&mut body, movement, step, offset_ticks);
         let (channel, history_bytes) = (Channel::for_movement(movement), body.len() - history_start);
-        Self { t: t.map(|t| ticks(t.as_millis())), body, channel, history_bytes }
+        Self { t: t.map(|t| ticks(t.as_millis())), body: with_flags(flags, &body), channel, history_bytes }
     }
 
     pub(super) fn without_history(&self) -> Self {
         let mut fields = Fields(&self.body[..self.body.len() - self.history_bytes]);
-        let mut body = Vec::with_capacity(fields.0.len());
-        body.put_uint(fields.uint().unwrap_or_default() & !HAS_HISTORY);
-        body.extend_from_slice(fields.0);
-        Self { body, history_bytes: 0, ..*self }
+        let flags = fields.uint().unwrap_or_default() & !HISTORY_FLAGS;
+        Self { body: with_flags(flags, fields.0), history_bytes: 0, ..*self }
     }
 
     /// Makes it go on the stream.
@@ -135,10 +129,13 @@ impl Packed {
         limits.check_points(count)?;
 
         let mut points = Vec::with_capacity(count.min(fields.0.len()));
-        let (mut offset, mut position) = (0.0, [0_i64; 2]);
-        for _ in 0..count {
-            offset += if has(HAS_OFFSETS) { millis(fields.uint()? as f64) } else { f64::NAN };
-            position = [position[0].wrapping_add(fields.int()?), position[1].wrapping_add(fields.int()?)];
+        let (mut offset, mut position, mut velocity) = (0.0, [0_i64; 2], [0; 2]);
+        for index in 0..count {
+            let elapsed = has(HAS_OFFSETS).then(|| fields.uint()).transpose()?;
+            offset += elapsed.map_or(f64::NAN, |ticks| millis(ticks as f64));
+            let delta = [fields.int()?, fields.int()?];
+            position = [0, 1].map(|axis| position[axis].wrapping_add(delta[axis]));
+            velocity = segment_velocity(delta, elapsed.filter(|_| index > 0).unwrap_or(0).cast_signed());
             let channels = if has(HAS_CHANNELS) { read_channels(&mut fields)? } else { Channels::NONE };
             points.push(Point::new(
                 offset,
@@ -151,19 +148,19 @@ impl Packed {
             movement = movement.with_planned(has(PLANNED));
         }
         if has(V2) {
-            movement.forecast = forecast::read(&mut fields, flags, step)?;
-        }
-        if has(V2) && has(HAS_HISTORY) {
-            let first = first_position(&movement.points, step);
-            movement.history = forecast::read_history(&mut fields, first, step, limits)?;
+            movement.forecast = forecast::read(&mut fields, flags, velocity, step)?;
+            movement.history = forecast::read_history(&mut fields, flags, &movement, step, limits)?;
         }
         movement.check(limits)?;
         Ok(movement)
     }
 }
 
-fn first_position(points: &[Point], step: f64) -> [i64; 2] {
-    points.first().map_or([0; 2], |first| to_steps(first.pose.position, step))
+fn with_flags(flags: u64, fields: &[u8]) -> Vec<u8> {
+    let mut body = Vec::with_capacity(2 + fields.len());
+    body.put_uint(flags);
+    body.extend_from_slice(fields);
+    body
 }
 
 fn write_channels(body: &mut Vec<u8>, channels: &Channels) {
