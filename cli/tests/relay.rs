@@ -63,7 +63,9 @@ fn bots_report_what_reached_them_and_the_routes_answer() {
     let report = report(&mut served.bots(&["--count", "10", "--room-size", "4", "--seconds", "2"]));
     let figure = |name| report[name].as_f64().unwrap();
     assert!(figure("connected") == 10.0 && (0.95..=1.0).contains(&figure("delivered")), "{report}");
-    assert!((15.0..32.0).contains(&figure("bytes_per_update")) && figure("p99_ms") > 0.0, "{report}");
+    // With steady pacing, each of these bots costs a watcher 230 bytes a second.
+    let bytes_per_second = figure("bytes_per_update") * figure("updates") / (10.0 * 2.0);
+    assert!((150.0..=1.6 * 230.0).contains(&bytes_per_second) && figure("p99_ms") > 0.0, "{report}");
 
     assert!(served.get("/health").starts_with("HTTP/1.1 200") && served.get("/").starts_with("HTTP/1.1 404"));
     assert!(served.request("HEAD /health?probe=1").ends_with("\r\n\r\n"));

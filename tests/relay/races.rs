@@ -1,7 +1,7 @@
 //! The stream and the datagrams overtaking each other, and datagrams going missing.
 
 use sync_core::wire::Event;
-use sync_core::{SnapReason, Vec2};
+use sync_core::{EmitterConfig, Pacing, SnapReason, Vec2};
 
 use crate::network::*;
 
@@ -35,6 +35,7 @@ fn a_batch_that_overtakes_its_join_waits_for_it() {
     let mut network = Network::of(&["watcher"]);
     network.peers[0].down.stream = Gate::Hold;
     let late = network.join(named("late"), None);
+    network.peers[late].emitter.set_config(EmitterConfig::builder().pacing(Pacing::Steady).build().unwrap());
     network.walk(late, 500.0, east_until(9e9));
     assert_eq!(network.peers[0].events.len(), 1);
 

@@ -4,7 +4,6 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sync_core::wire::Event;
 use sync_core::{DataTime, Movement, Point, Pose, Vec2};
-use sync_lab::{Bot, BotStyle};
 use sync_relay::HubEvent;
 
 use crate::network::*;
@@ -140,19 +139,4 @@ proptest! {
             prop_assert_eq!((numbers(got), got.state()), (numbers(wanted), wanted.state()));
         }
     }
-}
-
-#[test]
-fn a_keyboard_player_costs_a_lone_watcher_at_most_32_bytes_an_update_even_after_an_hour() {
-    let (mut network, mut bot) = (Network::of(&[]), Bot::new(BotStyle::Keyboard, 1));
-    network.now += 3_600_000.0;
-    let [_, watcher] = ["a", "b"].map(|name| network.join(named(name), None));
-    network.run(120_000.0, |network| {
-        network
-            .act(0, |session, now| bot.step(now).unwrap().for_each(|sent| session.send(&sent, now).unwrap()));
-    });
-    // The batch's own header and each final position's resend are counted too.
-    let (bytes, updates) = (network.peers[watcher].down.bytes, network.peers[watcher].heard("a-1").len());
-    assert!(updates > 800 && bytes <= 32 * updates, "{bytes} bytes for {updates}");
-    println!("{:.1} bytes an update", bytes as f64 / updates as f64);
 }

@@ -13,6 +13,8 @@ use std::time::{Duration, Instant};
 use served::{Process, Served};
 
 const HZ: f64 = 10.0;
+/// What one of these bots costs a watcher with steady pacing. Forecasts may cost 1.6 times as much.
+const STEADY_BYTES_PER_S: f64 = 211.0;
 /// From when all have connected, so that no handshake is counted.
 const WARMING: Duration = Duration::from_secs(3);
 const MEASURED: Duration = Duration::from_secs(15);
@@ -66,8 +68,8 @@ fn measure(process: &Process, clients: u32) -> (f64, f64) {
 
 fn relay(clients: u32, relay_args: &[&str], bot_args: &[&str]) -> Cost {
     let served = Served::start(&[&["--tick-hz", &HZ.to_string(), "--log-level", "off"], relay_args].concat());
-    let seconds = (WARMING + MEASURED + WARMING).as_secs().to_string();
-    let mut bots = served.bots(&["--count", &clients.to_string(), "--seconds", &seconds]);
+    let seconds = (WARMING + MEASURED + WARMING).as_secs();
+    let mut bots = served.bots(&["--count", &clients.to_string(), "--seconds", &seconds.to_string()]);
     let mut bots = bots.args(bot_args).stdout(Stdio::piped()).spawn().unwrap();
     while served.metric("players") < f64::from(clients) {
         assert!(bots.try_wait().unwrap().is_none(), "not all could connect");
@@ -76,7 +78,15 @@ fn relay(clients: u32, relay_args: &[&str], bot_args: &[&str]) -> Cost {
     sleep(WARMING);
     let payload = || ["received_bytes_total", "sent_bytes_total"].map(|name| served.metric(name));
     let (before, (cores, kib), after) = (payload(), measure(&served.process, clients), payload());
-    print!("  bots  {}", String::from_utf8(bots.wait_with_output().unwrap().stdout).unwrap());
+    let report = String::from_utf8(bots.wait_with_output().unwrap().stdout).unwrap();
+    print!("  bots  {report}");
+    let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+    let [bytes, updates] = ["bytes_per_update", "updates"].map(|key| report[key].as_f64().unwrap());
+    let rate = bytes * updates / f64::from(clients) / seconds as f64;
+    println!(
+        "  a player costs a watcher {rate:.0} B/s, {:.2} times steady pacing",
+        rate / STEADY_BYTES_PER_S
+    );
     let ticks = MEASURED.as_secs_f64() * HZ * f64::from(clients);
     Cost { cores, kib, bytes: [0, 1].map(|way| ((after[way] - before[way]) / ticks).round() as usize) }
 }

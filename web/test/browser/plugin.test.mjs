@@ -157,6 +157,7 @@ for (const [version, folder] of PHASERS) {
         sent.map((text) => JSON.parse(text).moveList),
         [[{ x: 30, y: 0, offsetMs: 0 }]],
       );
+      assert.ok(JSON.parse(sent[0]).moveInfo.forecast.durationMs > 0);
     });
 
     test('reports the local player, with teleports, and goes on counting in the next scene', async () => {
@@ -165,7 +166,7 @@ for (const [version, folder] of PHASERS) {
         let hero, local;
         const { scene, play } = await stage(function () {
           hero = this.add.image(1, 2, '__WHITE');
-          local = this.motion.report(hero, (movement) => sent.push(movement));
+          local = this.motion.report(hero, (movement) => sent.push(movement), { pacing: 'steady' });
         });
         play(1000);
         hero.setPosition(500, 2).setRotation(1);

@@ -6,8 +6,9 @@ import { Emitter, RemotePlayers, toMsgpack } from 'motionsync';
 
 import { near, refuses } from './rig.mjs';
 
-test('what a server emits is drawn where the player was', () => {
-  const [emitter, players] = [new Emitter({ sendHz: 20 }), new RemotePlayers()];
+/** Sends three seconds of a circle at 20 Hz, which must be drawn `within` px of it. Gives the number of messages. */
+function sendCircle(pacing, within) {
+  const [emitter, players] = [new Emitter({ sendHz: 20, pacing }), new RemotePlayers()];
   const place = (now) => ({ x: 100 * Math.cos(now / 500), y: 100 * Math.sin(now / 500) });
   let sent = 0;
   for (let now = 0; now < 3000; now += 10) {
@@ -20,15 +21,23 @@ test('what a server emits is drawn where the player was', () => {
     }
     const [{ x, y, values, state, dataTime }] = players.advance(now);
     if (now < 1000) continue;
-    near(Math.hypot(x - place(dataTime).x, y - place(dataTime).y), 0, 0.5);
+    near(Math.hypot(x - place(dataTime).x, y - place(dataTime).y), 0, within);
     near(values[0], dataTime, 1);
     assert.equal(state, 2);
   }
-  near(sent, 60, 2);
+  return sent;
+}
+
+test('what a server emits is drawn where the player was', () => {
+  near(sendCircle('steady', 0.5), 60, 2);
+});
+
+test('a forecast is drawn within a pixel of where the player was, with no more messages', () => {
+  assert.ok(sendCircle('forecast', 1) <= 62);
 });
 
 test('a teleport and a plan have the form of the protocol', () => {
-  const emitter = new Emitter();
+  const emitter = new Emitter({ pacing: 'steady' });
   emitter.teleport({ x: 1, y: 2, angle: 0 }, 50);
   emitter.plan([{ x: 9, y: 2, offsetMs: 400 }], 50);
   const start = { x: 1, y: 2, offsetMs: 0, angle: 0 };
@@ -74,8 +83,43 @@ test('60 Hz physics that is recorded at 144 Hz is sent as a steady walk', () => 
     sent.push(...emitter.poll(now));
   }
   assert.ok(sent.length > 25);
-  for (const { moveList } of sent.slice(5)) {
+  for (const { moveList } of sent.filter(({ t }) => t >= 300)) {
     assert.equal(moveList.length, 2);
     near(((moveList[1].x - moveList[0].x) / moveList[1].offsetMs) * 1000, 200, 4);
   }
+});
+
+test('a forecast and a history have the same effect as an object, as JSON and as MessagePack', () => {
+  const strip = ({ moveInfo, ...rest }) => ({
+    ...rest,
+    moveInfo: { ...moveInfo, forecast: null, history: null },
+  });
+  const forwardAsJson = (message) => JSON.stringify({ ...JSON.parse(JSON.stringify(message)), momoId: 'a' });
+  const forms = [(message) => message, forwardAsJson, toMsgpack, strip];
+  const [emitter, watchers, keys] = [new Emitter(), forms.map(() => new RemotePlayers()), new Set()];
+  for (let now = 0; now <= 4000; now += 20) {
+    emitter.record({ x: now * 0.2, y: Math.abs((now % 1600) - 800) * 0.2 }, now);
+    for (const movement of emitter.poll(now)) {
+      Object.keys(movement.moveInfo).forEach((key) => keys.add(key));
+      if (movement.moveInfo.seq % 5 === 0) continue;
+      forms.forEach((form, index) => watchers[index].ingest(form({ momoId: 'a', ...movement }), now));
+    }
+    watchers.forEach((players) => players.advance(now));
+  }
+  const [object, json, msgpack, stripped] = watchers.map((players) => [
+    players.get('a').x,
+    players.inspect('a'),
+  ]);
+  assert.ok(keys.has('forecast') && keys.has('history'));
+  assert.deepEqual([json, msgpack], [object, object]);
+  assert.ok(object[0] > stripped[0] + 10, `${object[0]} is not ahead of ${stripped[0]}`);
+});
+
+test('steady pacing sends no forecast', () => {
+  const [emitter, sent] = [new Emitter({ pacing: 'steady' }), []];
+  for (let now = 0; now <= 1000; now += 20) {
+    emitter.record({ x: now * 0.2, y: 0 }, now);
+    sent.push(...emitter.poll(now));
+  }
+  assert.ok(sent.length >= 10 && sent.every(({ moveInfo }) => !moveInfo.forecast && !moveInfo.history));
 });
