@@ -50,9 +50,9 @@ need_window_tools() {
   fi
 }
 
+# The package itself runs on Node 20.19, but the Colyseus that it is tested against needs 22.
 has_node() {
-  node -e 'const [major, minor] = process.versions.node.split(".").map(Number);
-    process.exit(major > 20 || (major === 20 && minor >= 19) ? 0 : 1)' 2>/dev/null && command -v npm >/dev/null
+  node -e 'process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)' 2>/dev/null && command -v npm >/dev/null
 }
 
 # It may change $PATH.
@@ -61,8 +61,8 @@ need_node() {
   mkdir -p "$tools"
   PATH=$(realpath "$tools")/node/bin:$PATH
   has_node && return
-  command -v micromamba >/dev/null || missing "Node.js 20.19 or later, with npm" "the installer at https://nodejs.org"
-  micromamba create -q -y -p "$(realpath "$tools")/node" -c conda-forge 'nodejs>=22'
+  command -v micromamba >/dev/null || missing "Node.js 22 or later, with npm" "the installer at https://nodejs.org"
+  micromamba create -q -y -p "$(realpath "$tools")/node" -c conda-forge nodejs=22
 }
 
 need_web_tools() {
