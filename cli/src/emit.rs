@@ -28,9 +28,9 @@ pub(crate) struct Args {
     /// Messages a second while a player moves, from 1 to 240 [default: 10]
     #[arg(long, value_name = "HZ", value_parser = checked(EmitterConfigBuilder::send_hz))]
     send_hz: Option<f64>,
-    /// Whether to send as soon as a forecast fails, or at a steady rate [default: forecast]
-    #[arg(long, ignore_case = true)]
-    pacing: Option<PacingName>,
+    /// Whether to send as soon as a forecast fails, or at a steady rate
+    #[arg(long, ignore_case = true, default_value = "forecast")]
+    pacing: PacingName,
     /// How far the path that is sent may be from the poses [default: 0.25]
     #[arg(long, value_name = "PX", value_parser = checked(EmitterConfigBuilder::tolerance))]
     tolerance: Option<f64>,
@@ -43,9 +43,18 @@ pub(crate) struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum PacingName {
+pub(crate) enum PacingName {
     Forecast,
     Steady,
+}
+
+impl From<PacingName> for Pacing {
+    fn from(name: PacingName) -> Self {
+        match name {
+            PacingName::Forecast => Self::Forecast,
+            PacingName::Steady => Self::Steady,
+        }
+    }
 }
 
 /// Parses a number, and checks it against the range of its setting.
@@ -66,11 +75,7 @@ impl Args {
         builder = self.tolerance.into_iter().fold(builder, EmitterConfigBuilder::tolerance);
         builder = self.angle_tolerance.into_iter().fold(builder, EmitterConfigBuilder::angle_tolerance);
         builder = self.value_tolerance.into_iter().fold(builder, EmitterConfigBuilder::value_tolerance);
-        let pacing = self.pacing.map(|name| match name {
-            PacingName::Forecast => Pacing::Forecast,
-            PacingName::Steady => Pacing::Steady,
-        });
-        Ok(pacing.into_iter().fold(builder, EmitterConfigBuilder::pacing).build()?)
+        Ok(builder.pacing(self.pacing.into()).build()?)
     }
 }
 

@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{bail, ensure};
 use serde::Serialize;
-use sync_core::{LocalTime, RemotePlayers};
+use sync_core::{EmitterConfig, LocalTime, RemotePlayers};
 use sync_lab::{Bot, BotStyle, Lab, Link, Score, Trajectory, Walker};
 use sync_net::{Client, Event};
 
+use crate::emit::PacingName;
 use crate::text;
 
 const FRAME: Duration = Duration::from_micros(16_667);
@@ -32,6 +33,9 @@ pub(crate) struct Args {
     /// Each bot's link. Give the same as --link to have it on both legs [default: straight to the relay]
     #[arg(long, value_name = "NAME")]
     uplink: Option<Link>,
+    /// Whether the bots send as soon as a forecast fails, or at a steady rate
+    #[arg(long, ignore_case = true, default_value = "forecast")]
+    pacing: PacingName,
     /// How many bots
     #[arg(long, value_name = "N", default_value = "8", value_parser = clap::value_parser!(u16).range(1..=MAX_PLAYERS))]
     players: u16,
@@ -94,11 +98,12 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let lab = Lab::start(args.link, args.seed)?;
     let around = |link| Lab::around(lab.relay_address(), lab.fingerprint(), link, !args.seed);
     let uplink = args.uplink.map(around).transpose()?;
-    let mut senders = Vec::new();
+    let (mut senders, config) = (Vec::new(), EmitterConfig::builder().pacing(args.pacing.into()).build()?);
     for (number, style) in (1..=args.players.into()).zip(STYLES.into_iter().cycle()) {
         let client =
             uplink.as_ref().map_or_else(|| lab.connect_directly("bot"), |uplink| uplink.connect("bot"))?;
-        let bot = Bot::new(style, args.seed.rotate_left(32).wrapping_add(number));
+        let mut bot = Bot::new(style, args.seed.rotate_left(32).wrapping_add(number));
+        bot.walker_mut().set_config(config.clone());
         senders.push(Sender { bot, client, truth: Trajectory::default(), drawn: Trajectory::default() });
     }
     let report = watch(&mut lab.connect("watcher")?, &mut senders, args.seconds);

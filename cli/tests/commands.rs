@@ -242,3 +242,12 @@ fn simulate_counts_the_uplink_in_the_lag() {
     let lag = out.lines().find_map(|line| line.strip_prefix("lag_ms")?.trim().parse::<f64>().ok());
     assert!(lag > Some(140.0), "{out}");
 }
+
+#[test]
+fn simulate_shows_that_steady_pacing_needs_a_longer_delay() {
+    let [steady, forecast] = ["steady", "forecast"].map(|pacing| {
+        let args = ["simulate", "--link=perfect", "--players=1", "--seconds=3", "--json", "--pacing", pacing];
+        serde_json::from_str::<Value>(&run(&args, "").1).unwrap()["delay_ms"].as_f64().unwrap()
+    });
+    assert!(steady >= 100.0 && forecast < steady, "{steady} {forecast}");
+}
