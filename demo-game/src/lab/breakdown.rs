@@ -17,7 +17,7 @@ const PARTS: [(&str, Color32, &str); 4] = [
     (
         "sender",
         theme::hex(0xb79cf5),
-        "How long a position waits for the next message. Raise the send rate to cut it.",
+        "How long a change waits for the next message. Forecasts or a higher send rate cut it.",
     ),
     (
         "link",

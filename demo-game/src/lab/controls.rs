@@ -1,7 +1,7 @@
 //! The panel's sliders and switches.
 
 use egui::{CollapsingHeader, RichText, Ui};
-use sync_core::{Config, ConfigBuilder, Delay, Facings, Preset, Timestamps, V1Reading, Version};
+use sync_core::{Config, ConfigBuilder, Delay, Facings, Pacing, Preset, Timestamps, V1Reading, Version};
 use sync_lab::Link;
 
 use super::canvas::Overlays;
@@ -42,10 +42,15 @@ pub fn link(ui: &mut Ui, link: &mut Link) {
 /// `sent_per_second` is measured on the compared player.
 pub fn senders(ui: &mut Ui, settings: &mut Settings, sent_per_second: f64) {
     heading(ui, "Senders");
+    let hint = "A forecasting sender says how the player will go on, and sends as soon as they do otherwise. \
+        A steady one sends on a timer. V1 is always steady.";
+    labelled(ui, "Pacing", hint, |ui| {
+        segments(ui, &mut settings.pacing, &[(Pacing::Steady, "steady"), (Pacing::Forecast, "forecast")]);
+    });
     slider(
         ui,
         "Send rate",
-        "Messages a second from each moving player.",
+        "Messages a second from each moving player. A forecasting sender keeps to it on average.",
         &mut settings.send_hz,
         Scale(2.0..=60.0, 1.0, " Hz"),
     );

@@ -15,7 +15,7 @@ use egui::{
     CentralPanel, Context, Frame, Id, Key, Modal, Rect, RichText, ScrollArea, SidePanel, TopBottomPanel, Ui,
     vec2,
 };
-use sync_core::Version;
+use sync_core::{Pacing, Version};
 use sync_lab::{BotStyle, Fault};
 
 use crate::args::Args;
@@ -46,6 +46,7 @@ pub const KEYS: &[Keys] = &[
             ("O", "A 3 s outage"),
             ("T", "Teleport the compared player"),
             ("V", "V1 or V2"),
+            ("F", "Steady or forecasting senders"),
         ],
     ),
     (
@@ -151,6 +152,10 @@ impl LabScreen {
         let asked = |key| clicked == Some(key) || input::tapped(context, key);
         if asked(Key::V) {
             settings.version = if settings.version == Version::V1 { Version::V2 } else { Version::V1 };
+        }
+        if asked(Key::F) {
+            settings.pacing =
+                if settings.pacing == Pacing::Steady { Pacing::Forecast } else { Pacing::Steady };
         }
         self.session.apply(settings)?;
         self.act(context, asked)?;

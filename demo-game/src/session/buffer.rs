@@ -42,6 +42,11 @@ impl SnapshotBuffer {
         if self.newest.as_ref().is_some_and(|newest| newest.version() != movement.version()) {
             *self = Self::default();
         }
+        let newest_seq = self.newest.as_ref().and_then(Movement::seq);
+        if newest_seq.is_some() && movement.seq() == newest_seq {
+            // A repeat is late on purpose, and says nothing about the link.
+            return;
+        }
         let start = movement.t().unwrap_or(DataTime::from_millis(at.as_millis()));
         let (points, is_planned) = (timed_points(movement, start), is_planned(movement));
         let Some(&(end, _)) = points.last() else { return };
@@ -49,7 +54,6 @@ impl SnapshotBuffer {
         let average = self.offset_ms.get_or_insert(offset);
         *average += OFFSET_SMOOTHING * (offset - *average);
 
-        let newest_seq = self.newest.as_ref().and_then(Movement::seq);
         if movement.seq().zip(newest_seq).is_some_and(|(seq, newest)| seq <= newest) {
             // A reordered message fills its gap.
             for point in points.into_iter().filter(|_| !is_planned) {

@@ -148,7 +148,7 @@ impl Comparison {
 mod tests {
     use std::time::Duration;
 
-    use sync_core::{Change, Config, EmitterConfig, Message, Version};
+    use sync_core::{Change, Config, EmitterConfig, Message, Pacing, Point, Version};
     use sync_lab::{Bot, BotStyle, Carrier, Fault, Link};
 
     use super::*;
@@ -230,18 +230,24 @@ mod tests {
 
     #[test]
     fn with_no_jitter_each_lag_and_each_of_its_parts_is_what_arithmetic_says() {
-        let mut rig = Rig::new(BotStyle::Steering, Link::PERFECT.with_latency_ms(80.0));
-        rig.relay_ms = 30.0;
-        rig.run(1200);
-        let [raw, buffer, sdk] = rig.scores().map(|score| score.lag_ms);
-        let delay = rig.players.stats().delay_ms;
-        // A raw position is half an interval old on average.
-        assert!((raw - 160.0).abs() < 15.0 && (buffer - 310.0).abs() < 3.0, "{raw} {buffer}");
-        assert!((sdk - 110.0 - delay).abs() < 5.0, "{sdk} {delay}");
-        let parts = rig.comparison.breakdown(1.0, rig.now).unwrap();
-        let got = [parts.sender, parts.link, parts.relay, parts.buffer];
-        let wanted = [100.0, 80.0, 30.0, sdk - 210.0];
-        assert!(got.iter().zip(wanted).all(|(got, wanted)| (got - wanted).abs() < 0.01), "{parts:?}");
+        // A change waits for a whole interval with steady pacing, and for one frame with forecasts.
+        for (style, pacing, wait) in
+            [(BotStyle::Steering, Pacing::Steady, 100.0), (BotStyle::Keyboard, Pacing::Forecast, 17.0)]
+        {
+            let mut rig = Rig::new(style, Link::PERFECT.with_latency_ms(80.0));
+            rig.bot.walker_mut().set_config(EmitterConfig::builder().pacing(pacing).build().unwrap());
+            rig.relay_ms = 30.0;
+            rig.run(1200);
+            let [raw, buffer, sdk] = rig.scores().map(|score| score.lag_ms);
+            let delay = rig.players.stats().delay_ms;
+            // A raw position is half an interval old on average.
+            assert!((raw - 160.0).abs() < 15.0 && (buffer - 310.0).abs() < 3.0, "{raw} {buffer}");
+            assert!((sdk - 110.0 - delay).abs() < 5.0, "{sdk} {delay}");
+            let parts = rig.comparison.breakdown(1.0, rig.now).unwrap();
+            let got = [parts.sender, parts.link, parts.relay, parts.buffer];
+            let wanted = [wait, 80.0, 30.0, sdk - 110.0 - wait];
+            assert!(got.iter().zip(wanted).all(|(got, wanted)| (got - wanted).abs() < 0.01), "{parts:?}");
+        }
     }
 
     #[test]
@@ -313,6 +319,20 @@ mod tests {
             slowest_rate = slowest_rate.min(packets.sent_per_second(now));
         }
         assert!(slowest_rate <= 0.5, "it was never silent: {slowest_rate}");
+    }
+
+    #[test]
+    fn a_stop_that_is_sent_again_is_not_counted_as_lost() {
+        let stop = Movement::v2(1, 0.0, [Point::new(0.0, (5.0, 5.0))]);
+        let (start, mut log) = (Movement::v2(2, 0.0, [Point::new(0.0, (9.0, 5.0))]), PacketLog::default());
+        for (millis, movement, arrives) in [(0.0, &stop, true), (500.0, &stop, false), (900.0, &start, true)]
+        {
+            log.sent(movement, LocalTime::from_millis(millis));
+            if arrives {
+                log.received(movement, Route::Link, LocalTime::from_millis(millis + 10.0));
+            }
+        }
+        assert_eq!(log.lost(LocalTime::from_millis(1000.0)).count(), 0);
     }
 
     #[test]

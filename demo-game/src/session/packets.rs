@@ -25,7 +25,9 @@ pub enum Route {
 pub struct Packet {
     seq: Option<u32>,
     end: Pose,
-    /// How long the oldest new position in it had waited to be sent.
+    /// A stop that is sent again with the same `seq`. The relay forwards it only if the first was lost.
+    is_repeat: bool,
+    /// How long a change waits to be sent.
     wait_ms: f64,
     /// For each route, the time from sending to arrival.
     transit_ms: [Option<f64>; 2],
@@ -66,7 +68,9 @@ impl PacketLog {
             None if movement.version() == Version::V1 && movement.points().len() > 1 => 0.0,
             None => since_previous,
         };
-        self.packets.push(now, Packet { seq: movement.seq(), end, wait_ms, transit_ms: [None; 2] });
+        let (seq, wait_ms) = (movement.seq(), forecast_delay_ms(movement).unwrap_or(wait_ms));
+        let is_repeat = seq.is_some() && self.packets.last().is_some_and(|(_, last)| last.seq == seq);
+        self.packets.push(now, Packet { seq, end, is_repeat, wait_ms, transit_ms: [None; 2] });
         self.first_missing = self.first_missing.or_else(|| self.find_first_missing());
     }
 
@@ -107,7 +111,8 @@ impl PacketLog {
 
     /// The send times of the recent messages that a later one has overtaken, and that have not arrived.
     pub fn lost(&self, now: LocalTime) -> impl Iterator<Item = LocalTime> {
-        let missing = self.recent(now).filter(|(_, packet)| packet.transit_ms().is_none());
+        let missing =
+            self.recent(now).filter(|(_, packet)| packet.transit_ms().is_none() && !packet.is_repeat);
         missing
             .map(|&(sent, _)| sent)
             .filter(|&sent| self.newest_received.is_some_and(|(newest, _)| sent < newest))
@@ -142,6 +147,11 @@ impl PacketLog {
         let sender = take(median(&|packet| Some(packet.wait_ms))?);
         Some(Breakdown { sender, link, relay, buffer: left })
     }
+}
+
+/// A forecasting sender's points are old by design, so it says how long its changes wait.
+fn forecast_delay_ms(movement: &Movement) -> Option<f64> {
+    serde_json::to_value(movement).ok()?.pointer("/moveInfo/forecast/delayMs")?.as_f64()
 }
 
 fn last_pose(movement: &Movement) -> Option<Pose> {

@@ -6,7 +6,7 @@ use sync_core::{Config, Preset, RemotePlayers, Sample, SnapReason};
 use sync_lab::{Lab, Link, Walker};
 use sync_net::Client;
 
-use crate::driver::{Demo, TIMEOUT, command, display, xdotool};
+use crate::driver::{Demo, Screen, TIMEOUT, command, display, xdotool};
 
 /// Another player in the demo's room, who sees what the keys and clicks did.
 struct Watcher {
@@ -37,6 +37,11 @@ impl Watcher {
     }
 }
 
+/// One part of the lag, from the bar under the panes.
+fn part(screen: &Screen, name: &str) -> Option<f64> {
+    screen.0.iter().find_map(|(_, text)| text.strip_suffix(name)?.parse().ok())
+}
+
 #[test]
 #[ignore = "needs a 1280x720 display of its own"]
 fn a_screenshot_shows_a_player_in_each_pane() {
@@ -60,15 +65,17 @@ fn the_controls_change_what_is_measured() {
     let demo = Demo::start(&["--link", "fibre"]);
     demo.until(|screen| ["keys 2", "stick 2"].iter().all(|bot| screen.has(bot)));
     demo.click("stick");
-    let lags = |screen: &crate::driver::Screen| <[f64; 3]>::try_from(screen.figures("ms lag")).ok();
+    let lags = |screen: &Screen| <[f64; 3]>::try_from(screen.figures("ms lag")).ok();
     demo.until(|screen| lags(screen).is_some_and(|[raw, fixed, ours]| raw < ours && ours < fixed));
 
     demo.until(|screen| {
-        let part = |name| screen.0.iter().find_map(|(_, text)| text.strip_suffix(name)?.parse::<f64>().ok());
-        let parts: Option<f64> = [" sender", " link", " relay", " buffer"].map(part).into_iter().sum();
+        let names = [" sender", " link", " relay", " buffer"];
+        let parts: Option<f64> = names.into_iter().map(|name| part(screen, name)).sum();
         parts.zip(lags(screen)).is_some_and(|(parts, [.., ours])| (parts - ours).abs() <= 2.0)
     });
     demo.sees("messages a second");
+    demo.click("steady");
+    demo.until(|screen| part(screen, " sender") >= Some(90.0));
     demo.does(&["key Escape"]);
     demo.click("Stay (Esc)");
     demo.stops_seeing("Quit Motion Sync?");
@@ -99,6 +106,9 @@ fn the_controls_change_what_is_measured() {
     demo.until(|screen| !screen.has("Quit Motion Sync?"));
 
     demo.click("smooth");
+    demo.click("Copy settings");
+    demo.sees("Tuned for V2 at 10 Hz with steady pacing");
+    demo.click("Close");
     demo.click("V1");
     demo.click("Copy settings");
     demo.sees("Tuned for V1");
