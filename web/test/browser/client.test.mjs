@@ -107,6 +107,8 @@ function defineTests() {
       const detach = bob.attach(players);
       const found = { x: players.advance()[0].x, elapsed: performance.now() - start };
       detach();
+      // A player who has left is gone in the frame after their last moment was drawn.
+      players.advance(performance.now() + 500);
       return { ...found, remaining: players.advance(performance.now() + 1000).length };
     }, to);
     near(x, elapsed / 10, 40);
