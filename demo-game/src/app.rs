@@ -96,7 +96,12 @@ impl App {
     }
 
     pub fn is_loading(&self) -> bool {
-        self.screen == Screen::Viewer && self.viewer.is_loading()
+        match self.screen {
+            Screen::Lab => {
+                self.args.screenshot.is_some() && self.lab.as_ref().is_some_and(LabScreen::is_loading)
+            }
+            Screen::Viewer => self.viewer.is_loading(),
+        }
     }
 
     /// Returns the error on the current screen, if any. It decides the exit status.

@@ -20,6 +20,7 @@ use sync_lab::{BotStyle, Fault};
 
 use crate::args::Args;
 use crate::save;
+use crate::session::comparison::Method;
 use crate::session::settings::Settings;
 use crate::session::{Input, Session, Status, USER, chosen_name};
 use crate::ui::help::Keys;
@@ -114,6 +115,13 @@ impl LabScreen {
         self.session.update(&std::mem::take(&mut self.input))?;
         self.session.actors[self.subject].comparison.update_scores(self.session.now);
         Ok(())
+    }
+
+    /// Whether the compared player is yet to be drawn, as on a slow link or a busy machine.
+    pub fn is_loading(&self) -> bool {
+        let comparison = &self.session.actors[self.subject].comparison;
+        let is_missing = |method| comparison.rendering(method).avatar.appearance().is_none();
+        self.failure().is_none() && Method::ALL.into_iter().any(is_missing)
     }
 
     pub fn failure(&self) -> Option<String> {

@@ -137,7 +137,10 @@ fn another_player_sees_the_keys_and_clicks() {
     watcher.sees(|player| !player.moving);
     demo.click_at((x, y + 19));
     watcher.sees(|player| !player.moving && player.position.distance(middle) < 6.0);
-    xdotool(&format!("mousemove {} {y} sleep 0.2 click 3", x - 170));
+    demo.does(&[&format!("mousemove {} {y}", x - 170)]);
+    // The watcher has drawn no frame meanwhile, and must not take that for the snap.
+    watcher.sees(|player| player.snapped.is_none());
+    xdotool("click 3");
     watcher.sees(|player| player.snapped == Some(SnapReason::Teleport) && player.position.x < 200.0);
 
     assert!(demo.quit());
