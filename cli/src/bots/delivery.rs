@@ -49,6 +49,13 @@ struct SeenRange {
     last: u64,
 }
 
+/// How many moves have arrived: those that are counted, and all.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Progress {
+    counted: u64,
+    all: u64,
+}
+
 pub(super) struct DeliveryStats {
     phase: Phase,
     room_size: usize,
@@ -60,6 +67,7 @@ pub(super) struct DeliveryStats {
     due_in_ended_ranges: u64,
     /// A histogram of the delays.
     delays: Vec<u64>,
+    progress: Progress,
     /// Between `begin` and `end`, from anyone.
     moves_received: u64,
     datagram_bytes: u64,
@@ -76,6 +84,7 @@ impl DeliveryStats {
             ranges: Vec::from_iter((0..bots).map(|_| HashMap::new())),
             due_in_ended_ranges: 0,
             delays: Vec::new(),
+            progress: Progress::default(),
             moves_received: 0,
             datagram_bytes: 0,
         }
@@ -108,6 +117,7 @@ impl DeliveryStats {
         match event {
             Event::Connected { id, .. } => _ = self.by_id.insert(id.clone(), watcher),
             Event::Moved { message, at, .. } => {
+                self.progress.all += 1;
                 self.moves_received += u64::from(self.phase == Phase::Counting);
                 if let Some(&sender) = self.by_id.get(message.id()) {
                     self.count_arrival((watcher, sender), message.movement().seq(), *at);
@@ -134,6 +144,17 @@ impl DeliveryStats {
         let bucket = ((at - sent.at) * BUCKETS_PER_MS).round() as usize;
         self.delays.resize(self.delays.len().max(bucket + 1), 0);
         self.delays[bucket] += 1;
+        self.progress.counted += 1;
+    }
+
+    pub fn progress(&self) -> Progress {
+        self.progress
+    }
+
+    /// Whether all has arrived, or the relay has gone on to updates that are not counted.
+    pub fn has_settled_since(&self, before: Progress) -> bool {
+        let Progress { counted, all } = self.progress;
+        counted >= self.due() || (counted == before.counted && all > before.all)
     }
 
     /// How many arrivals there should have been. Each update should reach all others in its room, or with a
@@ -150,7 +171,7 @@ impl DeliveryStats {
     }
 
     pub fn report(&self, connected: usize, connect_ms: f64) -> Report {
-        let arrived: u64 = self.delays.iter().sum();
+        let arrived = self.progress.counted;
         let ratio = |part: u64, whole: u64, scale: f64| {
             (whole > 0).then(|| (part as f64 / whole as f64 * scale).floor() / scale)
         };
@@ -190,6 +211,10 @@ mod tests {
         }
         let Report { updates, delivered, p50_ms, p99_ms, .. } = delivery.report(3, 0.0);
         assert_eq!((updates, delivered, p50_ms, p99_ms), (10, Some(0.6), Some(20.0), Some(300.0)));
+        let before = delivery.progress();
+        assert!(!delivery.has_settled_since(before), "a silent relay may still deliver the rest");
+        delivery.progress.all += 1;
+        assert!(delivery.has_settled_since(before));
         delivery.has_view_radius = true;
         assert_eq!(delivery.report(3, 0.0).delivered, Some(0.75));
     }

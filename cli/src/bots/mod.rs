@@ -29,6 +29,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(2);
 const CONNECT_POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// The bots play for this long before counting, so that all have joined, and after it, for late packets.
 const WARM_UP: Duration = Duration::from_secs(1);
+/// A stalled relay is waited for this many times as long.
+const MAX_WAITS: usize = 10;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -91,7 +93,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     swarm.delivery.begin(swarm.bots.iter().map(|bot| bot.client.stats()));
     swarm.play(args.seconds)?;
     swarm.delivery.end(swarm.bots.iter().map(|bot| bot.client.stats()));
-    swarm.play(WARM_UP)?;
+    swarm.await_late_updates()?;
 
     let connected = swarm.count(ConnectionState::Connected);
     if let Some(reason) = &swarm.last_failure {
@@ -169,6 +171,18 @@ impl Swarm {
                 }
             }
             sleep(POLL_INTERVAL);
+        }
+        Ok(())
+    }
+
+    /// Plays on until only newer updates arrive, so that what a busy machine delays does not count as lost.
+    fn await_late_updates(&mut self) -> anyhow::Result<()> {
+        for _ in 0..MAX_WAITS {
+            let before = self.delivery.progress();
+            self.play(WARM_UP)?;
+            if self.delivery.has_settled_since(before) {
+                break;
+            }
         }
         Ok(())
     }
