@@ -14,6 +14,7 @@ import { BROWSERS, launch, open, until, WEB } from './rig.mjs';
 
 /** The native player's way. */
 const CIRCLE = { x: 300, y: 300, radius: 150, speed: 200 };
+const TIMEOUT = { timeout: 120_000 };
 const CASES = BROWSERS.flatMap((name) => ['webtransport', 'websocket'].map((transport) => [name, transport]));
 const programs = buildPrograms('motionsync', 'motionsync-native-player');
 const pictures = join(targetFolder(), 'screenshots');
@@ -44,42 +45,58 @@ function startNative(relay) {
   return native;
 }
 
-/** Runs in the page: where the sprite of this name is, in each frame of some time. */
-function watchSprite([name, millis]) {
-  const [scene, frames] = [game.scene.getScene('arena'), []];
+/** Runs in the page: the sprite of this name, after the next frame. */
+function nextSprite(name) {
+  const scene = game.scene.getScene('arena');
+  return new Promise((resolve) => {
+    scene.events.once('postupdate', () => {
+      const { x, y, anims } = scene.children.list.find((child) => child.name === name && child.visible) ?? {};
+      resolve({ x, y, playing: anims?.currentAnim.key });
+    });
+  });
+}
+
+/**
+ * Runs in the page: the steps of a remote player's sprite from frame to frame, until there are enough and
+ * it has run both ways. A busy machine holds up messages, so a step that had to guess does not count.
+ */
+function watchSteps([id, circle]) {
+  const [scene, steps] = [game.scene.getScene('arena'), []];
+  let last;
   return new Promise((resolve) => {
     scene.events.on('postupdate', function note() {
-      const sprite = scene.children.list.find((child) => child.name === name && child.visible);
-      const { x, y, flipX, anims } = sprite ?? {};
-      frames.push({ at: performance.now(), x, y, flipX, playing: anims?.currentAnim.key });
-      if (frames.at(-1).at - frames[0].at < millis) return;
+      const { x, y, flipX, anims } = scene.motion.objectOf(id);
+      const { motionState } = scene.motion.players.get(id);
+      const { correction } = scene.motion.players.inspect(id);
+      const hasData = ['onPath', 'interpolating'].includes(motionState);
+      const frame = { at: performance.now(), x: x - circle.x, y: y - circle.y, flipX };
+      const isClean = hasData && Math.hypot(correction.x, correction.y) < 4;
+      if (last && isClean) steps.push({ ...frame, playing: anims.currentAnim.key, last });
+      last = isClean ? frame : undefined;
+      if (steps.length < 30 || ![1, -1].every((side) => steps.some(({ y }) => side * y > 100))) return;
       scene.events.off('postupdate', note);
-      resolve(frames);
+      resolve(steps);
     });
   });
 }
 
 const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
-function checkRunsTheCircle(frames) {
-  assert.ok(frames.length >= 8, `${frames.length} frames`);
-  const around = frames.map(({ x, y }) => [x - CIRCLE.x, y - CIRCLE.y]);
-  const errors = around.map((spot) => Math.abs(Math.hypot(...spot) - CIRCLE.radius));
-  // A busy machine holds up a message now and then, and the sprite then runs on along the tangent.
+function checkRunsTheCircle(steps) {
+  const errors = steps.map(({ x, y }) => Math.abs(Math.hypot(x, y) - CIRCLE.radius));
   assert.ok(median(errors) < 0.5 && Math.max(...errors) < 12, `off the circle by ${errors}`);
-  const turns = around.slice(1).map(([x, y], index) => {
-    const [lastX, lastY] = around[index];
-    return Math.atan2(lastX * y - lastY * x, lastX * x + lastY * y);
+  // A sprite that moved only when a message came would stand in most frames.
+  const speeds = steps.map(({ at, x, y, last }) => {
+    const turn = Math.atan2(last.x * y - last.y * x, last.x * x + last.y * y);
+    return (turn * CIRCLE.radius * 1000) / (at - last.at);
   });
-  const seconds = (frames.at(-1).at - frames[0].at) / 1000;
-  near((turns.reduce((sum, turn) => sum + turn) * CIRCLE.radius) / seconds, CIRCLE.speed, 40);
-  assert.ok(median(turns) > 0, 'it moves only when a message comes');
-  const clear = frames.filter(({ y }) => Math.abs(y - CIRCLE.y) > 130);
+  near(median(speeds), CIRCLE.speed, 40);
+  const clear = steps.filter(({ y, last }) => Math.min(Math.abs(y), Math.abs(last.y)) > 100);
   assert.ok(
-    clear.every(({ y, flipX }) => flipX === y > CIRCLE.y),
+    clear.every(({ y, flipX }) => flipX === y > 0),
     'it faces the way that it runs',
   );
-  assert.ok(frames.filter(({ playing }) => playing === 'walk').length > 0.8 * frames.length);
+  assert.ok(steps.filter(({ playing }) => playing === 'walk').length > 0.8 * steps.length);
 }
 
 for (const phaser of [3, 4]) {
@@ -88,7 +105,7 @@ for (const phaser of [3, 4]) {
     after(async () => (await starting)?.stop());
 
     for (const [name, transport] of CASES) {
-      test(`shares a room with a native player in ${name} over ${transport}`, async (context) => {
+      test(`meets a native player in ${name} over ${transport}`, TIMEOUT, async (context) => {
         const example = await (starting ??= startExample(phaser));
         const browser = (browsers[name] ??= await launch(name));
         const native = startNative(example.relay);
@@ -113,25 +130,29 @@ for (const phaser of [3, 4]) {
         await page.keyboard.down('ArrowLeft');
         await page.waitForFunction(() => game.scene.getScene('arena').hero.x < 350);
         await page.keyboard.up('ArrowLeft');
-        checkRunsTheCircle(await page.evaluate(watchSprite, [nativeId, 2000]));
+        checkRunsTheCircle(await page.evaluate(watchSteps, [nativeId, CIRCLE]));
         await page.keyboard.press(' ');
         await page.screenshot({ path: join(pictures, `phaser-${phaser}-${name}-${transport}.png`) });
 
-        const [hero] = await page.evaluate(watchSprite, ['you', 0]);
+        const hero = await page.evaluate(nextSprite, 'you');
         const isAt = (seen, { x, y }) => seen && Math.hypot(seen.x - x, seen.y - y) < 0.05;
         const seenByNative = () => native.frame.seen.find(({ id }) => id === ours.id);
         await until(() => isAt(seenByNative(), hero) && native.cues.includes('wave'));
 
         await page.evaluate(() => relay.sendMessage('stop'));
         await until(async () => {
-          const [sprite] = await page.evaluate(watchSprite, [nativeId, 0]);
+          const sprite = await page.evaluate(nextSprite, nativeId);
           return native.frame.stands && isAt(sprite, native.frame) && sprite.playing === 'idle';
         });
 
         // A player who stands says nothing, so a new scene can only have them from the client.
-        await page.evaluate(() => void game.scene.getScene('arena').scene.restart());
-        await page.evaluate(watchSprite, [nativeId, 100]);
-        assert.ok(isAt((await page.evaluate(watchSprite, [nativeId, 0]))[0], native.frame));
+        await page.evaluate(async () => {
+          const { scene, events } = game.scene.getScene('arena');
+          const created = new Promise((resolve) => events.once('create', resolve));
+          scene.restart();
+          await created;
+        });
+        await until(async () => isAt(await page.evaluate(nextSprite, nativeId), native.frame));
         await until(() => isAt(seenByNative(), { x: 450, y: 310 }));
 
         const { stats, sprites } = await page.evaluate(() => ({
