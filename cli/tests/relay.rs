@@ -7,12 +7,13 @@ use std::fs;
 use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use serde_json::Value;
 use served::{Served, motionsync};
 use sync_core::{Movement, RemotePlayers};
 use sync_net::{Client, ClientConfig, ConnectionState, Event};
+use sync_relay::JoinTokens;
 use tempfile::TempDir;
 
 const GOLDEN: &str = include_str!("golden/relay.toml");
@@ -97,6 +98,22 @@ fn the_golden_settings_are_read_however_they_were_saved_and_flags_go_over_them()
 }
 
 #[test]
+fn a_relay_takes_the_audience_and_the_clock_skew_that_it_is_given() {
+    let (folder, path) = deployment(include_str!("golden/relay-tokens.toml"));
+    let (served, secret) = (Served::start(&["--config", &path]), beside(folder.path(), "token-secret"));
+    let bots = || served.bots(&["--count", "1", "--seconds", "0.1", "--token-secret-file", &secret]);
+    assert_eq!(report(bots().args(["--token-audience", "relay.example"]))["connected"], 1);
+    assert!(run(&mut bots()).unwrap_err().1.contains("`aud`"));
+
+    let tokens = JoinTokens::new(fs::read_to_string(&secret).unwrap().trim().as_bytes()).unwrap();
+    let expired = SystemTime::now() - Duration::from_mins(2);
+    let token = tokens.with_audience("relay.example").issue("ada", "arena", expired).unwrap();
+    let mut client = Client::connect(&served.address, pinned(&served).with_token(token)).unwrap();
+    wait_until(|| client.poll(Default::default()).count() > 0);
+    assert_eq!(client.state(), ConnectionState::Connected);
+}
+
+#[test]
 fn bad_settings_are_named() {
     for (settings, named) in [
         ("tick_rate = 10", "unknown key `tick_rate`; the nearest known one is `tick_hz`"),
@@ -110,6 +127,8 @@ fn bad_settings_are_named() {
         ("cert = \"fullchain.pem\"", "key"),
         ("key = \"privkey.pem\"", "without `cert`"),
         ("token_secret_file='relay.toml'", "at least 32"),
+        ("token_audience = 'relay'", "without a token secret"),
+        ("token_clock_skew_seconds = -1", "token_clock_skew_seconds"),
     ] {
         let (_folder, path) = deployment(settings);
         let (status, err) =

@@ -36,7 +36,7 @@ fn a_token_decides_the_player_and_the_room() {
 fn a_bad_token_is_denied_with_its_cause_and_hears_nothing() {
     let good = token(SECRET, "ada", "arena");
     let [header, claims, _] = Vec::from_iter(good.split('.'))[..] else { panic!("{good}") };
-    let (others, past) = (token(SECRET, "bo", "arena"), SystemTime::now() - Duration::from_secs(2));
+    let (others, past) = (token(SECRET, "bo", "arena"), SystemTime::now() - Duration::from_mins(1));
     for (token, room, cause) in [
         (String::new(), "arena", "is needed"),
         ("not a token".into(), "arena", "not an HS256 JWT"),

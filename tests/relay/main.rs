@@ -15,4 +15,5 @@ mod reconnecting;
 mod rooms;
 mod servers;
 mod smoothness;
+mod tokens;
 mod views;

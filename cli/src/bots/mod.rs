@@ -4,7 +4,6 @@ mod delivery;
 mod runner;
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 use std::thread::sleep;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -55,9 +54,8 @@ pub(crate) struct Args {
     /// How long to count, once they have connected. Ctrl-C ends it sooner
     #[arg(long, value_name = "S", default_value = "10", value_parser = simulate::seconds)]
     seconds: Duration,
-    /// The relay's secret, to sign their join tokens. MOTIONSYNC_TOKEN_SECRET may hold it instead
-    #[arg(long, value_name = "FILE")]
-    token_secret_file: Option<PathBuf>,
+    #[command(flatten)]
+    signer: token::Signer,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -122,7 +120,7 @@ fn print(report: &Report, as_json: bool) -> anyhow::Result<()> {
 impl Swarm {
     fn connect(args: &Args) -> anyhow::Result<Self> {
         let (interrupt, started) = (Interrupt::listen()?, Instant::now());
-        let tokens = token::join_tokens(args.token_secret_file.as_deref())?;
+        let tokens = args.signer.tokens()?;
         let trust = args.fingerprint.map_or_else(ClientConfig::system_roots, ClientConfig::pinned);
         let trust = trust.with_connect_for_ms(CONNECT_TIMEOUT_MS + HANDSHAKE_MS * f64::from(args.count));
         let expires = SystemTime::now() + args.seconds + Duration::from_mins(5);

@@ -2,11 +2,12 @@
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 use sync_core::Limits;
-use sync_relay::{Hooks, Relay, RelayBuilder, RelayConfig, RelayConfigBuilder};
+use sync_relay::{Hooks, JoinTokens, Relay, RelayBuilder, RelayConfig, RelayConfigBuilder};
 
 use super::logging::{Format, Level};
 use crate::system::address;
@@ -49,6 +50,12 @@ pub(super) struct Settings {
     /// Let in only those with a join token that this secret signed. MOTIONSYNC_TOKEN_SECRET may hold it instead
     #[arg(long, value_name = "FILE", help_heading = "Access")]
     pub token_secret_file: Option<PathBuf>,
+    /// What a token's `aud` must name [default: a token with an `aud` is refused]
+    #[arg(long, value_name = "TEXT", help_heading = "Access")]
+    token_audience: Option<String>,
+    /// How far the clock of a token's issuer may be from this one [default: 30]
+    #[arg(long, value_name = "S", help_heading = "Access")]
+    token_clock_skew_seconds: Option<u16>,
 
     /// Each client's budget of batches a second. Within it, news is sent at once [default: 20]
     #[arg(long, value_name = "HZ", help_heading = "Rooms")]
@@ -155,7 +162,9 @@ impl Settings {
             (None, Some(_)) => bail!("`key` is given without `cert`"),
             (None, None) => relay,
         };
-        Ok(match token::join_tokens(self.token_secret_file.as_deref())? {
+        let tokens = token::join_tokens(self.token_secret_file.as_deref(), self.token_audience.as_deref())?;
+        let skew = self.token_clock_skew_seconds.map(|seconds| Duration::from_secs(seconds.into()));
+        Ok(match tokens.map(|tokens| skew.into_iter().fold(tokens, JoinTokens::with_clock_skew)) {
             Some(tokens) => relay.hooks(Hooks::default().on_join(move |request| tokens.admit(request))),
             None => relay,
         })
