@@ -65,14 +65,22 @@ fn under_nohup_every_command_outlives_a_hangup_and_ends_cleanly_on_sigterm() {
 }
 
 #[test]
-fn a_recording_relay_carries_on_at_a_file_size_limit() {
-    let folder = tempfile::tempdir().unwrap();
-    let mut command = after("ulimit -f 1", folder.path(), &format!("{RELAY} --record rooms"));
-    let (mut relay, [address, pin]) = Process::start(&mut command, ["listening", "fingerprint"]);
-    let bots = format!("bots --connect {address} --fingerprint {pin} --count 4 --seconds 600");
-    let _bots = Process::start(&mut after(":", folder.path(), &bots), []);
-    wait_for_log(&mut relay, "the room is not being recorded");
-    send("INT", &relay);
-    let status = relay.0.wait().unwrap();
-    assert_eq!((status.code(), status.signal()), (Some(0), None));
+fn a_recording_relay_carries_on_without_space_and_leaves_only_readable_files() {
+    for (setup, flag, kept) in
+        [("ulimit -f 1", "", 1), ("ulimit -f 0", "", 0), (":", "--config quota.toml", 1)]
+    {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("quota.toml"), include_str!("golden/relay-quota.toml")).unwrap();
+        let mut command = after(setup, folder.path(), &format!("{RELAY} --record rooms {flag}"));
+        let (mut relay, [address, pin]) = Process::start(&mut command, ["listening", "fingerprint"]);
+        let bots = format!("bots --connect {address} --fingerprint {pin} --count 4 --seconds 600");
+        let _bots = Process::start(&mut after(":", folder.path(), &bots), []);
+        wait_for_log(&mut relay, "the room is not being recorded");
+        send("INT", &relay);
+        let status = relay.0.wait().unwrap();
+        assert_eq!((status.code(), status.signal()), (Some(0), None));
+        let files = std::fs::read_dir(folder.path().join("rooms")).unwrap();
+        let opened = files.map(|file| sync_recordings::open(file.unwrap().path()).unwrap());
+        assert_eq!(opened.count(), kept, "{setup} {flag}");
+    }
 }

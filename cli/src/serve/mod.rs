@@ -2,6 +2,7 @@
 
 mod file;
 mod logging;
+mod quota;
 mod record;
 mod settings;
 
@@ -40,7 +41,11 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
         }
         None => &args.settings,
     };
-    let mut recordings = settings.record.as_deref().map(Recordings::in_folder).transpose()?;
+    let mut recordings = settings
+        .record
+        .as_deref()
+        .map(|folder| Recordings::in_folder(folder, settings.record_quota_bytes))
+        .transpose()?;
     let interrupt = Interrupt::listen()?;
     let _log = logging::start(settings.log_level, settings.log_format);
     system::allow_many_sockets();
@@ -51,14 +56,14 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     while !interrupt.has_come() {
         let event = relay.wait_event(WAKE_INTERVAL);
         if let Some(recordings) = &mut recordings {
-            event.into_iter().for_each(|event| recordings.record(event));
+            event.into_iter().for_each(|event| recordings.record(event, &relay));
             recordings.write(&relay);
         }
     }
     relay.stop();
     if let Some(mut recordings) = recordings {
-        std::iter::from_fn(|| relay.poll_event()).for_each(|event| recordings.record(event));
-        recordings.finish();
+        std::iter::from_fn(|| relay.poll_event()).for_each(|event| recordings.record(event, &relay));
+        recordings.finish(&relay);
     }
     Ok(())
 }

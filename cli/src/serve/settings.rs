@@ -40,6 +40,9 @@ pub(super) struct Settings {
     /// Write each room to this folder as an ACMI recording
     #[arg(long, value_name = "DIR")]
     pub record: Option<PathBuf>,
+    /// Recording pauses while the folder's recordings take this much [default: 10737418240, which is 10 GiB]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
+    pub record_quota_bytes: Option<u64>,
 
     /// The certificate chain, as PEM [default: generated]
     #[arg(long, value_name = "FILE", help_heading = "Access")]

@@ -2,7 +2,7 @@
 
 mod path;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::SystemTime;
 
 use path::{Path, Step};
@@ -14,6 +14,11 @@ const REFERENCE_LONGITUDE: &str = "-30";
 const METRES_PER_DEGREE: f64 = 111_320.0;
 /// Lines are held back this long, because movements arrive late and frame times must increase.
 const HOLD_BACK_MS: f64 = 1000.0;
+/// A client's time that is further than this from its arrival is on the wrong clock. It is longer than a
+/// connection outlives a stall.
+const MAX_CLOCK_ERROR_MS: f64 = 15_000.0;
+/// Cues for the future wait in memory, so any more than this are recorded as they arrive.
+const MAX_FUTURE_CUES: usize = 256;
 /// This is far more than any game sends, and far below the limit on a line.
 const MAX_TEXT_CHARS: usize = 1 << 16;
 
@@ -38,6 +43,10 @@ pub struct GameRecorder {
     last_id: u64,
     /// The lines that no later movement can change, in order of arrival.
     final_lines: Vec<(DataTime, u64, Line)>,
+    /// The times of the cues that came early.
+    future_cues: Vec<DataTime>,
+    /// The objects that the text has named and not yet removed.
+    declared: BTreeSet<u64>,
     frame: Option<DataTime>,
 }
 
@@ -45,7 +54,7 @@ pub struct GameRecorder {
 enum Line {
     Step(Step),
     Name(String),
-    Message(String),
+    Message { player: String, text: String },
     Leave,
 }
 
@@ -63,7 +72,16 @@ impl GameRecorder {
         ] {
             _ = writer.set(0, key, value);
         }
-        Self { writer, origin, paths: BTreeMap::new(), last_id: 0, final_lines: Vec::new(), frame: None }
+        Self {
+            writer,
+            origin,
+            paths: BTreeMap::new(),
+            last_id: 0,
+            final_lines: Vec::new(),
+            future_cues: Vec::new(),
+            declared: BTreeSet::new(),
+            frame: None,
+        }
     }
 
     /// Records where a player is. Each player's times must increase.
@@ -71,7 +89,8 @@ impl GameRecorder {
         self.path(player).add(at, pose);
     }
 
-    /// Records a movement as a server receives it. Its `t`, if it has one, must be on the same clock.
+    /// Records a movement as a server receives it. Its `t`, if it has one, must be on the same clock:
+    /// one that is over 15 s off is ignored.
     pub fn movement(&mut self, player: &str, movement: &Movement, received: DataTime) {
         self.path(player).follow(movement, received);
     }
@@ -79,14 +98,27 @@ impl GameRecorder {
     /// Records something that a player said or did, as a `Message` event.
     pub fn message(&mut self, player: &str, text: &str, at: DataTime) {
         let id = self.path(player).id;
-        self.final_lines.push((at, id, Line::Message(truncated(text))));
+        self.final_lines.push((at, id, Line::Message { player: truncated(player), text: truncated(text) }));
     }
 
-    /// Removes a player. If the player returns, they become a new object.
+    /// Records a [`message`](Self::message) whose time `t` a client chose. It is recorded at `received`
+    /// instead if the two are over 15 s apart, or if 256 cues are already waiting for their time.
+    pub fn cue(&mut self, player: &str, text: &str, t: DataTime, received: DataTime) {
+        self.future_cues.retain(|&at| at > received);
+        let can_wait = t <= received || self.future_cues.len() < MAX_FUTURE_CUES;
+        let at = if can_wait && (t - received).abs() <= MAX_CLOCK_ERROR_MS { t } else { received };
+        self.future_cues.extend((at > received).then_some(at));
+        self.message(player, text, if at < self.origin { self.origin } else { at });
+    }
+
+    /// Removes a player, just after any messages of theirs that still wait. If the player returns, they
+    /// become a new object.
     pub fn leave(&mut self, player: &str, at: DataTime) {
         if let Some(mut path) = self.paths.remove(player) {
             let at = path.end(at);
             finalize(&mut self.final_lines, player, &mut path, at);
+            let waiting = self.final_lines.iter_mut().filter(|(due, id, _)| *id == path.id && *due > at);
+            waiting.for_each(|(due, ..)| *due = at);
             self.final_lines.push((at, path.id, Line::Leave));
         }
     }
@@ -121,9 +153,17 @@ impl GameRecorder {
             // This only fails for a number that is not finite, which is not worth recording.
             _ = match line {
                 Line::Step(step) => step.write(id, &mut self.writer),
-                Line::Message(text) => self.writer.event("Message", &[id], &text),
-                Line::Leave => self.writer.remove(id),
+                Line::Message { player, text } => {
+                    // A player who has not moved has no position, and so no type that a viewer would draw.
+                    if self.declared.insert(id) {
+                        _ = self.writer.set(id, "Name", &player);
+                    }
+                    self.writer.event("Message", &[id], &text)
+                }
+                Line::Leave if self.declared.remove(&id) => self.writer.remove(id),
+                Line::Leave => Ok(()),
                 Line::Name(name) => {
+                    self.declared.insert(id);
                     let colors = ["Violet", "Blue", "Red", "Green", "Orange", "Cyan", "Yellow"];
                     let color = colors[id as usize % colors.len()];
                     [("Type", "Ground+Light+Human"), ("Name", &name), ("Color", color)]

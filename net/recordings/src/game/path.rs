@@ -5,6 +5,8 @@ use std::collections::VecDeque;
 use sync_core::acmi::{WriteError, Writer};
 use sync_core::{DataTime, Movement, Pose, Vec2, Version};
 
+use super::MAX_CLOCK_ERROR_MS;
+
 /// ACMI has no teleports, so one is recorded as a move that takes this long.
 const TELEPORT_MS: f64 = 0.1;
 /// V1 messages closer together than this are a stream of positions, and not planned paths.
@@ -70,8 +72,14 @@ impl Path {
         if movement.version() == Version::V1 {
             return self.follow_v1(movement, received, since, is_planned);
         }
-        let start =
-            movement.t().unwrap_or(if is_planned { received } else { received - movement.duration_ms() });
+        let is_believable = |&t: &DataTime| {
+            (-MAX_CLOCK_ERROR_MS..=movement.duration_ms() + MAX_CLOCK_ERROR_MS).contains(&(received - t))
+        };
+        let start = movement.t().filter(is_believable).unwrap_or(if is_planned {
+            received
+        } else {
+            received - movement.duration_ms()
+        });
         if before.is_some_and(|(_, teleports)| teleports != movement.teleports()) {
             self.stop_at(start + first.offset_ms() - TELEPORT_MS);
         } else if first.offset_ms() > 0.0 {

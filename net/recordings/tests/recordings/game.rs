@@ -100,3 +100,49 @@ fn an_order_is_recorded_as_far_as_it_was_walked() {
         assert!(east.lon > -30.0 && east.yaw == Some(90.0) && south.lat < 0.0);
     }
 }
+
+fn event_times(playback: &Playback) -> Vec<f64> {
+    playback.timeline().events(..).unwrap().iter().map(|event| event.at.as_millis()).collect()
+}
+
+#[test]
+fn a_time_on_the_wrong_clock_is_replaced_by_the_arrival() {
+    for wrong in [1.8e12, -1.8e12, 40_000.0, -20_000.0, f64::NAN] {
+        let mut recorder = recorder();
+        let step = [Point::new(0.0, (0.0, 0.0)), Point::new(100.0, (10.0, 0.0))];
+        recorder.movement("ada", &Movement::v2(1, 100.0, step).with_t(at(wrong)), at(600.0));
+        for t in [wrong, 900.0, 3000.0] {
+            recorder.cue("ada", "shot", at(t), at(1000.0));
+        }
+        recorder.leave("ada", at(4000.0));
+        let mut playback = replay(&recorder.finish());
+        assert_eq!(event_times(&playback), [900.0, 1000.0, 3000.0], "{wrong}");
+        assert_eq!(position(&mut playback, "ada", 550.0), Some([5.0, 0.0]));
+        assert!(playback.timeline().start().as_secs() >= 0.0 && playback.timeline().end().as_secs() == 4.0);
+    }
+}
+
+#[test]
+fn cues_for_the_future_neither_pile_up_nor_outlast_their_player() {
+    let mut recorder = recorder();
+    (0..1000).for_each(|_| recorder.cue("ada", "soon", at(14_000.0), at(0.0)));
+    let early = recorder.take(at(2000.0));
+    assert_eq!(early.matches("soon").count(), 1000 - 256);
+    recorder.leave("ada", at(3000.0));
+    let playback = replay(&(early + &recorder.finish()));
+    assert_eq!((event_times(&playback).len(), playback.timeline().end().as_secs()), (1000, 3.0));
+}
+
+#[test]
+fn an_object_is_named_before_an_event_or_a_removal_refers_to_it() {
+    let mut recorder = recorder();
+    recorder.message("talker", "hello", at(100.0));
+    recorder.movement("ghost", &Movement::v2(1, 0.0, []), at(100.0));
+    recorder.message("late", "hi", at(200.0));
+    recorder.pose("late", &Pose::new(3.0, 4.0), at(300.0));
+    ["talker", "ghost", "late"].into_iter().for_each(|player| recorder.leave(player, at(400.0)));
+    let text = recorder.finish();
+    assert!(text.contains("#0.1\n1,Name=talker\n0,Event=Message|1|hello\n"), "{text}");
+    assert_eq!(Vec::from_iter(text.lines().filter(|line| line.starts_with('-'))), ["-1", "-3"]);
+    assert_eq!(position(&mut replay(&text), "late", 350.0), Some([3.0, 4.0]));
+}
