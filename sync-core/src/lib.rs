@@ -46,7 +46,7 @@ pub use anchor::Vec2;
 pub use config::{
     Config, ConfigBuilder, ConfigError, Delay, Facings, Preset, Silence, Spawn, Timestamps, V1Reading,
 };
-pub use emit::{Emitter, EmitterConfig, EmitterConfigBuilder, Pacing};
+pub use emit::{Emitter, EmitterConfig, EmitterConfigBuilder, Pacing, PoseHistory};
 pub use motion::{
     Change, Facing, Frame, IngestError, IngestOptions, Inspection, MessageKind, MotionState, Outcome,
     RemotePlayers, Sample, Samples, SenderProfile, SnapReason, Stats, TimeSource,

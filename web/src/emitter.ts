@@ -7,6 +7,7 @@ import { checkTime, disposed, wrongType } from './error.js';
 import { Sender } from './generated/motion.js';
 import type { Movement, Point, Pose } from './message.js';
 import { checkOptions, type Expected } from './options.js';
+import { checkNumber, poseNumbers } from './pose.js';
 
 export interface EmitterConfig {
   /** Messages a second while the player moves, from 1 to 240. 10 by default. */
@@ -74,12 +75,12 @@ export class Emitter {
 
   /** Notes where the player is at `now`. With a fixed physics step, it may still be called every frame. */
   record(pose: Pose, now: number = performance.now()): void {
-    this.#sender.record(flatten(pose, 0), checkTime(now));
+    this.#sender.record(poseNumbers(pose), checkTime(now));
   }
 
   /** Notes that the player was put at `pose`, so that others snap there and do not slide. */
   teleport(pose: Pose, now: number = performance.now()): void {
-    this.#sender.teleport(flatten(pose, 0), checkTime(now));
+    this.#sender.teleport(poseNumbers(pose), checkTime(now));
   }
 
   /**
@@ -88,7 +89,7 @@ export class Emitter {
    */
   plan(path: readonly (Pose & { offsetMs: number })[], now: number = performance.now()): void {
     if (!Array.isArray(path)) throw wrongType('path', 'a list of points');
-    const numbers = path.flatMap((point: Point) => flatten(point, point?.offsetMs));
+    const numbers = path.flatMap((point: Point) => [checkNumber('offsetMs', point?.offsetMs), ...poseNumbers(point)]);
     this.#sender.plan(numbers, checkTime(now));
   }
 
@@ -104,23 +105,4 @@ export class Emitter {
     this.#core?.free();
     this.#core = undefined;
   }
-}
-
-function number(field: string, value: unknown): number {
-  if (typeof value !== 'number' || Number.isNaN(value)) throw wrongType(field, 'a number');
-  return value;
-}
-
-/** In the order in which ../wasm/src/emitter.rs reads a point. */
-function flatten(pose: Pose, offsetMs: unknown): number[] {
-  if (typeof pose !== 'object' || !pose) throw wrongType('pose', 'an object with `x` and `y`');
-  const { x, y, angle, state } = pose;
-  const values = pose.values ?? [];
-  if (!Number.isSafeInteger(state ?? 0)) throw wrongType('state', 'an integer');
-  if (typeof values.length !== 'number') throw wrongType('values', 'a list of numbers');
-  number('angle', angle ?? 0);
-  const numbers = [number('offsetMs', offsetMs), number('x', x), number('y', y), angle ?? NaN, state ?? NaN];
-  numbers.push(values.length);
-  for (let index = 0; index < values.length; index++) numbers.push(number('values', values[index]));
-  return numbers;
 }

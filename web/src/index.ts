@@ -3,6 +3,7 @@
 export type { Config } from './config.js';
 export { Emitter, type EmitterConfig } from './emitter.js';
 export { MotionSyncError, type ErrorCode } from './error.js';
+export { PoseHistory, type PoseHistoryConfig } from './history.js';
 export type { SenderProfile } from './inspection.js';
 export type { Limits } from './limits.js';
 export {

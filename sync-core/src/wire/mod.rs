@@ -19,8 +19,6 @@ mod forecast;
 mod frame;
 mod game_message;
 #[doc(hidden)]
-mod history;
-#[doc(hidden)]
 mod last_movement;
 #[doc(hidden)]
 mod movement;
@@ -48,12 +46,12 @@ pub mod internal {
     pub use super::batch::{Entry, Slot};
     pub use super::batch_writer::BatchWriter;
     pub use super::frame::{Frame, Hello, MessageFrame, Recipient, VERSION, Welcome};
-    pub use super::history::History;
     pub use super::last_movement::LastMovement;
     pub use super::movement::Packed;
     pub use super::names::{Name, entity_id};
     pub use super::reader::FrameReader;
     pub use super::transport::{ALPN, IDLE_TIMEOUT_MS};
     pub use super::validation::{forecast_path, remove_forecast, remove_history};
+    pub use crate::emit::History;
     pub use crate::protocol::{SeqGate, SeqOrder};
 }

@@ -9,6 +9,7 @@ mod fixed_step;
 mod forecasts;
 mod golden;
 mod joins_and_cues;
+mod lag_compensation;
 mod limits;
 mod orders;
 mod rig;

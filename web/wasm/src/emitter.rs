@@ -1,9 +1,10 @@
 //! `Emitter`, for `../src/emitter.ts`.
 
-use sync_core::{Emitter, EmitterConfig, LocalTime, MessageError, Pacing, Point, Pose, Version};
+use sync_core::{Emitter, EmitterConfig, LocalTime, Pacing, Point, Version};
 use wasm_bindgen::prelude::*;
 
 use crate::error::MotionSyncError;
+use crate::pose::{read_pose, take};
 
 #[wasm_bindgen]
 #[derive(Default)]
@@ -41,18 +42,19 @@ impl Sender {
         Ok(())
     }
 
-    pub fn record(&mut self, point: &[f64], now: f64) -> Result<(), MotionSyncError> {
-        Ok(self.emitter.record(*read_point(&mut &*point)?.pose(), LocalTime::from_millis(now))?)
+    pub fn record(&mut self, mut pose: &[f64], now: f64) -> Result<(), MotionSyncError> {
+        Ok(self.emitter.record(read_pose(&mut pose)?, LocalTime::from_millis(now))?)
     }
 
-    pub fn teleport(&mut self, point: &[f64], now: f64) -> Result<(), MotionSyncError> {
-        Ok(self.emitter.teleport(*read_point(&mut &*point)?.pose(), LocalTime::from_millis(now))?)
+    pub fn teleport(&mut self, mut pose: &[f64], now: f64) -> Result<(), MotionSyncError> {
+        Ok(self.emitter.teleport(read_pose(&mut pose)?, LocalTime::from_millis(now))?)
     }
 
     pub fn plan(&mut self, mut points: &[f64], now: f64) -> Result<(), MotionSyncError> {
         let mut path = Vec::new();
         while !points.is_empty() {
-            path.push(read_point(&mut points)?);
+            let [offset] = take(&mut points)?;
+            path.push(Point::new(offset, read_pose(&mut points)?));
         }
         Ok(self.emitter.plan(path, LocalTime::from_millis(now))?)
     }
@@ -61,20 +63,4 @@ impl Sender {
     pub fn poll(&mut self, now: f64) -> Option<Vec<u8>> {
         self.emitter.poll(LocalTime::from_millis(now)).next().map(|movement| movement.to_msgpack())
     }
-}
-
-/// Takes the offset, x, y, the angle, the state, how many values follow, and those. NaN is absent.
-fn read_point(numbers: &mut &[f64]) -> Result<Point, MessageError> {
-    let missing = || MessageError::MissingField { field: "values" };
-    let (&[offset, x, y, angle, state, count], rest) = numbers.split_first_chunk().ok_or_else(missing)?;
-    let (values, rest) = rest.split_at_checked(count as usize).ok_or_else(missing)?;
-    *numbers = rest;
-    let mut pose = Pose::new(x, y).with_values(values)?;
-    if !angle.is_nan() {
-        pose = pose.with_angle(angle);
-    }
-    if !state.is_nan() {
-        pose = pose.with_state(state as i64);
-    }
-    Ok(Point::new(offset, pose))
 }

@@ -7,9 +7,13 @@ mod emitter;
 mod error;
 #[cfg(feature = "relay")]
 mod events;
+#[cfg(feature = "motion")]
+mod history;
 mod limits;
 #[cfg(feature = "motion")]
 mod players;
+#[cfg(feature = "motion")]
+mod pose;
 #[cfg(feature = "relay")]
 mod session;
 #[cfg(feature = "motion")]

@@ -51,6 +51,7 @@ impl History {
     }
 
     /// Moves each point of a movement's history onto the recorded path, and drops those outside its time span.
+    #[cfg(feature = "wire")]
     pub fn correct_history(&self, movement: &mut Movement, start: DataTime) {
         let is_same_path = movement.teleports == self.teleports;
         let span = self.track.first().zip(self.end()).filter(|_| is_same_path);
