@@ -89,7 +89,10 @@ export class Emitter {
    */
   plan(path: readonly (Pose & { offsetMs: number })[], now: number = performance.now()): void {
     if (!Array.isArray(path)) throw wrongType('path', 'a list of points');
-    const numbers = path.flatMap((point: Point) => [checkNumber('offsetMs', point?.offsetMs), ...poseNumbers(point)]);
+    const numbers = path.flatMap((point: Point) => [
+      checkNumber('offsetMs', point?.offsetMs),
+      ...poseNumbers(point),
+    ]);
     this.#sender.plan(numbers, checkTime(now));
   }
 
