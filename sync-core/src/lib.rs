@@ -37,6 +37,7 @@ mod anchor;
 mod config;
 mod emit;
 mod motion;
+pub mod prediction;
 mod protocol;
 mod time;
 #[cfg(feature = "wire")]

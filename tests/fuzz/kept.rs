@@ -22,4 +22,4 @@ macro_rules! targets {
     )*};
 }
 
-targets!(acmi_text, archives, handshakes, hub, messages, session, settings);
+targets!(acmi_text, archives, handshakes, hub, messages, prediction, session, settings);

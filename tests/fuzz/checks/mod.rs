@@ -2,11 +2,13 @@
 
 mod acmi;
 mod motion;
+mod prediction;
 mod relay;
 mod sockets;
 
 pub use acmi::{acmi_text, archives};
 pub use motion::{messages, settings};
+pub use prediction::prediction;
 pub use relay::{hub, session};
 pub use sockets::handshakes;
 
