@@ -8,7 +8,8 @@ use sync_core::DataTime;
 use sync_core::acmi::{Object, Playback, Speed, Transform};
 
 use super::file::FileArgs;
-use super::{values, virtual_time};
+use super::values::{self, Units};
+use super::virtual_time;
 use crate::text;
 
 #[derive(clap::Args)]
@@ -21,6 +22,9 @@ pub(crate) struct Args {
     /// Get there by playing at this speed, from 0.125 to 64, and not by seeking
     #[arg(long, value_name = "N")]
     speed: Option<Speed>,
+    /// The units of the altitude
+    #[arg(long, value_enum, default_value_t)]
+    units: Units,
 }
 
 #[derive(Serialize)]
@@ -48,7 +52,7 @@ struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    fn of(object: &'a Object) -> Option<Self> {
+    fn of(object: &'a Object, units: Units) -> Option<Self> {
         let Transform { lon, lat, alt, roll, pitch, yaw, u, v, heading, .. } = object.transform?;
         let [previous_anchor, next_anchor] =
             [object.previous_anchor, object.next_anchor].map(|at| at.map(DataTime::as_secs));
@@ -58,7 +62,7 @@ impl<'a> Row<'a> {
             life,
             lon,
             lat,
-            alt,
+            alt: units.get().altitude(alt),
             roll,
             pitch,
             yaw,
@@ -74,14 +78,9 @@ impl<'a> Row<'a> {
 
 pub(super) fn run(args: &Args) -> anyhow::Result<()> {
     let (mut playback, mut out) = (Playback::new(args.file.open()?), BufWriter::new(io::stdout().lock()));
-    let (start, end) = (playback.timeline().start(), playback.timeline().end());
+    let start = playback.timeline().start();
     for &at in &args.at {
-        if at < start || at > end {
-            let [at, start, end] = [at, start, end].map(DataTime::as_secs);
-            text::warn(format_args!(
-                "warning: {at} s is not within {start} to {end} s, so the nearer end is given"
-            ));
-        }
+        values::warn_if_outside(at, playback.timeline());
         if args.speed.is_none() || at < playback.frame().at() {
             virtual_time::fail_on_warning(playback.seek(if args.speed.is_none() { at } else { start }))?;
         }
@@ -89,7 +88,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<()> {
             virtual_time::play_until(&mut playback, at, speed, |_| Ok(()))?;
         }
         let frame = playback.frame();
-        let objects = frame.objects().iter().filter_map(Row::of).collect();
+        let objects = frame.objects().iter().filter_map(|object| Row::of(object, args.units)).collect();
         text::write_json(&mut out, &Line { at: frame.at().as_secs(), objects })?;
     }
     Ok(out.flush()?)

@@ -59,7 +59,8 @@ fn events_come_in_order_even_across_a_gap_of_years() {
     );
     assert_eq!(
         lines[2],
-        json!({"at": 0.0, "kind": "event", "event": "Destroyed", "ids": ["b"], "text": "boom"})
+        json!({"at": 0.0, "kind": "event", "event": "Destroyed", "ids": ["b"], "text": "boom",
+            "names": ["Missile"], "summary": "Missile is destroyed boom"})
     );
 }
 

@@ -1,5 +1,6 @@
 //! `motionsync acmi` and `motionsync serve --record`, run as a user would.
 
+mod debrief;
 mod files;
 mod live;
 

@@ -14,7 +14,7 @@ pub struct Event {
     pub at: DataTime,
     /// Such as `Message`, `Bookmark` or `Destroyed`. Any other word may occur.
     pub kind: String,
-    /// The ids of the objects that it is about.
+    /// The ids of the objects that it is about. For a `Timeout`, these are its `SourceId` and `TargetId`.
     pub objects: Vec<u64>,
     /// The text after the ids, which may be empty.
     pub text: String,
@@ -36,7 +36,28 @@ impl Event {
         {
             (objects, rest) = (vec![id], "");
         }
-        Self { at, kind: kind.to_owned(), objects, text: rest.strip_prefix(GUARD).unwrap_or(rest).to_owned() }
+        let text = rest.strip_prefix(GUARD).unwrap_or(rest).to_owned();
+        let mut event = Self { at, kind: kind.to_owned(), objects, text };
+        if event.is_timeout() && event.objects.is_empty() {
+            event.objects =
+                ["SourceId", "TargetId"].into_iter().filter_map(|key| event.id_field(key)).collect();
+        }
+        event
+    }
+
+    pub(super) fn is_timeout(&self) -> bool {
+        self.kind.eq_ignore_ascii_case("Timeout")
+    }
+
+    /// Returns one of the `Key:Value` fields that a `Timeout` has in place of a text.
+    pub(super) fn field(&self, key: &str) -> Option<&str> {
+        let mut fields = self.text.split('|').filter_map(|field| field.split_once(':'));
+        let (_, value) = fields.find(|(own, _)| own.trim().eq_ignore_ascii_case(key))?;
+        Some(value.trim()).filter(|value| !value.is_empty())
+    }
+
+    pub(super) fn id_field(&self, key: &str) -> Option<u64> {
+        parse_id(self.field(key)?).filter(|&id| id != 0)
     }
 
     /// Formats a value that `parse` reads back unchanged.

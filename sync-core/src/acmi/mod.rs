@@ -25,10 +25,14 @@
 
 mod attitude;
 mod bytes;
+mod debrief;
 mod encoding;
 mod error;
 mod event;
 mod frame;
+mod geometry;
+mod inheritance;
+mod kind;
 mod live;
 mod load;
 mod object;
@@ -43,12 +47,16 @@ mod speed;
 mod text;
 mod timeline;
 mod transform;
+mod units;
 mod warning;
 
+pub use debrief::{Debrief, Evidence, LogEntry, LogKind, Outcome, Participant, Shot};
 pub use encoding::{Encoding, UnknownEncoding};
 pub use error::Error;
 pub use event::Event;
 pub use frame::{Change, Frame};
+pub use geometry::Separation;
+pub use kind::{Color, Kind};
 pub use live::{Live, LiveState};
 pub use load::{Loader, Recording};
 pub use object::{Object, Properties};
@@ -58,8 +66,9 @@ pub use player::Player;
 pub use record::{Fields, Record, Records};
 pub use speed::{Speed, SpeedError};
 pub use text::{Parser, WriteError, Writer};
-pub use timeline::{PageStore, Timeline, TrailPoint};
+pub use timeline::{Episode, PageStore, Timeline, TrailPoint};
 pub use transform::Transform;
+pub use units::Units;
 pub use warning::{LineFault, Warning};
 
 /// What sync-recordings needs beyond the public API. It may change in any release.

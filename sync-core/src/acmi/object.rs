@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Transform;
+use super::{Color, Kind, Transform};
 use crate::DataTime;
 
 /// An aircraft, a weapon or anything else that a recording holds, at one moment.
@@ -35,6 +35,36 @@ impl Object {
     pub fn has_type(&self, tag: &str) -> bool {
         let tags = self.properties.get("Type").unwrap_or_default();
         tags.split('+').any(|own| own.trim().eq_ignore_ascii_case(tag))
+    }
+
+    /// What it is, by its `Type`, or else by its `Shape`.
+    pub fn kind(&self) -> Kind {
+        Kind::of(&self.properties)
+    }
+
+    /// What to call it: the first that it has of `CallSign`, `Pilot`, `Label` and `Name`, or else its kind.
+    /// A weapon goes by its `Name` first, because recorders give it its shooter's `Pilot`.
+    pub fn name(&self) -> &str {
+        let kind = self.kind();
+        let keys =
+            kind.is_weapon().then_some("Name").into_iter().chain(["CallSign", "Pilot", "Label", "Name"]);
+        keys.filter_map(|key| self.properties.get(key))
+            .find(|name| !name.trim().is_empty())
+            .unwrap_or(kind.word())
+    }
+
+    /// The colour of its side, by its `Color`, or else by its `Coalition`.
+    pub fn color(&self) -> Option<Color> {
+        Color::of(&self.properties)
+    }
+
+    /// False while its `Visible` is 0. Some simulators hide an object instead of removing it.
+    pub fn is_visible(&self) -> bool {
+        self.number("Visible").is_none_or(|visible| visible > 0.0)
+    }
+
+    pub(super) fn number(&self, key: &str) -> Option<f64> {
+        self.properties.get(key)?.parse().ok().filter(|number: &f64| number.is_finite())
     }
 }
 

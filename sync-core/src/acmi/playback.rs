@@ -35,6 +35,14 @@ impl Playback {
         Self { pipeline: Pipeline::new(timeline), state: State::Paused, speed: Speed::NORMAL }
     }
 
+    /// Like `new`, but it has only the objects with these [`lives`](super::Object::life). A frame then
+    /// costs nothing for the others. Every event is still reported.
+    pub fn with_objects(timeline: Timeline, lives: impl IntoIterator<Item = u64>) -> Self {
+        let mut playback = Self::new(timeline);
+        playback.pipeline.choose(lives);
+        playback
+    }
+
     /// Call it once a frame. `clock` reads the caller's clock: first for the time of this frame, then
     /// to stop within the [`frame_budget`](super::Options::frame_budget). Shown time waits for work
     /// that is left over.

@@ -96,6 +96,19 @@ impl Player {
         delegate!(&mut self.0, step_back())
     }
 
+    /// Seeks to the start of the next [`Episode`](super::Episode). In the last one it stays where it is.
+    pub fn next_episode(&mut self) -> Frame<'_> {
+        let (timeline, at) = (self.timeline(), self.frame().at());
+        let current = timeline.episode_at(at);
+        self.seek(if current.number < timeline.episodes().len() as u64 { current.end } else { at })
+    }
+
+    /// Seeks to the start of the previous episode, or of the first one.
+    pub fn previous_episode(&mut self) -> Frame<'_> {
+        let start = self.timeline().episode_at(self.frame().at()).start;
+        self.seek(self.timeline().episode_at(DataTime::from_millis(start.as_millis().next_down())).start)
+    }
+
     /// How fast a file, or the history of a live source, is played.
     pub fn speed(&self) -> Speed {
         delegate!(&self.0, speed())

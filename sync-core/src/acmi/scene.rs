@@ -83,6 +83,10 @@ impl<T: Default> Scene<T> {
         }
     }
 
+    pub fn object(&self, id: u64) -> Option<&Object> {
+        self.objects.get(&id).map(|entry| &entry.object)
+    }
+
     /// Returns the objects, oldest first.
     pub fn in_order(&self) -> Vec<&SceneObject<T>> {
         let mut objects: Vec<_> = self.objects.values().map(Box::as_ref).collect();

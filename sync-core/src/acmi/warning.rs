@@ -82,6 +82,26 @@ pub enum Warning {
     /// A line of a live stream could not be passed on.
     #[error("a line is left out: {0}")]
     Unwritten(WriteError),
+    /// A part of one line is left out, and the rest of the line is read.
+    #[error("line {line} is read only in part: {fault}")]
+    #[non_exhaustive]
+    Partial {
+        /// Counted from 1.
+        line: u64,
+        /// What is wrong with it.
+        fault: LineFault,
+    },
+    /// The total of such lines of one kind, of which only the first few were reported.
+    #[error("{count} lines in all are read only in part, up to line {last}: {fault}")]
+    #[non_exhaustive]
+    PartialMany {
+        /// This includes those that were reported one by one.
+        count: u64,
+        /// The last of them.
+        last: u64,
+        /// What is wrong with them.
+        fault: LineFault,
+    },
 }
 
 /// What is wrong with a line.
@@ -106,6 +126,19 @@ pub enum LineFault {
     /// `ReferenceLongitude` or `ReferenceLatitude` is invalid.
     #[error("its reference point is not a finite number with a decimal point")]
     Reference,
+    /// An angle, `u` or `v` is NaN or infinite. It counts as an empty field.
+    #[error("its T= has an angle, u or v that is not a finite number")]
+    Angle,
+    /// A part has no `=`, as happens when a comma in a value is not escaped.
+    #[error("it is cut at a comma that no `Key=` follows; write a comma in a text as `\\,`")]
+    Comma,
+}
+
+impl LineFault {
+    /// Whether the rest of the line is still read.
+    pub(super) fn is_partial(self) -> bool {
+        matches!(self, Self::Angle | Self::Comma)
+    }
 }
 
 /// This many warnings of one kind are reported one by one. The rest are only counted.

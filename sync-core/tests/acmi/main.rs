@@ -1,5 +1,8 @@
 //! ACMI from the outside, in virtual time.
 
+mod clips;
+mod debriefing;
+mod episodes;
 mod following;
 mod history;
 mod playing;

@@ -1,7 +1,8 @@
 //! Texts as people have them, and the limits.
 
 use sync_core::acmi::{
-    Encoding, Error, LineFault, Loader, Options, Playback, Recording, Warning, WriteError, Writer,
+    Color, Encoding, Error, Kind, LineFault, Loader, Options, Playback, Recording, Warning, WriteError,
+    Writer,
 };
 
 use crate::rig::*;
@@ -105,6 +106,59 @@ fn a_bad_line_is_skipped_whole_with_its_number_and_cause() {
             "{line}"
         );
         assert_eq!(recording.timeline.object_count(), 1, "{line}");
+    }
+}
+
+#[test]
+fn an_angle_that_is_not_a_number_costs_only_that_angle() {
+    for bad in ["NaN", "-nan(ind)", "-1.#IND", "Infinity", "1e999"] {
+        let recording = open(&format!("#0\na,T=5|40|900|1|{bad}|90,Name=Jet\n#1\na,T=|||{bad}|3|\n"));
+        let is_named =
+            |warning: &Warning| matches!(warning, Warning::Partial { fault: LineFault::Angle, .. });
+        assert!(recording.warnings.len() == 2 && recording.warnings.iter().all(is_named), "{bad}");
+        let mut playback = Playback::new(recording.timeline);
+        let [first, second] = [0.0, 1.0].map(|at| playback.seek(secs(at)).objects()[0].transform.unwrap());
+        assert_eq!((first.alt, first.pitch, first.yaw), (900.0, None, Some(90.0)));
+        assert_eq!((second.roll, second.pitch), (Some(1.0), Some(3.0)));
+        assert_eq!(playback.frame().objects()[0].name(), "Jet");
+    }
+}
+
+#[test]
+fn a_bare_comma_stays_in_an_event_and_gives_a_warning_elsewhere() {
+    let recording = open("#0\n0,Event=Message|1|Fox 2, splash one, range=3,\n0,Event=Bookmark|a,b,Title=T\n");
+    let texts = Vec::from_iter(recording.timeline.events(..).unwrap().into_iter().map(|event| event.text));
+    assert_eq!(texts, ["Fox 2, splash one, range=3", "a,b"]);
+    assert_eq!((recording.timeline.properties().get("Title"), recording.warnings), (Some("T"), vec![]));
+
+    let recording = open("#0\na,Name=Jet,\na,Pilot=Smith, John,Color=Red");
+    assert!(matches!(recording.warnings[..], [Warning::Partial { line: 5, fault: LineFault::Comma, .. }]));
+}
+
+#[test]
+fn an_object_is_classified_by_what_it_has() {
+    for (properties, kind, color, name) in [
+        ("Type=Medium+Air+FixedWing,Color=Red,Coalition=Allies", Kind::Plane, Some(Color::Red), "Aircraft"),
+        ("Type=Ground+Light+Human+Air+Parachutist,Name=N,Pilot=P", Kind::Parachute, None, "P"),
+        (
+            "Type=Type=Ground+Light+Human+Infantry,Coalition=Red Force",
+            Kind::Person,
+            Some(Color::Red),
+            "Person",
+        ),
+        (
+            "Type=Weapon+Projectile+Shell,Name=M61,Pilot=P,Coalition=blue",
+            Kind::Shell,
+            Some(Color::Blue),
+            "M61",
+        ),
+        ("Shape=Watercraft.Generic.obj,CallSign= ,Label=L", Kind::Ship, None, "L"),
+        ("Type=Sea,Shape=Missile.Generic.obj", Kind::Ship, None, "Ship"),
+        ("Squawk=7700", Kind::Unknown, None, "Object"),
+    ] {
+        let mut playback = playback(&format!("#0\na,{properties}\n"));
+        let object = &playback.seek(secs(0.0)).objects()[0];
+        assert_eq!((object.kind(), object.color(), object.name()), (kind, color, name));
     }
 }
 

@@ -1,5 +1,6 @@
 //! Opens a recording. One thread unpacks it, one parses it, and the calling thread indexes it.
 
+mod chunks;
 mod error;
 mod progress;
 mod threads;
@@ -11,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub use error::OpenError;
 pub use progress::Progress;
-use sync_core::acmi::{Loader, Options, Recording};
+use sync_core::acmi::{Loader, Options, PageStore, Recording};
 
 use crate::DiskStore;
 
@@ -83,5 +84,15 @@ impl Opener {
     pub fn read(&self, input: impl Read + Seek + Send) -> Result<Recording, OpenError> {
         let loader = Loader::with_store(&self.options, DiskStore::in_folder(&self.page_folder));
         threads::run(&self.options, loader, |sender| unpack::unpack(input, self, sender))
+    }
+
+    /// Like `read`, but with no other thread and with a store of the caller's, as WebAssembly needs.
+    pub fn read_on_this_thread(
+        &self,
+        input: impl Read + Seek,
+        store: impl PageStore + 'static,
+    ) -> Result<Recording, OpenError> {
+        let loader = Loader::with_store(&self.options, store);
+        chunks::run(&self.options, loader, |sender| unpack::unpack(input, self, sender))
     }
 }

@@ -1,44 +1,14 @@
 //! The three threads that open a file, and the buffers that they pass to each other and reuse.
 
-use std::io::{self, Read};
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread::{self, ScopedJoinHandle};
 
-use sync_core::acmi::{self, Loader, Options, Parser, Recording, Records, Warning};
+use sync_core::acmi::{self, Loader, Options, Parser, Recording, Records};
 
 use super::OpenError;
+use super::chunks::{Chunk, TextSender};
 
-/// A chunk of this size stays in the CPU cache between the threads.
-const CHUNK_BYTES: usize = 256 << 10;
 const CHUNKS_AHEAD: usize = 4;
-
-enum Chunk {
-    Text(Vec<u8>),
-    /// The rest of the text is lost.
-    Truncated,
-}
-
-/// Sends unpacked text to the parser thread.
-pub(super) struct TextSender {
-    chunks: SyncSender<Chunk>,
-    used_buffers: Receiver<Vec<u8>>,
-    pub warnings: Vec<Warning>,
-}
-
-impl TextSender {
-    /// Reads and sends one chunk, including whatever was read before an error. Returns its length, which is
-    /// 0 at the end, or when a later stage has failed.
-    pub fn send_chunk(&mut self, text: &mut dyn Read) -> io::Result<usize> {
-        let mut buffer = self.used_buffers.try_recv().unwrap_or_else(|_| Vec::with_capacity(CHUNK_BYTES));
-        buffer.clear();
-        let outcome = text.take(CHUNK_BYTES as u64).read_to_end(&mut buffer);
-        if self.chunks.send(Chunk::Text(buffer)).is_err() { Ok(0) } else { outcome }
-    }
-
-    pub fn mark_truncated(&mut self) {
-        _ = self.chunks.send(Chunk::Truncated);
-    }
-}
 
 pub(super) fn run(
     options: &Options,
@@ -49,7 +19,9 @@ pub(super) fn run(
     let ((parsed, to_load), (loaded, reusable)) = (mpsc::sync_channel(CHUNKS_AHEAD), mpsc::channel());
     let warnings = thread::scope(|scope| {
         let unpacking = thread::Builder::new().spawn_scoped(scope, move || {
-            let mut sender = TextSender { chunks, used_buffers, warnings: Vec::new() };
+            let mut deliver =
+                |chunk| chunks.send(chunk).ok().map(|()| used_buffers.try_recv().unwrap_or_default());
+            let mut sender = TextSender::new(&mut deliver);
             unpack(&mut sender).map(|()| sender.warnings)
         })?;
         let parsing = thread::Builder::new().spawn_scoped(scope, move || {

@@ -7,8 +7,8 @@ use sevenz_rust2::{ArchiveReader, Password};
 use sync_core::acmi::Warning;
 use zip::ZipArchive;
 
+use super::chunks::TextSender;
 use super::progress::CountingReader;
-use super::threads::TextSender;
 use super::{OpenError, Opener};
 
 const ZIP: &[u8] = b"PK\x03\x04";
@@ -43,15 +43,15 @@ pub(super) fn unpack(
     }
 }
 
-struct Unpacker<'a> {
+struct Unpacker<'a, 'b> {
     opener: &'a Opener,
-    sender: &'a mut TextSender,
+    sender: &'a mut TextSender<'b>,
     unpacked: u64,
     /// The size that a header gives, and that was found to be within the limits.
     declared: u64,
 }
 
-impl Unpacker<'_> {
+impl Unpacker<'_, '_> {
     fn zip(&mut self, mut input: impl Read + Seek) -> Result<(), OpenError> {
         // A zip's directory is at its end, so one that is cut off has none.
         let Ok(mut archive) = ZipArchive::new(&mut input) else {

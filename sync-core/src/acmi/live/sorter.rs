@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use crate::DataTime;
 use crate::acmi::bytes::Reader;
-use crate::acmi::load::{MAX_HELD_BYTES, RESTART_TOLERANCE_MS, TimeMapping};
-use crate::acmi::{Error, Map, Record, Warning};
+use crate::acmi::inheritance::Inheritance;
+use crate::acmi::load::{MAX_HELD_BYTES, RESTART_TOLERANCE_MS, TimeMapping, is_same_time};
+use crate::acmi::{Error, Map, Object, Record, Warning};
 
 /// If a new connection has another value for one of these, it is a new mission.
 const MISSION_KEYS: [&str; 3] = ["ReferenceTime", "ReferenceLongitude", "ReferenceLatitude"];
@@ -15,6 +16,10 @@ const MAX_RECENT_EVENTS: usize = 4096;
 pub(super) trait Sink {
     fn put(&mut self, record: &Record<'_>);
     fn warn(&mut self, warning: Warning);
+    /// Finds a living object, as the records so far describe it.
+    fn object(&self, id: u64) -> Option<&Object>;
+    /// Follows a `Restart`, with the time that the source gave to the new run's first frame.
+    fn restarted_from(&mut self, _source_time: DataTime) {}
 }
 
 #[derive(Debug)]
@@ -32,6 +37,7 @@ pub(super) struct FrameSorter {
     /// when the source is expected to list all of its objects again.
     alive: Map<u64, u64>,
     generation: u64,
+    inheritance: Inheritance,
     mission: [Option<String>; 3],
     /// The events of the last second.
     recent_events: VecDeque<(DataTime, String)>,
@@ -71,6 +77,7 @@ impl FrameSorter {
             frame_time: DataTime::default(),
             alive: Map::default(),
             generation: 0,
+            inheritance: Inheritance::default(),
             mission: Default::default(),
             recent_events: VecDeque::new(),
             possible_duplicates: Vec::new(),
@@ -81,6 +88,7 @@ impl FrameSorter {
     /// The next frame begins a new run, whatever its time.
     pub fn expect_new_run(&mut self) {
         self.phase = Phase::BeforeFirstFrame(Mission::New);
+        self.inheritance.begin_text();
     }
 
     pub fn take(&mut self, record: &Record<'_>, sink: &mut impl Sink) {
@@ -89,10 +97,13 @@ impl FrameSorter {
             (Record::Header, _) => {
                 self.rule_out_restart(sink);
                 self.phase = Phase::BeforeFirstFrame(Mission::Same);
+                self.inheritance.begin_text();
             }
             (Record::Frame(time), Phase::BeforeFirstFrame(mission)) => self.first_frame(time, mission, sink),
             (Record::Frame(time), _) => self.next_frame(time, sink),
-            (Record::Move(id, _), Phase::PossibleRestart(time)) if self.alive.contains_key(&id) => {
+            (Record::Move(id, _), Phase::PossibleRestart(time))
+                if self.alive.contains_key(&id) || self.inheritance.knows(id) =>
+            {
                 record.write(&mut self.held);
                 self.restart(time, sink);
             }
@@ -116,6 +127,7 @@ impl FrameSorter {
     /// Treats the current frame as complete. Call it when nothing has arrived for a while.
     pub fn settle(&mut self, sink: &mut impl Sink) {
         self.rule_out_restart(sink);
+        self.end_frame(sink);
         if self.phase == Phase::Reconnecting {
             self.remove_absent(sink);
             self.phase = Phase::InOrder;
@@ -160,7 +172,10 @@ impl FrameSorter {
                     (TimeMapping::Shifted { from: time, to: newest }, Phase::InOrder);
                 return self.begin_frame(newest, sink);
             }
-            Phase::InOrder if newest - at > RESTART_TOLERANCE_MS && is_at_start(at) => {
+            Phase::InOrder
+                if newest - at > RESTART_TOLERANCE_MS && is_at_start(at)
+                    || is_same_time(at, self.run_start) =>
+            {
                 self.phase = Phase::PossibleRestart(time);
                 return;
             }
@@ -186,12 +201,21 @@ impl FrameSorter {
         let at = self.newest.unwrap_or_default();
         (self.mapping, self.run_start, self.phase) =
             (TimeMapping::Shifted { from: time, to: at }, at, Phase::InOrder);
+        self.end_frame(sink);
+        self.inheritance.restart(self.alive.keys().filter_map(|&id| sink.object(id)));
         self.forward(&Record::Restart, sink);
+        sink.restarted_from(time);
         sink.warn(Warning::Restarted { at });
         self.begin_frame(at, sink);
     }
 
+    fn end_frame(&mut self, sink: &mut impl Sink) {
+        Reader(&self.inheritance.end_frame(|id| sink.object(id))).for_each(|record| sink.put(&record));
+    }
+
     fn begin_frame(&mut self, at: DataTime, sink: &mut impl Sink) {
+        self.end_frame(sink);
+        self.inheritance.begin_frame(self.alive.keys().filter_map(|&id| sink.object(id)));
         self.frame_time = at;
         if self.newest.is_none_or(|newest| at > newest) {
             self.newest = Some(at);
@@ -208,6 +232,7 @@ impl FrameSorter {
                     .warn_once(Warning::Refused(Error::TooManyObjects { limit: self.max_objects }), sink);
             }
             self.alive.insert(id, self.generation);
+            self.inheritance.observe(record);
         }
         match *record {
             Record::Remove(id) => _ = self.alive.remove(&id),

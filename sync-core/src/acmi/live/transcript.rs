@@ -5,7 +5,7 @@ use super::stream::Stream;
 use crate::DataTime;
 use crate::acmi::raw_transform::Reference;
 use crate::acmi::scene::Scene;
-use crate::acmi::{Error, Options, Properties, Record, Warning, Writer};
+use crate::acmi::{Error, Object, Options, Properties, Record, Warning, Writer};
 
 /// Rewrites a stream as one text with increasing frame times, across reconnects and restarts.
 #[derive(Debug)]
@@ -155,5 +155,9 @@ impl Sink for Output {
 
     fn warn(&mut self, warning: Warning) {
         self.warnings.push(warning);
+    }
+
+    fn object(&self, id: u64) -> Option<&Object> {
+        self.scene.object(id)
     }
 }

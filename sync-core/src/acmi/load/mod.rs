@@ -4,10 +4,11 @@ mod runs;
 mod sort;
 
 use runs::{FrameTime, Runs};
-pub(super) use runs::{RESTART_TOLERANCE_MS, TimeMapping};
+pub(super) use runs::{RESTART_TOLERANCE_MS, TimeMapping, is_same_time};
 use sort::LateFrames;
 
 use super::bytes::Reader;
+use super::inheritance::Inheritance;
 use super::timeline::{Overflow, SharedPageStore};
 use super::{Error, Options, PageStore, Parser, Record, Records, Timeline, Warning};
 use crate::DataTime;
@@ -45,6 +46,7 @@ pub struct Loader {
     timeline: Timeline,
     store: SharedPageStore,
     runs: Runs,
+    inheritance: Inheritance,
     late: LateFrames,
     frame: Destination,
     /// Records whose frame has not arrived yet, or may turn out to be a restart.
@@ -80,6 +82,7 @@ impl Loader {
             late: LateFrames::new(store.clone(), options.memory_bytes / 4),
             store,
             runs: Runs::default(),
+            inheritance: Inheritance::default(),
             frame: Destination::BeforeFirstFrame,
             held: Vec::new(),
             warnings: Vec::new(),
@@ -95,11 +98,20 @@ impl Loader {
     /// Ends the file.
     pub fn finish(mut self) -> Result<Recording, Error> {
         self.settle()?;
+        self.end_frame()?;
         self.warnings.extend(self.runs.summary());
         let mut timeline = self.timeline;
         if !self.late.is_empty() {
             let mut sorted = Timeline::new(&timeline.options, Overflow::Store(self.store));
-            self.late.merge(timeline.pages.into_records(), |record| sorted.append(record))?;
+            let starts = Vec::from_iter(timeline.episodes().map(|episode| episode.source_start));
+            let mut later_starts = starts.into_iter().skip(1);
+            self.late.merge(timeline.pages.into_records(), |record| {
+                sorted.append(record)?;
+                if let Record::Restart = record {
+                    later_starts.next().into_iter().for_each(|time| sorted.set_source_start(time));
+                }
+                Ok(())
+            })?;
             timeline = sorted;
         }
         Ok(Recording { timeline, warnings: self.warnings })
@@ -121,12 +133,13 @@ impl Loader {
             (Record::Header, _) => {
                 self.settle()?;
                 self.frame = Destination::BeforeFirstFrame;
+                self.inheritance.begin_text();
             }
             (_, Destination::InOrder | Destination::Late) => return self.route(record),
             (_, frame) => {
                 record.write(&mut self.held);
                 if let (Record::Move(id, _), Destination::PossibleRestart(time)) = (*record, frame)
-                    && self.runs.moved_after(id, time)
+                    && self.runs.is_restart(id, time, self.timeline.end())
                 {
                     return self.restart(time);
                 } else if self.held.len() > MAX_HELD_BYTES {
@@ -149,11 +162,21 @@ impl Loader {
     fn restart(&mut self, time: DataTime) -> Result<(), Error> {
         let at = self.timeline.end();
         self.warnings.extend(self.runs.restart(time, at));
+        self.end_frame()?;
+        self.inheritance.restart(self.timeline.living());
         self.timeline.append(&Record::Restart)?;
+        self.timeline.set_source_start(time);
         self.begin_frame(at)
     }
 
+    fn end_frame(&mut self) -> Result<(), Error> {
+        let inherited = self.inheritance.end_frame(|id| self.timeline.scene.object(id));
+        Reader(&inherited).try_for_each(|record| self.timeline.append(&record))
+    }
+
     fn begin_frame(&mut self, at: DataTime) -> Result<(), Error> {
+        self.end_frame()?;
+        self.inheritance.begin_frame(self.timeline.living());
         let is_late = self.timeline.newest().is_some_and(|newest| at < newest);
         self.frame = if is_late { Destination::Late } else { Destination::InOrder };
         self.runs.enter(at);
@@ -168,7 +191,10 @@ impl Loader {
         }
         match self.frame {
             Destination::Late => self.late.push(record),
-            _ => self.timeline.append(record),
+            _ => {
+                self.inheritance.observe(record);
+                self.timeline.append(record)
+            }
         }
     }
 }

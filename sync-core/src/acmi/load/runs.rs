@@ -1,14 +1,18 @@
 //! Tells a restarted clock from frames that are only out of order.
 
 use crate::DataTime;
+use crate::acmi::inheritance::MAX_TRACKED_IDS;
 use crate::acmi::warning::MAX_REPORTED;
 use crate::acmi::{Map, Warning};
 use crate::time::Millis;
 
-/// A restart goes back by more than this, and ends within this of the run's start.
+/// A restart ends within this of the run's start. Frames that go back by less may only be out of order.
 pub(in crate::acmi) const RESTART_TOLERANCE_MS: Millis = 1000.0;
-/// A new run reuses the first ids of the old one, so only this many are remembered.
-const MAX_TRACKED_IDS: usize = 1 << 16;
+
+/// Whether two times are the same, apart from the rounding in [`TimeMapping`].
+pub(in crate::acmi) fn is_same_time(a: DataTime, b: DataTime) -> bool {
+    (a - b).abs() <= 1e-3
+}
 
 /// How a run's own times map to the timeline's.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,8 +51,8 @@ pub(super) struct Runs {
     mapping: TimeMapping,
     start: Option<DataTime>,
     now: DataTime,
-    /// The latest time at which each object moved in this run.
-    last_moved: Map<u64, DataTime>,
+    /// The time at which each object first moved in this run, and the latest time.
+    moved: Map<u64, (DataTime, DataTime)>,
     restarts: u64,
 }
 
@@ -60,9 +64,7 @@ impl Runs {
     pub fn classify(&self, time: DataTime, newest: Option<DataTime>) -> FrameTime {
         let at = self.to_timeline(time);
         match (newest, self.start) {
-            (Some(newest), Some(start))
-                if newest - at > RESTART_TOLERANCE_MS && (at - start).abs() <= RESTART_TOLERANCE_MS =>
-            {
+            (Some(newest), Some(start)) if at < newest && (at - start).abs() <= RESTART_TOLERANCE_MS => {
                 FrameTime::MayRestart
             }
             _ => FrameTime::At(at),
@@ -79,15 +81,20 @@ impl Runs {
 
     #[inline]
     pub fn record_move(&mut self, id: u64) {
-        if let Some(last) = self.last_moved.get_mut(&id) {
+        if let Some((_, last)) = self.moved.get_mut(&id) {
             *last = last.max(self.now);
-        } else if self.last_moved.len() < MAX_TRACKED_IDS {
-            self.last_moved.insert(id, self.now);
+        } else if self.moved.len() < MAX_TRACKED_IDS {
+            self.moved.insert(id, (self.now, self.now));
         }
     }
 
-    pub fn moved_after(&self, id: u64, time: DataTime) -> bool {
-        self.last_moved.get(&id).is_some_and(|&last| last > self.to_timeline(time))
+    /// Whether moving this object, in a frame that went back to the start, means that the clock restarted.
+    pub fn is_restart(&self, id: u64, time: DataTime, newest: DataTime) -> bool {
+        let at = self.to_timeline(time);
+        // A late frame fills a gap. Only a new run would overwrite the object's first position.
+        self.moved.get(&id).is_some_and(|&(first, last)| {
+            last > at && (newest - at > RESTART_TOLERANCE_MS || is_same_time(first, at))
+        })
     }
 
     /// Begins a run. Its time `from` is the time `to` on the timeline.

@@ -4,6 +4,8 @@ mod budget;
 mod read_ahead;
 mod table;
 
+use std::sync::Arc;
+
 pub(super) use budget::Budget;
 use read_ahead::{ReadAhead, Update};
 use table::ObjectTable;
@@ -66,6 +68,11 @@ impl<O: Extrapolator> Pipeline<O> {
             warnings: Vec::new(),
             timeline,
         }
+    }
+
+    /// Leaves out all objects but these. Call it before anything is read.
+    pub fn choose(&mut self, lives: impl IntoIterator<Item = u64>) {
+        self.table.chosen = Some(Arc::new(lives.into_iter().collect()));
     }
 
     pub fn playhead(&self) -> &Playhead {
@@ -224,6 +231,7 @@ impl<O: Extrapolator> Pipeline<O> {
     /// Rebuilds the state at `to`, or at the first readable page from `earliest` if that is later.
     fn rebuild(&mut self, mut to: DataTime, earliest: u64) {
         let (old, reported) = (std::mem::take(&mut self.table), self.changes.len());
+        self.table.chosen.clone_from(&old.chosen);
         let mut number = self.timeline.pages.page_at(to).max(earliest);
         while let Err(error) = self.load(number, &mut to) {
             self.warnings.push(Warning::HistoryLost(error.to_string()));
@@ -243,7 +251,7 @@ impl<O: Extrapolator> Pipeline<O> {
         let (mut scene, summary) =
             (pages.get(number)?.scene(), pages.summary(number).copied().unwrap_or_default());
         (self.frames, self.frame_at, *to) = (summary.frames, scene.now, to.max(summary.start));
-        self.table = ObjectTable::of(&mut scene);
+        self.table = ObjectTable::of(&mut scene, self.table.chosen.take());
         self.read_ahead = ReadAhead::at_page(number, scene);
         while self.read_ahead.horizon(pages) <= *to {
             self.read_ahead.read_slice(pages, &mut self.table)?;

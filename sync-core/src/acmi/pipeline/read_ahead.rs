@@ -106,6 +106,7 @@ impl ReadAhead {
         }
         self.scene.apply(record, |effect| match effect {
             Effect::Moved(entry, _) => table.add_anchor(entry.object.life, entry.anchor),
+            Effect::Spawned(entry) if !table.takes(entry.object.life) => {}
             Effect::Spawned(entry) => {
                 table.add_track(entry.object.life);
                 updates.push_back(Update::Spawn { id: entry.object.id, life: entry.object.life });

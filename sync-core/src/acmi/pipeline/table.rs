@@ -1,6 +1,8 @@
 //! Holds the visible objects with their anchors around the playhead, and samples them.
 
+use std::collections::BTreeSet;
 use std::fmt::Debug;
+use std::sync::Arc;
 
 use crate::DataTime;
 use crate::acmi::raw_transform::RawTransform;
@@ -54,12 +56,16 @@ pub(super) struct ObjectTable<O> {
     pub objects: Vec<Object>,
     /// The indices of removed objects, which `compact` deletes all at once.
     removed: Vec<usize>,
+    /// The only lives that the table takes, or `None` for all.
+    pub chosen: Option<Arc<BTreeSet<u64>>>,
 }
 
 impl<O: Extrapolator> ObjectTable<O> {
     /// Takes the properties out of `scene`.
-    pub fn of(scene: &mut Scene) -> Self {
-        let (mut table, mut objects) = (Self::default(), Vec::from_iter(scene.objects.values_mut()));
+    pub fn of(scene: &mut Scene, chosen: Option<Arc<BTreeSet<u64>>>) -> Self {
+        let mut table = Self { chosen, ..Self::default() };
+        let mut objects =
+            Vec::from_iter(scene.objects.values_mut().filter(|entry| table.takes(entry.object.life)));
         objects.sort_unstable_by_key(|entry| entry.object.life);
         for entry in objects {
             let properties = std::mem::take(&mut entry.object.properties);
@@ -68,6 +74,10 @@ impl<O: Extrapolator> ObjectTable<O> {
             table.objects.push(Object { properties, ..entry.object.clone() });
         }
         table
+    }
+
+    pub fn takes(&self, life: u64) -> bool {
+        self.chosen.as_ref().is_none_or(|chosen| chosen.contains(&life))
     }
 
     pub fn add_track(&mut self, life: u64) {

@@ -48,32 +48,47 @@ pub(super) fn read_fast(text: &[u8], out: &mut Vec<u8>, last_frame: &mut DataTim
     Some(length)
 }
 
+/// The fault of a part that was left out of a line, if there is one.
+type Partial = Option<LineFault>;
+
 /// Reads any line except a header. After an error, `out` may hold some of the line's records.
-pub(super) fn read(line: &str, out: &mut Vec<u8>, last_frame: &mut DataTime) -> Result<(), LineFault> {
+pub(super) fn read(line: &str, out: &mut Vec<u8>, last_frame: &mut DataTime) -> Result<Partial, LineFault> {
     if let Some(time) = line.strip_prefix('#') {
         let time = time.trim_end_matches(|last| last == ',' || is_blank(last));
         *last_frame = number(time).and_then(frame_time).ok_or(LineFault::Time)?;
         Record::Frame(*last_frame).write(out);
-        return Ok(());
+        return Ok(None);
     }
-    let mut parts = parts(line);
+    let mut parts = parts(line).peekable();
     let head = parts.next().unwrap_or_default();
     if let Some(id) = head.strip_prefix('-') {
         return match parse_id(id).ok_or(LineFault::Id)? {
             0 => Err(LineFault::Global),
             id => {
                 Record::Remove(id).write(out);
-                Ok(())
+                Ok(None)
             }
         };
     }
     let (id, before) = (parse_id(head).ok_or(LineFault::Id)?, out.len());
-    for (key, value) in parts.filter_map(|part| part.split_once('=')) {
+    let mut partial = None;
+    while let Some(part) = parts.next() {
+        let Some((key, value)) = part.split_once('=') else {
+            partial = partial.or((!part.chars().all(is_blank)).then_some(LineFault::Comma));
+            continue;
+        };
         match (id, &*unescape(key)) {
             (_, "") => {}
             (0, "T") => return Err(LineFault::Global),
-            (_, "T") => read_transform(id, value, out)?,
-            (0, "Event") => Record::Event(&unescape(value)).write(out),
+            (_, "T") => partial = partial.or(read_transform(id, value, out)?),
+            (0, "Event") => {
+                // An event ends in free text, in which many writers do not escape commas.
+                let mut text = value.to_owned();
+                while let Some(more) = parts.next_if(|part| !is_property(part)) {
+                    text.extend([",", more]);
+                }
+                Record::Event(&unescape(without_trailing_commas(&text))).write(out);
+            }
             (0, key) if Reference::is_set_by(key) && number(value).is_none() => {
                 return Err(LineFault::Reference);
             }
@@ -83,7 +98,24 @@ pub(super) fn read(line: &str, out: &mut Vec<u8>, last_frame: &mut DataTime) -> 
     if out.len() == before && id != 0 {
         Record::Mention(id).write(out);
     }
-    Ok(())
+    Ok(partial)
+}
+
+/// Whether a part begins with a key such as `Title=`, and not with more of a sentence.
+fn is_property(part: &str) -> bool {
+    part.split_once('=').is_some_and(|(key, _)| {
+        let is_one_word = !key.trim().contains(' ');
+        is_one_word && (!key.starts_with(' ') || key.trim() == "Event")
+    })
+}
+
+fn without_trailing_commas(mut text: &str) -> &str {
+    while let Some(rest) =
+        text.trim_end_matches(is_blank).strip_suffix(',').filter(|rest| !rest.ends_with('\\'))
+    {
+        text = rest;
+    }
+    text
 }
 
 pub(in crate::acmi) fn parse_id(text: &str) -> Option<u64> {
@@ -109,15 +141,25 @@ fn frame_time(seconds: f64) -> Option<DataTime> {
     (seconds.abs() <= MAX_SECONDS).then(|| DataTime::from_secs(seconds))
 }
 
-fn read_transform(id: u64, value: &str, out: &mut Vec<u8>) -> Result<(), LineFault> {
-    let mut transform = TransformFields::default();
+/// Whether a field is NaN or an infinity, as any C library or language prints them.
+fn is_not_finite(field: &str) -> bool {
+    let field = field.trim_matches(is_blank).trim_start_matches(['+', '-']).to_ascii_lowercase();
+    ["nan", "inf", "1.#", "∞"].iter().any(|start| field.starts_with(start))
+        || field.parse().is_ok_and(|number| !is_usable(number))
+}
+
+fn read_transform(id: u64, value: &str, out: &mut Vec<u8>) -> Result<Partial, LineFault> {
+    let (mut transform, mut partial) = (TransformFields::default(), None);
     for field in value.split('|') {
-        if !field.trim_matches(is_blank).is_empty() {
-            transform.push(number(field).ok_or(LineFault::Number)?)?;
+        match number(field) {
+            Some(number) => transform.push(number)?,
+            None if field.chars().all(is_blank) => {}
+            None if transform.fields >= 3 && is_not_finite(field) => partial = Some(LineFault::Angle),
+            None => return Err(LineFault::Number),
         }
         transform.fields += 1;
     }
-    transform.write(id, out)
+    transform.write(id, out).map(|()| partial)
 }
 
 /// The fields of a `T=` so far. What each field means depends on how many there are in the end.

@@ -113,7 +113,10 @@ impl Parser {
 
     fn close(self, records: &mut Records) -> Result<(), Error> {
         for (&fault, &(count, last)) in self.skipped.iter().filter(|(_, (count, _))| *count > MAX_REPORTED) {
-            records.warnings.push(Warning::SkippedMany { count, last, fault });
+            records.warnings.push(match fault.is_partial() {
+                true => Warning::PartialMany { count, last, fault },
+                false => Warning::SkippedMany { count, last, fault },
+            });
         }
         match self.stage {
             Stage::Header => Err(Error::Empty),
@@ -230,15 +233,25 @@ impl Parser {
         if self.read_non_data_line(text, records)? {
             return Ok(());
         }
-        if let Err(fault) = line::read(text, &mut records.bytes, &mut self.last_frame) {
-            records.bytes.truncate(before);
-            let (count, last) = self.skipped.entry(fault).or_default();
-            (*count, *last) = (*count + 1, self.line);
-            if *count <= MAX_REPORTED {
-                records.warnings.push(Warning::Skipped { line: self.line, fault });
+        match line::read(text, &mut records.bytes, &mut self.last_frame) {
+            Ok(partial) => partial.into_iter().for_each(|fault| self.report(fault, records)),
+            Err(fault) => {
+                records.bytes.truncate(before);
+                self.report(fault, records);
             }
         }
         Ok(())
+    }
+
+    fn report(&mut self, fault: LineFault, records: &mut Records) {
+        let (line, (count, last)) = (self.line, self.skipped.entry(fault).or_default());
+        (*count, *last) = (*count + 1, line);
+        if *count <= MAX_REPORTED {
+            records.warnings.push(match fault.is_partial() {
+                true => Warning::Partial { line, fault },
+                false => Warning::Skipped { line, fault },
+            });
+        }
     }
 
     /// Reads a last line that has no line end. Returns whether it looks complete.
@@ -247,11 +260,11 @@ impl Parser {
         if self.read_non_data_line(text, records)? {
             return Ok(true);
         }
-        let is_complete = line::parse_id(text).is_none()
-            && line::read(text, &mut records.bytes, &mut frame).is_ok()
-            && frame >= self.last_frame;
-        if !is_complete {
-            records.bytes.truncate(before);
+        let outcome = line::read(text, &mut records.bytes, &mut frame);
+        let is_complete = line::parse_id(text).is_none() && outcome.is_ok() && frame >= self.last_frame;
+        match outcome {
+            Ok(partial) if is_complete => partial.into_iter().for_each(|fault| self.report(fault, records)),
+            _ => records.bytes.truncate(before),
         }
         Ok(is_complete)
     }

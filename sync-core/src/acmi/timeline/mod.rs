@@ -1,10 +1,14 @@
 //! The append-only history of a recording. A file is a stream that has ended.
 
+mod clip;
+mod episodes;
 mod page;
 mod pages;
 mod query;
 mod store;
 
+pub use episodes::Episode;
+use episodes::Run;
 use page::{Page, Summary};
 pub(super) use pages::{Overflow, Pages};
 pub use query::TrailPoint;
@@ -13,7 +17,7 @@ pub(super) use store::SharedPageStore;
 
 use super::raw_transform::Reference;
 use super::scene::{Effect, Scene};
-use super::{Error, Options, Properties, Record};
+use super::{Error, Object, Options, Properties, Record};
 use crate::DataTime;
 
 /// Pages grow in proportion to their keyframe once it is larger than this. At the default page size,
@@ -31,8 +35,7 @@ pub struct Timeline {
     pub(super) options: Options,
     pub(super) scene: Scene<AnchorPages>,
     globals: Properties,
-    /// The first life of each run, and its reference point.
-    runs: Vec<(u64, Reference)>,
+    runs: Vec<Run>,
     frames: u64,
     events: u64,
     /// The page in which the newest frame began.
@@ -59,7 +62,7 @@ impl Timeline {
             options: options.clone(),
             scene,
             globals: Properties::default(),
-            runs: vec![(0, Reference::default())],
+            runs: vec![Run::default()],
             frames: 0,
             events: 0,
             frame_page: 0,
@@ -102,7 +105,12 @@ impl Timeline {
 
     /// The last reference point of the run that the object is in, whenever that was given.
     pub(super) fn reference(&self, life: u64) -> Reference {
-        self.runs[self.runs.partition_point(|&(first, _)| first <= life) - 1].1
+        self.runs[self.run_of(life)].reference
+    }
+
+    /// The objects at the end of the timeline, in any order.
+    pub(super) fn living(&self) -> impl Iterator<Item = &Object> {
+        self.scene.objects.values().map(|entry| &entry.object)
     }
 
     /// The first record must be a frame. A frame that is not later than the last one is merged into it.
@@ -143,7 +151,7 @@ impl Timeline {
 
     fn begin_frame(&mut self, at: DataTime) -> Result<(), Error> {
         if self.frames == 0 {
-            self.pages.open_summary.start = at;
+            (self.pages.open_summary.start, self.runs[0].start) = (at, at);
         } else if self.pages.open.bytes.len() >= self.full_at {
             self.start_page(at)?;
         }
@@ -170,17 +178,23 @@ impl Timeline {
     }
 
     fn update_summary(&mut self, record: &Record<'_>) {
-        let reference = self.reference(u64::MAX);
         match (*record, self.runs.last_mut()) {
             (Record::Event(_), _) => {
                 self.events += 1;
                 self.pages.open_summary.events += 1;
             }
-            (Record::Set(0, key, value), Some((_, reference))) => {
+            (Record::Set(0, key, value), Some(run)) => {
                 self.globals.set(key, value);
-                reference.set(key, value);
+                run.reference.set(key, value);
+                if key == "ReferenceTime" {
+                    run.reference_time = Some(value.into());
+                }
             }
-            (Record::Restart, _) => self.runs.push((self.scene.lives, reference)),
+            (Record::Restart, Some(last)) => {
+                let (first_life, start) = (self.scene.lives, self.scene.now);
+                let run = Run { first_life, start, source_start: None, ..last.clone() };
+                self.runs.push(run);
+            }
             _ => {}
         }
     }

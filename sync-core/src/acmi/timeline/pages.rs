@@ -146,6 +146,11 @@ impl Pages {
             .ok_or_else(|| Error::Storage("a page came back damaged".to_owned()))
     }
 
+    /// Whether these are the pages of a file, to which nothing more is added once it is loaded.
+    pub fn is_of_a_file(&self) -> bool {
+        matches!(self.overflow, Overflow::Store(_))
+    }
+
     fn store(&self) -> Option<&SharedPageStore> {
         match &self.overflow {
             Overflow::Store(store) | Overflow::StoreNewest(store) => Some(store),

@@ -1,0 +1,88 @@
+//! The parts of a recording between restarts of its clock.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Timeline;
+use crate::DataTime;
+use crate::acmi::raw_transform::Reference;
+
+/// One run of a recording's clock: an episode of a training run, or a mission of a live host.
+///
+/// Each begins on the timeline where the previous one ends. Most recordings have only one.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Episode<'a> {
+    /// Counted from 1.
+    pub number: u64,
+    /// The time of its first frame on the timeline.
+    pub start: DataTime,
+    /// The time of its last frame on the timeline. That moment shows the next episode, if there is one.
+    pub end: DataTime,
+    /// The time that the source gave to its first frame.
+    pub source_start: DataTime,
+    /// The [`life`](crate::acmi::Object::life) of each object that it has had.
+    pub lives: Range<u64>,
+    /// Its `ReferenceTime`, which is the date and time at a [`source_time`](Self::source_time) of 0.
+    pub reference_time: Option<&'a str>,
+}
+
+impl Episode<'_> {
+    /// Converts a time on the timeline to the time that the source's own clock showed.
+    pub fn source_time(&self, at: DataTime) -> DataTime {
+        if self.source_start == self.start {
+            return at;
+        }
+        // Round to the microsecond, or the sum of two short decimals would print as a long one.
+        DataTime::from_secs(((self.source_start + (at - self.start)).as_millis() * 1e3).round() / 1e6)
+    }
+}
+
+/// What the timeline keeps of an episode.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Run {
+    pub first_life: u64,
+    pub start: DataTime,
+    /// `None` if the times are the source's own.
+    pub source_start: Option<DataTime>,
+    pub reference: Reference,
+    pub reference_time: Option<Arc<str>>,
+}
+
+impl Timeline {
+    /// Every episode so far, in order. There is always at least one.
+    pub fn episodes(&self) -> impl DoubleEndedIterator<Item = Episode<'_>> + ExactSizeIterator {
+        (0..self.runs.len()).map(|index| self.episode(index))
+    }
+
+    /// The episode that is shown at this time.
+    pub fn episode_at(&self, at: DataTime) -> Episode<'_> {
+        self.episode(self.runs.partition_point(|run| run.start <= at).saturating_sub(1))
+    }
+
+    /// The episode of the object with this [`life`](crate::acmi::Object::life).
+    pub fn episode_of(&self, life: u64) -> Episode<'_> {
+        self.episode(self.run_of(life))
+    }
+
+    pub(super) fn run_of(&self, life: u64) -> usize {
+        self.runs.partition_point(|run| run.first_life <= life) - 1
+    }
+
+    fn episode(&self, index: usize) -> Episode<'_> {
+        let (run, next) = (&self.runs[index], self.runs.get(index + 1));
+        Episode {
+            number: index as u64 + 1,
+            start: run.start,
+            end: next.map_or(self.end(), |next| next.start),
+            source_start: run.source_start.unwrap_or(run.start),
+            lives: run.first_life..next.map_or(self.scene.lives, |next| next.first_life),
+            reference_time: run.reference_time.as_deref(),
+        }
+    }
+
+    /// Notes the source's own time at the start of the newest episode.
+    pub(in crate::acmi) fn set_source_start(&mut self, time: DataTime) {
+        self.runs.last_mut().into_iter().for_each(|run| run.source_start = Some(time));
+    }
+}
