@@ -214,10 +214,10 @@ fn bad_input_is_status_1_and_a_wrong_call_is_status_2() {
     }
 }
 
-#[test]
-fn simulate_on_the_mobile_link_sees_eight_players_with_no_snap_and_no_jump() {
-    let (status, out, err) =
-        run(&["simulate", "--link", "mobile", "--players", "8", "--seconds", "10", "--json"], "");
+/// Checks what holds for any pacing on the mobile link, and gives the watcher's mean delay.
+fn delay_on_the_mobile_link(pacing: &str) -> f64 {
+    let args = ["simulate", "--link=mobile", "--players=8", "--seconds=10", "--json", "--pacing", pacing];
+    let (status, out, err) = run(&args, "");
     assert_eq!(status, 0, "{err}");
     let report: Value = serde_json::from_str(&out).unwrap();
     assert_eq!(
@@ -225,13 +225,21 @@ fn simulate_on_the_mobile_link_sees_eight_players_with_no_snap_and_no_jump() {
         [Some(8), Some(0), Some(0)],
         "{report}"
     );
-    assert!(
-        report["messages"].as_u64() > Some(300)
-            && report["delay_ms"].as_f64() > Some(80.0)
-            && report["stale"].is_u64(),
-        "{report}"
-    );
+    assert!(report["messages"].as_u64() > Some(300) && report["stale"].is_u64(), "{report}");
     assert!(report["lag_ms"].as_f64() > Some(60.0) && report["judder_pct"].as_f64() > Some(0.0), "{report}");
+    report["delay_ms"].as_f64().unwrap()
+}
+
+#[test]
+fn simulate_with_steady_pacing_waits_for_the_send_interval_and_never_jumps() {
+    let delay = delay_on_the_mobile_link("steady");
+    assert!(delay > 80.0, "{delay} ms");
+}
+
+#[test]
+fn simulate_with_forecasts_waits_for_the_jitter_and_never_jumps() {
+    let delay = delay_on_the_mobile_link("forecast");
+    assert!(delay > 25.0, "{delay} ms");
 }
 
 #[test]
