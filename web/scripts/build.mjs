@@ -1,4 +1,4 @@
-// Builds dist/: the two WebAssembly modules, the bundles around them, and the types.
+// Builds dist/: the WebAssembly modules, the bundles around them, and the types.
 // `--names` keeps the functions' names in the modules, for a profiler.
 
 import { execFileSync, execSync } from 'node:child_process';
@@ -45,6 +45,7 @@ function buildModule(name) {
 
 buildModule('motion');
 buildModule('relay');
+buildModule('prediction');
 
 const { build } = await import('vite');
 await build({
@@ -52,7 +53,17 @@ await build({
   logLevel: 'warn',
   build: {
     target: 'es2022',
-    lib: { entry: ['src/index.ts', 'src/phaser.ts', 'src/phaser-scene.ts', 'src/relay.ts'], formats: ['es'] },
+    lib: {
+      entry: [
+        'src/index.ts',
+        'src/phaser.ts',
+        'src/phaser-scene.ts',
+        'src/prediction.ts',
+        'src/prediction-arcade.ts',
+        'src/relay.ts',
+      ],
+      formats: ['es'],
+    },
     // Node prints the line that threw an uncaught error, and in a minified file that is the whole package.
     minify: false,
     rolldownOptions: { output: { chunkFileNames: '[name].js', comments: { jsdoc: false } } },

@@ -10,6 +10,8 @@ export type ErrorCode =
   | 'BAD_TIME'
   | 'BAD_CONFIG'
   | 'BAD_ARGUMENT'
+  | 'BAD_INPUT'
+  | 'BAD_STATE'
   | 'ID_TOO_LONG'
   | 'TOO_DEEP'
   | 'TOO_MANY_BYTES'

@@ -6,7 +6,7 @@ import { checkTime, disposed } from './error.js';
 import { History } from './generated/motion.js';
 import type { Movement, Pose } from './message.js';
 import { checkOptions } from './options.js';
-import { checkNumber, poseNumbers } from './pose.js';
+import { checkNumber, poseFromNumbers, poseNumbers } from './pose.js';
 
 const MAX_MESSAGE_BYTES = 64 * 1024;
 
@@ -62,13 +62,7 @@ export class PoseHistory {
   at(dataTime: number | undefined, now: number = this.#recordedAt ?? performance.now()): Pose | undefined {
     // It comes from a client, who must not be able to make the server throw.
     const t = typeof dataTime === 'number' ? dataTime : NaN;
-    const [x, y, angle, state, ...values] = this.#history.at(t, checkTime(now));
-    if (x === undefined) return undefined;
-    const pose: Pose = { x, y: y! };
-    if (!Number.isNaN(angle)) pose.angle = angle;
-    if (!Number.isNaN(state)) pose.state = state;
-    if (values.length > 0) pose.values = values;
-    return pose;
+    return poseFromNumbers(this.#history.at(t, checkTime(now)));
   }
 
   /** Frees the memory now. Without this call, the garbage collector does. */

@@ -19,3 +19,13 @@ export function poseNumbers(pose: Pose): number[] {
   for (let index = 0; index < values.length; index++) numbers.push(checkNumber('values', values[index]));
   return numbers;
 }
+
+/** Reads what `write_pose` gives. No numbers are no pose. */
+export function poseFromNumbers([x, y, angle, state, ...values]: Float64Array): Pose | undefined {
+  if (x === undefined) return undefined;
+  const pose: Pose = { x, y: y! };
+  if (!Number.isNaN(angle)) pose.angle = angle;
+  if (!Number.isNaN(state)) pose.state = state;
+  if (values.length > 0) pose.values = values;
+  return pose;
+}

@@ -6,6 +6,8 @@ import type { Config } from '../config.js';
 import { MotionSyncError, wrongType } from '../error.js';
 import { idText, type Id } from '../message.js';
 import type { Outcome, RemotePlayers } from '../players.js';
+import type { Channel } from '../prediction/channel.js';
+import type { Predictor } from '../prediction/predictor.js';
 import { toSink, type Connection, type Destination } from './destination.js';
 import type { Placeable } from './game-object.js';
 import { RemoteObjects, type ShowOptions } from './remote-objects.js';
@@ -106,6 +108,21 @@ export class MotionSyncPlugin<Cue = unknown> {
     const reporter = new Reporter(this.#scene, object, toSink(to), options);
     loop.reporters.add(reporter as unknown as Reporter<Positioned>);
     return reporter;
+  }
+
+  /**
+   * Moves `object` by a `Predictor` from `motionsync/prediction` on each frame, and exchanges its packets with
+   * the server. After a reconnect, call it again with the new socket.
+   */
+  predict<State extends object, Input extends object>(
+    object: { x: number; y: number },
+    to: Channel,
+    predictor: Predictor<State, Input>,
+  ): Predictor<State, Input> {
+    if (typeof predictor?.drive !== 'function') throw wrongType('predictor', 'a `new Predictor(options)`');
+    void this.#requiredLoop;
+    predictor.drive({ scene: this.#scene, object, to });
+    return predictor;
   }
 
   /** Shows a relay client's room until the scene stops. The client stays open, for the next scene. */

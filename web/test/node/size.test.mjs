@@ -24,3 +24,9 @@ test('the relay client is loaded only by those who import it', (context) => {
   const hasClient = (name) => [...loaded(name).values()].some((text) => text.includes('WebTransport'));
   assert.deepEqual(['index.js', 'phaser.js', 'relay.js'].map(hasClient), [false, false, true]);
 });
+
+test('prediction is loaded only by those who import it', (context) => {
+  context.diagnostic(`prediction.js: ${gzipped('prediction.js')} bytes`);
+  const hasIt = (name) => [...loaded(name).values()].some((text) => text.includes('ClientSide'));
+  assert.deepEqual(['index.js', 'phaser.js', 'prediction.js'].map(hasIt), [false, false, true]);
+});

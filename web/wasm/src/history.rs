@@ -4,7 +4,7 @@ use sync_core::{DataTime, LocalTime, Movement, PoseHistory};
 use wasm_bindgen::prelude::*;
 
 use crate::error::MotionSyncError;
-use crate::pose::read_pose;
+use crate::pose::{read_pose, write_pose};
 
 #[wasm_bindgen]
 pub struct History(PoseHistory);
@@ -25,12 +25,7 @@ impl History {
         Ok(self.0.record_movement(&Movement::from_msgpack(msgpack)?, LocalTime::from_millis(now))?)
     }
 
-    /// Gives x, y, the angle, the state and the values, or else nothing. NaN is absent.
     pub fn at(&self, t: f64, now: f64) -> Vec<f64> {
-        let Some(pose) = self.0.at(DataTime::from_millis(t), LocalTime::from_millis(now)) else {
-            return Vec::new();
-        };
-        let (position, state) = (pose.position(), pose.state().map_or(f64::NAN, |state| state as f64));
-        [&[position.x, position.y, pose.angle().unwrap_or(f64::NAN), state], pose.values()].concat()
+        self.0.at(DataTime::from_millis(t), LocalTime::from_millis(now)).map(write_pose).unwrap_or_default()
     }
 }

@@ -9,11 +9,14 @@ mod error;
 mod events;
 #[cfg(feature = "motion")]
 mod history;
+#[cfg(any(feature = "motion", feature = "relay"))]
 mod limits;
 #[cfg(feature = "motion")]
 mod players;
-#[cfg(feature = "motion")]
+#[cfg(any(feature = "motion", feature = "prediction"))]
 mod pose;
+#[cfg(feature = "prediction")]
+mod prediction;
 #[cfg(feature = "relay")]
 mod session;
 #[cfg(feature = "motion")]

@@ -26,3 +26,9 @@ pub fn read_pose(numbers: &mut &[f64]) -> Result<Pose, MessageError> {
     }
     Ok(pose)
 }
+
+/// Gives x, y, the angle, the state and the values. NaN is absent.
+pub fn write_pose(pose: Pose) -> Vec<f64> {
+    let (position, state) = (pose.position(), pose.state().map_or(f64::NAN, |state| state as f64));
+    [&[position.x, position.y, pose.angle().unwrap_or(f64::NAN), state], pose.values()].concat()
+}
