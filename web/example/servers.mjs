@@ -2,7 +2,7 @@
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
@@ -51,24 +51,32 @@ export function startBots(folder, { address, fingerprint }, count) {
   return launch(join(folder, 'motionsync'), ['bots', ...flags], { stdio: ['ignore', 'pipe', 'ignore'] });
 }
 
-/** Serves the game on loopback. The page fetches the relay's fingerprint, as it would from a game's own server. */
-export async function startPage(findRelay, { phaser, port }) {
+/** Serves a game's folder on loopback, with Phaser 3 or 4. */
+export async function startVite(root, { phaser, port, plugins }) {
   const { createServer } = await import('vite');
+  const phaserFile = here(`../node_modules/${phaser === 3 ? 'phaser3' : 'phaser'}/dist/phaser.js`);
+  const server = await createServer({
+    root,
+    configFile: false,
+    logLevel: 'warn',
+    cacheDir: here(`../node_modules/.vite/${basename(root)}-${phaser}`),
+    resolve: { alias: { phaser: phaserFile } },
+    optimizeDeps: { include: ['phaser'], noDiscovery: true },
+    server: { host: '127.0.0.1', port },
+    plugins,
+  });
+  return server.listen();
+}
+
+/** The page fetches the relay's fingerprint, as it would from a game's own server. */
+export async function startPage(findRelay, { phaser, port }) {
   const tellRelay = (request, response) => {
     const { address, fingerprint } = findRelay();
     response.setHeader('content-type', 'application/json').end(JSON.stringify({ address, fingerprint }));
   };
-  const phaserFile = here(`../node_modules/${phaser === 3 ? 'phaser3' : 'phaser'}/dist/phaser.js`);
-  const server = await createServer({
-    root: here('.'),
-    configFile: false,
-    logLevel: 'warn',
-    cacheDir: here(`../node_modules/.vite/phaser-${phaser}`),
-    resolve: { alias: { phaser: phaserFile } },
-    optimizeDeps: { include: ['phaser'], noDiscovery: true },
-    server: { host: '127.0.0.1', port },
-    plugins: [{ name: 'relay', configureServer: (it) => void it.middlewares.use('/relay.json', tellRelay) }],
-  });
-  await server.listen();
+  const plugins = [
+    { name: 'relay', configureServer: (it) => void it.middlewares.use('/relay.json', tellRelay) },
+  ];
+  const server = await startVite(here('.'), { phaser, port, plugins });
   return { url: server.resolvedUrls.local[0], stop: () => server.close() };
 }
