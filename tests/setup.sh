@@ -73,6 +73,10 @@ need_web_tools() {
   node web/scripts/wasm-cargo.mjs --version
 }
 
+need_store() {
+  command -v valkey-server >/dev/null || command -v redis-server >/dev/null || apt_install redis-server
+}
+
 need_browsers() {
   node web/test/browser/find.mjs chromium >/dev/null || apt_install chromium
   node web/test/browser/find.mjs firefox >/dev/null || apt_install firefox-esr

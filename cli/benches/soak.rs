@@ -1,21 +1,26 @@
-//! Bots join and leave a relay for 20 minutes, each over the `awful` link and each watching the others.
-//! It fails if the relay's memory grows, or anyone draws a ghost or a stuck player. Linux only.
+//! Bots join and leave a cluster of three relays for 20 minutes, each over the `awful` link and each watching
+//! the others, while one relay is drained or killed every two minutes. It fails if a relay's memory grows, or
+//! anyone draws a ghost or a stuck player. Linux only, with Redis or Valkey installed.
 //!
 //! `cargo bench -p motionsync --bench soak [-- MINUTES]`
 
 #[path = "../tests/support/served.rs"]
 mod served;
+#[path = "../tests/support/store.rs"]
+mod store;
 
 use std::collections::{HashMap, VecDeque};
+use std::net::UdpSocket;
 use std::thread::{sleep, spawn};
 use std::time::{Duration, Instant};
 
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use served::Served;
+use store::Store;
 use sync_core::{LocalTime, RemotePlayers, Vec2};
 use sync_lab::{Bot, BotStyle, Link, Proxy};
-use sync_net::{Client, ClientConfig, ConnectionState, Event};
+use sync_net::{Client, ConnectionState, Event};
 
 const BOTS: usize = 40;
 const STYLES: [BotStyle; 4] = [BotStyle::Keyboard, BotStyle::Steering, BotStyle::Clicking, BotStyle::V1];
@@ -33,6 +38,32 @@ const STUCK_SECONDS: u64 = 10;
 /// The second half may hold this much more than the second quarter.
 const MAX_GROWTH: f64 = 1.1;
 
+const RESTART_SECONDS: usize = 120;
+
+/// It advertises a proxy, so that a bot that is redirected to it still has a bad link.
+struct Node {
+    served: Served,
+    front: Proxy,
+}
+
+impl Node {
+    fn start(store: &Store, seed: u64) -> Self {
+        let address = UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let front = Proxy::start(address, Link::AWFUL, seed).unwrap();
+        Self { served: Self::serve(store, &address.to_string(), &front), front }
+    }
+
+    fn serve(store: &Store, address: &str, front: &Proxy) -> Served {
+        store.relay(&["--listen", address, "--websocket", "off", "--advertise", &front.address().to_string()])
+    }
+
+    fn restart(&mut self, store: &Store, signal: &str) {
+        self.served.process.signal(signal);
+        self.served.process.0.wait().unwrap();
+        self.served = Self::serve(store, &self.served.address, &self.front);
+    }
+}
+
 struct Player {
     number: u64,
     bot: Bot,
@@ -48,8 +79,6 @@ struct Player {
 #[derive(Debug, Default)]
 struct Counts {
     joined: u64,
-    left: u64,
-    vanished: u64,
     reconnections: u64,
     gave_up: u64,
     sightings: u64,
@@ -60,7 +89,7 @@ struct Counts {
 }
 
 struct Soak {
-    served: Served,
+    nodes: [Node; 3],
     random: Pcg64Mcg,
     players: Vec<Player>,
     gone_at: HashMap<String, LocalTime>,
@@ -78,8 +107,9 @@ impl Soak {
             lasting @ 0..2 => format!("lasting-{lasting}"),
             brief => format!("brief-{brief}-{}", (now.as_millis() / ROOM_LIFE_MS).floor()),
         };
-        let link = Proxy::start(self.served.address.parse().unwrap(), Link::AWFUL, seed).unwrap();
-        let config = ClientConfig::pinned(self.served.fingerprint.parse().unwrap()).with_room(&room);
+        let served = &self.nodes[self.random.random_range(0..self.nodes.len())].served;
+        let link = Proxy::start(served.address.parse().unwrap(), Link::AWFUL, seed).unwrap();
+        let config = served.pinned().with_room(&room);
         self.players.push(Player {
             number: seed,
             bot: Bot::new(style, seed),
@@ -93,19 +123,13 @@ impl Soak {
         });
     }
 
-    /// One in three drops its connection without leaving.
+    /// A bot that is still on the relay that it dialled loses its link first, and so vanishes without leaving.
     fn leave(&mut self, now: LocalTime) {
         let is_done =
             |player: &mut Player| now >= player.leaves_at || player.client.state() == ConnectionState::Closed;
         for Player { client, link, .. } in self.players.extract_if(.., is_done) {
             self.gone_at.extend(client.id().map(|id| (id.to_owned(), now)));
-            if self.random.random_bool(1.0 / 3.0) {
-                self.counts.vanished += 1;
-                spawn(move || drop((link, client)));
-            } else {
-                self.counts.left += 1;
-                spawn(move || drop((client, link)));
-            }
+            spawn(move || drop((link, client)));
         }
     }
 
@@ -168,10 +192,12 @@ impl Soak {
 
 fn main() {
     let minutes: f64 = std::env::args().find_map(|arg| arg.parse().ok()).unwrap_or(20.0);
-    let (served, random) = (Served::start(&["--log-level", "off"]), Pcg64Mcg::seed_from_u64(1));
+    // A proxy keeps a socket for every connection that it has carried.
+    rlimit::increase_nofile_limit(1 << 16).unwrap();
+    let store = Store::start();
     let mut soak = Soak {
-        served,
-        random,
+        nodes: [1, 2, 3].map(|seed| Node::start(&store, seed)),
+        random: Pcg64Mcg::seed_from_u64(1),
         players: Vec::new(),
         gone_at: HashMap::new(),
         off_course_seconds: HashMap::new(),
@@ -188,7 +214,12 @@ fn main() {
         soak.play(now);
         if started.elapsed().as_secs() > kib.len() as u64 {
             soak.judge(now);
-            kib.push(soak.served.process.kib("RssAnon"));
+            // The first relay is never restarted, so that a leak would show in it.
+            kib.push(soak.nodes[0].served.process.kib("RssAnon"));
+            if kib.len() % RESTART_SECONDS == RESTART_SECONDS / 2 {
+                let turn = kib.len() / RESTART_SECONDS;
+                soak.nodes[1 + turn / 2 % 2].restart(&store, ["TERM", "KILL"][turn % 2]);
+            }
             if kib.len() % 60 == 0 {
                 println!("minute {:2}: {} KiB, {:?}", kib.len() / 60, kib[kib.len() - 1], soak.counts);
             }
@@ -197,7 +228,8 @@ fn main() {
     soak.players.iter_mut().for_each(|player| player.client.close());
     sleep(Duration::from_secs_f64(GRACE_MS / 1000.0));
 
-    let left_over = ["connections", "players", "rooms", "entities"].map(|name| soak.served.metric(name));
+    let left_over = ["connections", "players", "rooms", "entities"]
+        .map(|name| soak.nodes.iter().map(|node| node.served.metric(name)).sum::<f64>());
     let most = |part: &[f64]| part.iter().copied().fold(0.0, f64::max);
     let (early, late) = (most(&kib[kib.len() / 4..kib.len() / 2]), most(&kib[kib.len() / 2..]));
     println!("at most {early} KiB in the second quarter, and {late} KiB in the second half");

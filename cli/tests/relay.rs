@@ -10,9 +10,9 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant, SystemTime};
 
 use serde_json::Value;
-use served::{Served, motionsync};
+use served::{Served, motionsync, wait_until};
 use sync_core::{Movement, RemotePlayers};
-use sync_net::{Client, ClientConfig, ConnectionState, Event};
+use sync_net::{Client, ConnectionState, Event, PropertyChanges};
 use sync_relay::JoinTokens;
 use tempfile::TempDir;
 
@@ -45,19 +45,6 @@ fn report(command: &mut Command) -> Value {
     serde_json::from_str(&run(command).unwrap()).unwrap()
 }
 
-#[track_caller]
-fn wait_until(mut is_done: impl FnMut() -> bool) {
-    let started = Instant::now();
-    while !is_done() {
-        assert!(started.elapsed() < Duration::from_secs(40), "gave up");
-        std::thread::sleep(Duration::from_millis(16));
-    }
-}
-
-fn pinned(served: &Served) -> ClientConfig {
-    ClientConfig::pinned(served.fingerprint.parse().unwrap())
-}
-
 #[test]
 fn bots_report_what_reached_them_and_the_routes_answer() {
     let served = Served::start(&[]);
@@ -76,6 +63,21 @@ fn bots_report_what_reached_them_and_the_routes_answer() {
     assert!(served.get("/fingerprints").contains(&served.fingerprint));
     assert!(served.metric("joins_total") == 10.0 && served.metric("moves_total") >= figure("updates") * 0.95);
     wait_until(|| served.metric("rooms") == 0.0);
+}
+
+#[test]
+fn with_no_store_it_lists_its_own_rooms_and_counts_refusals_by_reason() {
+    let served = Served::start(&["--max-players-per-room", "1"]);
+    let join = || Client::connect(&served.address, served.pinned().with_room("the \"pit\"")).unwrap();
+    let mut first = join();
+    first.set_room_properties(&PropertyChanges::default().set("round", 3).set("open", true)).unwrap();
+    let room = r#"{"name":"the \"pit\"","players":1,"properties":{"open":true,"round":3},"relay":null}"#;
+    wait_until(|| served.get("/rooms").ends_with(&format!("{{\"rooms\":[{room}]}}\n")));
+    let _second = join();
+    wait_until(|| served.metric("refusals_by_reason_total{reason=\"Full\"}") == 1.0);
+    assert!(served.metric("handshakes_total") >= 2.0);
+    wait_until(|| served.metric("tick_seconds_count") > 0.0);
+    assert_eq!([served.metric("queued_bytes"), served.metric("recording_failures_total")], [0.0; 2]);
 }
 
 #[test]
@@ -108,7 +110,7 @@ fn a_relay_takes_the_audience_and_the_clock_skew_that_it_is_given() {
     let tokens = JoinTokens::new(fs::read_to_string(&secret).unwrap().trim().as_bytes()).unwrap();
     let expired = SystemTime::now() - Duration::from_mins(2);
     let token = tokens.with_audience("relay.example").issue("ada", "arena", expired).unwrap();
-    let mut client = Client::connect(&served.address, pinned(&served).with_token(token)).unwrap();
+    let mut client = Client::connect(&served.address, served.pinned().with_token(token)).unwrap();
     wait_until(|| client.poll(Default::default()).count() > 0);
     assert_eq!(client.state(), ConnectionState::Connected);
 }
@@ -129,6 +131,12 @@ fn bad_settings_are_named() {
         ("token_secret_file='relay.toml'", "at least 32"),
         ("token_audience = 'relay'", "without a token secret"),
         ("token_clock_skew_seconds = -1", "token_clock_skew_seconds"),
+        ("threads = 0", "`threads` is 0, but must be from 1 to 1024"),
+        ("advertise = 'relay.example:4433'", "without `directory`"),
+        ("directory = '127.0.0.1:6379'", "not a URL such as redis://"),
+        ("directory = 'redis://127.0.0.1:1'\nadvertise = 'relay.example'", "a host and a port"),
+        // All of this file is right, but nothing listens at its directory.
+        (include_str!("golden/relay-cluster.toml"), "directory does not answer"),
     ] {
         let (_folder, path) = deployment(settings);
         let (status, err) =
@@ -174,7 +182,7 @@ fn when_the_relay_is_killed_and_restarted_clients_come_back_as_they_were() {
     let (_folder, path) = deployment("cert = 'fullchain.pem'\nkey = 'privkey.pem'\nwebsocket = 'off'");
     let served = Served::start(&["--config", &path]);
     let [mut stands, mut watcher] =
-        [(); 2].map(|()| Client::connect(&served.address, pinned(&served)).unwrap());
+        [(); 2].map(|()| Client::connect(&served.address, served.pinned()).unwrap());
     stands.send(&Movement::v1([(30, 40)])).unwrap();
     let (mut players, started) = (RemotePlayers::default(), Instant::now());
     let mut sees_after = |reconnects| {
@@ -208,11 +216,11 @@ fn a_token_lets_a_client_in_and_sigterm_tells_it_and_ends_the_log() {
     let token = run(motionsync()
         .args(["token", "--player", "\"ada\"", "--room", "arena"])
         .env("MOTIONSYNC_TOKEN_SECRET", secret));
-    let mut client = Client::connect(&served.address, pinned(&served).with_token(token.unwrap())).unwrap();
+    let mut client = Client::connect(&served.address, served.pinned().with_token(token.unwrap())).unwrap();
     wait_until(|| client.poll(Default::default()).count() > 0);
     assert_eq!((client.state(), client.id()), (ConnectionState::Connected, Some("\"ada\"")));
 
-    run(Command::new("sh").args(["-c", &format!("kill -TERM {}", served.process.0.id())])).unwrap();
+    served.process.signal("TERM");
     let is_told = |event| matches!(event, Event::Reconnecting { reason, .. } if reason.to_string().contains("stopping"));
     wait_until(|| client.poll(Default::default()).any(is_told));
     let mut log = String::new();
@@ -224,4 +232,6 @@ fn a_token_lets_a_client_in_and_sigterm_tells_it_and_ends_the_log() {
         ["joined", "stopping", "left"].map(|word| said.iter().position(|said| *said == word).expect(word));
     assert!(places.is_sorted(), "{log}");
     assert_eq!(lines[0]["id"], "\"ada\"");
+    assert!(lines[0]["address"].as_str().unwrap().starts_with("127.0.0.1:"), "{log}");
+    assert!(log.contains("\"reason\":\"the relay closed the connection: it is stopping"), "{log}");
 }

@@ -45,6 +45,7 @@ fn no_index_or_name_that_a_client_sends_moves_anothers_entity() {
         slot: Slot { index: 2, generation: 0 },
         id: "victim-2",
         is_servers: true,
+        name: None,
     });
     for index in 0..4 {
         writer.push(Slot { index, generation: 0 }, &far);

@@ -72,11 +72,11 @@ fn one_who_floods_or_goes_past_a_limit_is_disconnected_and_the_others_play_on() 
     let mut network = Network::of(&["watcher", "runner", "flooder"]);
     let far = network.join(named("far").with_limits(Limits::default().with_max_coordinate(1e12)), None);
     network.send(far, &Movement::v1([(2e9, 0.0)]));
-    for _ in 0..1201 {
+    for _ in 0..3601 {
         network.send(2, &Movement::v1([(0, 0)]));
     }
     network.walk(1, 2000.0, east_until(1000.0));
-    assert_eq!(network.peers[2].refusal(), (Refusal::Flooding, "over 240 messages a second"));
+    assert_eq!(network.peers[2].refusal(), (Refusal::Flooding, "over 720 messages a second"));
     assert!(network.peers[far].refusal().1.contains("`x` is 2e9"));
     assert_eq!(network.peers[0].sees("runner-2"), Some(Vec2::new(200.0, 0.0)));
 }

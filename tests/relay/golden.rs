@@ -1,9 +1,10 @@
 //! The bytes of version 1, which every later version must go on reading.
 
 use serde_json::{Value, json};
-use sync_core::wire::{Event, GameMessage, Incoming, Session, SessionConfig, Transmit};
+use sync_core::wire::internal::FrameReader;
+use sync_core::wire::{Event, GameMessage, Incoming, PropertyChanges, Session, SessionConfig, Transmit};
 use sync_core::{DataTime, LocalTime, Movement, Point, Pose};
-use sync_relay::{ClientId, Hooks, Hub, RelayConfig};
+use sync_relay::{Admission, ClientId, Hooks, Hub, RelayConfig};
 
 use crate::forecasts::{info, run};
 
@@ -11,6 +12,8 @@ use crate::forecasts::{info, run};
 const GOLDEN: &str = include_str!("golden/wire.txt");
 /// The same conversation in the same format, with a relay that forwards at once.
 const IMMEDIATE: &str = include_str!("golden/wire-immediate.txt");
+/// The same conversation between clients that have a roster, and then the frames that only they understand.
+const WITH_ROSTER: &str = include_str!("golden/wire-roster.txt");
 
 /// Two clients with no delay, whose every byte is written down.
 struct Conversation {
@@ -22,7 +25,16 @@ struct Conversation {
 
 fn hub() -> Hub {
     let config = RelayConfig::builder().view_radius(Some(500.0)).build().unwrap();
-    let hooks = Hooks::default().on_move(|request| request.movement.points()[0].pose().position().x >= 0.0);
+    let hooks = Hooks::default()
+        .on_join(|request| {
+            Ok(if request.name == "cy" {
+                Admission::default().moved_by_server()
+            } else {
+                Admission::default()
+            })
+        })
+        .on_move(|request| request.movement.points()[0].pose().position().x >= 0.0)
+        .on_properties(|request| request.id.is_some() || request.is_host);
     Hub::with_hooks(config, hooks)
 }
 
@@ -148,13 +160,42 @@ fn conversation() -> Conversation {
                 .unwrap();
         },
     );
+    talk.step("cy joins, and the server moves her. She is sent the roster before her welcome.", |talk, _| {
+        talk.join("cy", SessionConfig::default().with_room("arena"), true);
+    });
+    talk.step("She sends the input `i`, and the server answers with the state `s`.", |talk, now| {
+        talk.clients[2].2.send_input(b"i").unwrap();
+        talk.hub.send_state("arena", "cy-3", b"s", now).unwrap();
+    });
+    talk.step(
+        "ada sets `a` to `x`, `b` to 1.5, `c` to false and `d` to true, and removes `e`.",
+        |talk, _| {
+            let changes =
+                PropertyChanges::default().set("a", "x").set("b", 1.5).set("c", false).set("d", true);
+            talk.ada().set_properties(&changes.remove("e")).unwrap();
+        },
+    );
+    talk.step(
+        "She sets the room's `map` to `ice`. bo tries to remove it, but he is not the host.",
+        |talk, _| {
+            talk.ada().set_room_properties(&PropertyChanges::default().set("map", "ice")).unwrap();
+            talk.clients[1].2.set_room_properties(&PropertyChanges::default().remove("map")).unwrap();
+        },
+    );
+    talk.step("The server kicks ada, so bo becomes the host.", |talk, now| {
+        let id = talk.ada().id().unwrap().to_owned();
+        talk.hub.kick("arena", &id, "bye", now).unwrap();
+    });
     talk.step("The relay stops.", |talk, now| talk.hub.stop(now));
     talk
 }
 
-/// The golden file's lines for one direction: time, client, channel and bytes.
-fn recorded(way: &str) -> impl Iterator<Item = (LocalTime, &str, &str, Vec<u8>)> {
-    GOLDEN.lines().filter_map(move |line| {
+/// A golden file's lines for one direction: time, client, channel and bytes.
+pub fn recorded<'a>(
+    golden: &'a str,
+    way: &'a str,
+) -> impl Iterator<Item = (LocalTime, &'a str, &'a str, Vec<u8>)> {
+    golden.lines().filter_map(move |line| {
         let [at, name, direction, channel, hex] = Vec::from_iter(line.split(' '))[..] else { return None };
         let at = LocalTime::from_millis(at.parse().ok().filter(|_| direction == way)?);
         let bytes = (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap());
@@ -165,15 +206,22 @@ fn recorded(way: &str) -> impl Iterator<Item = (LocalTime, &str, &str, Vec<u8>)>
 #[test]
 fn what_is_written_is_the_golden_file() {
     let text = conversation().text;
-    assert!(text == IMMEDIATE.replace("\r\n", "\n"), "the conversation is now:\n{text}");
-    let is_from_a_client = |line: &&str| line.contains(" up ");
-    assert!(text.lines().filter(is_from_a_client).eq(GOLDEN.lines().filter(is_from_a_client)));
+    assert!(text == WITH_ROSTER.replace("\r\n", "\n"), "the conversation is now:\n{text}");
+    // Of all that clients of version 0.1.0 sent, only the hello has changed.
+    for (at, name, channel, bytes) in
+        recorded(IMMEDIATE, "up").filter(|line| !line.3[1..].starts_with(b"\x01MSYN"))
+    {
+        assert!(
+            recorded(&text, "up").any(|line| line == (at, name, channel, bytes.clone())),
+            "{at:?} {name}"
+        );
+    }
 }
 
 #[test]
 fn a_session_reads_the_golden_file() {
     let mut bo = open(SessionConfig::default().with_reconnect_for_ms(0.0), false, LocalTime::default());
-    for (at, _, channel, bytes) in recorded("down").filter(|line| line.1 == "bo") {
+    for (at, _, channel, bytes) in recorded(GOLDEN, "down").filter(|line| line.1 == "bo") {
         bo.receive(incoming(channel, &bytes), at);
     }
     let short = |id: &str| id.replace("-cc8cd41cef907c4d", "");
@@ -208,7 +256,7 @@ fn a_session_reads_the_golden_file() {
 fn a_hub_reads_the_golden_file() {
     let mut hub = hub();
     let [ada, bo] = [(); 2].map(|()| hub.connect(None, LocalTime::default()));
-    for (at, name, channel, bytes) in recorded("up") {
+    for (at, name, channel, bytes) in recorded(GOLDEN, "up") {
         hub.receive(if name == "ada" { ada } else { bo }, incoming(channel, &bytes), at);
     }
     let stats = hub.stats();
@@ -221,6 +269,32 @@ fn a_hub_reads_the_golden_file() {
         stats.refusals,
     ];
     assert_eq!(counts, [2, 2, 4, 1, 4, 0]);
+
+    // They asked for no capability, so they are sent no frame that their version lacks.
+    let now = LocalTime::from_millis(1000.0);
+    hub.set_room_properties("arena", &PropertyChanges::default().set("map", "ice"), now).unwrap();
+    let mut frames = 0;
+    while let Some((_, transmit)) = hub.poll_transmit(now) {
+        let Transmit::Stream(bytes) = transmit else { continue };
+        let mut reader = FrameReader::default();
+        reader.push(&bytes);
+        while let Some(frame) = reader.next_frame().unwrap() {
+            assert!((1..=10).contains(&frame.encode()[0]), "{frame:?}");
+            frames += 1;
+        }
+    }
+    assert!(frames > 10);
+}
+
+#[test]
+fn a_session_reads_the_roster_in_its_golden_file() {
+    let mut bo = open(SessionConfig::default().with_reconnect_for_ms(0.0), false, LocalTime::default());
+    for (at, _, channel, bytes) in recorded(WITH_ROSTER, "down").filter(|line| line.1 == "bo") {
+        bo.receive(incoming(channel, &bytes), at);
+    }
+    let roster = bo.roster();
+    assert_eq!(Vec::from_iter(roster.players().iter().map(|player| &player.name)), ["bo", "cy"]);
+    assert_eq!((roster.host(), roster.room_properties().get("map")), (Some("bo-2"), Some(&"ice".into())));
 }
 
 #[test]
@@ -244,7 +318,9 @@ fn check_forecasts(golden: &str, keys: &[Value]) {
         });
         talk.now = talk.now + 50.0;
     }
-    assert!(talk.text == golden.replace("\r\n", "\n"), "the conversation is now:\n{}", talk.text);
+    // The hellos and the welcomes in these files are those of version 0.1.0.
+    let movements = |text: &str| text[text.find("# Her next").unwrap()..].replace("\r\n", "\n");
+    assert!(movements(&talk.text) == movements(golden), "the conversation is now:\n{}", talk.text);
     let heard = std::iter::from_fn(|| talk.clients[1].2.poll_event()).filter_map(|event| match event {
         Event::Moved { message, .. } => Some(info(message.movement())),
         _ => None,

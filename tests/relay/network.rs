@@ -12,6 +12,8 @@ const FRAME_MS: f64 = 16.0;
 const STEADY_MS: f64 = 20.0;
 /// About how much later a stream's lost packet comes.
 const RESEND_MS: f64 = 200.0;
+/// What may be on its way over a link of limited speed. It is the relay's own smallest window.
+const WINDOW_BYTES: u64 = 8 << 10;
 
 /// What a test does to one channel.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -30,6 +32,9 @@ pub struct Direction {
     /// Of all but pings and pongs.
     pub bytes: usize,
     pub datagram_sizes: Vec<usize>,
+    /// The stream's speed, if it is limited.
+    pub bytes_per_second: Option<f64>,
+    stream_delivered: u64,
     carrier: Option<Carrier>,
     in_flight: Vec<(f64, Transmit)>,
     stream_arrives: f64,
@@ -49,6 +54,9 @@ impl Direction {
             self.in_flight.extend(arrives.filter(|_| self.datagrams != Gate::Lose).map(|at| (at, transmit)));
         } else {
             self.stream_arrives = self.stream_arrives.max(arrives.unwrap_or(now + RESEND_MS));
+            if let (Transmit::Stream(bytes), Some(speed)) = (&transmit, self.bytes_per_second) {
+                self.stream_arrives += 1000.0 * bytes.len() as f64 / speed;
+            }
             self.in_flight.push((self.stream_arrives, transmit));
         }
         self.in_flight.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -61,6 +69,11 @@ impl Direction {
         self.in_flight
             .extract_if(.., |(at, transmit)| *at <= now && gate(transmit) == Gate::Open)
             .map(|flight| flight.1)
+            .inspect(|transmit| {
+                if let Transmit::Stream(bytes) = transmit {
+                    self.stream_delivered += bytes.len() as u64;
+                }
+            })
             .collect()
     }
 }
@@ -81,7 +94,9 @@ pub struct Peer {
     pub players: RemotePlayers<Vec<u8>>,
     /// Each cue as it came out, and where its entity was drawn then.
     pub cues: Vec<(Vec<u8>, Vec2)>,
+    /// All but the changes to the roster and the host, which come with every join and leave.
     pub events: Vec<Event>,
+    pub hosts: Vec<String>,
     pub up: Direction,
     pub down: Direction,
     /// No two clocks agree.
@@ -176,6 +191,7 @@ impl Network {
             players: RemotePlayers::with_cues(Config::default()),
             cues: Vec::new(),
             events: Vec::new(),
+            hosts: Vec::new(),
             up: way(2 * index as u64),
             down: way(2 * index as u64 + 1),
             clock_offset,
@@ -237,19 +253,27 @@ impl Network {
                     None => peer.session.transport_lost(Disconnect::Transport("closed".into()), now),
                 }
             }
+            if peer.down.bytes_per_second.is_some() {
+                self.hub.limit_stream(peer.client, peer.down.stream_delivered + WINDOW_BYTES, at_hub);
+            }
             peer.session.transport_opened(peer.has_datagrams);
             while let Some(transmit) = peer.session.poll_transmit(now) {
                 if transmit == Transmit::Connect {
                     // The hub hears nothing more of the old connection, not even its end.
                     peer.client = self.hub.connect(None, at_hub);
                     [&mut peer.up, &mut peer.down].into_iter().for_each(|way| way.in_flight.clear());
+                    peer.down.stream_delivered = 0;
                 } else {
                     peer.up.send(transmit, self.now);
                 }
             }
             while let Some(event) = peer.session.poll_event() {
                 event.apply_with_cues(&mut peer.players, |data| Some(data.to_vec())).unwrap();
-                peer.events.push(event);
+                match event {
+                    Event::RosterChanged { .. } => {}
+                    Event::HostChanged { id, .. } => peer.hosts.push(id),
+                    event => peer.events.push(event),
+                }
             }
             // A driver that sleeps until the timeout must miss nothing.
             assert!(peer.session.poll_timeout().is_none_or(|timeout| timeout > now));
@@ -268,6 +292,12 @@ impl Network {
         self.hub_events.extend(std::iter::from_fn(|| self.hub.poll_event()));
         assert!(self.hub.poll_timeout().is_none_or(|timeout| timeout > at_hub));
     }
+}
+
+/// A client of version 0.1.0, which asks for no capability.
+pub fn first_release_hello(name: &str) -> Vec<u8> {
+    let frame = [b"\x01MSYN\x01\x00\x05lobby", &[name.len() as u8][..], name.as_bytes(), b"\0\0"].concat();
+    [&[frame.len() as u8][..], &frame].concat()
 }
 
 /// It has no secret, so the hub numbers it, and it makes one attempt.

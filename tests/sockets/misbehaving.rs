@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 use std::net::{TcpStream, UdpSocket};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use futures_util::SinkExt;
@@ -9,7 +10,8 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use sync_core::wire::{Disconnect, Event, GameMessage, Refusal, Transmit};
 use sync_core::{Movement, Vec2};
-use sync_relay::{HubEvent, Relay, RelayConfig};
+use sync_net::{Client, ClientConfig, PropertyChanges};
+use sync_relay::{Hooks, HubEvent, Relay, RelayConfig};
 use tokio_tungstenite::tungstenite::Message;
 
 use crate::bare::*;
@@ -84,7 +86,7 @@ async fn a_flooder_is_told_why_it_is_disconnected() {
     let games = pair(&relay);
     for kind in KINDS {
         let mut client = Bare::join(&relay, kind).await;
-        (0..3000).for_each(|x| client.session.send(&Movement::v1([(x, 0)]), Default::default()).unwrap());
+        (0..5000).for_each(|x| client.session.send(&Movement::v1([(x, 0)]), Default::default()).unwrap());
         assert_eq!(refusal(&mut client).await, Refusal::Flooding, "{kind:?}");
     }
     assert_undisturbed(games);
@@ -128,4 +130,33 @@ async fn a_handshake_that_stalls_is_ended() {
     let closed = tokio::time::timeout(DEADLINE, quinn::Connection::closed(&silent)).await.unwrap();
     assert!(matches!(closed, quinn::ConnectionError::ApplicationClosed(_)), "{closed}");
     assert_eq!((stream.read(&mut [0]).unwrap(), relay.stats().connections), (0, 0));
+}
+
+#[tokio::test]
+async fn idle_sockets_make_way_for_a_player() {
+    rlimit::increase_nofile_limit(10_000).unwrap();
+    let relay = builder().config(RelayConfig::builder().handshake_timeout_ms(60_000.0).build().unwrap());
+    let relay = relay.start().unwrap();
+    let idle =
+        Vec::from_iter((0..2100).map(|_| TcpStream::connect(relay.websocket_address().unwrap()).unwrap()));
+    Bare::join(&relay, Kind::WebSocket).await;
+    idle[0].set_read_timeout(Some(DEADLINE)).unwrap();
+    assert_eq!((&idle[0]).read(&mut [0]).unwrap(), 0);
+}
+
+#[test]
+fn a_room_that_is_stuck_holds_up_no_other() {
+    let (unstick, stuck) = mpsc::channel::<()>();
+    let (tell, is_stuck) = mpsc::channel();
+    let hooks = Hooks::default().on_properties(move |_| tell.send(()).is_ok() && stuck.recv().is_ok());
+    let relay = builder().hooks(hooks).threads(2.try_into().unwrap()).start().unwrap();
+    let config = ClientConfig::pinned(relay.fingerprint()).with_room("heavy");
+    // Each of them waits for the room, and none may take the other thread to do so.
+    let mut heavy = [(); 3].map(|()| Client::connect(relay.address(), config.clone()).unwrap());
+    heavy
+        .iter_mut()
+        .for_each(|client| client.set_properties(&PropertyChanges::default().set("a", 1)).unwrap());
+    is_stuck.recv_timeout(DEADLINE).unwrap();
+    assert_undisturbed(pair(&relay));
+    drop(unstick);
 }

@@ -38,6 +38,8 @@ export type ErrorCode =
   | 'FULL'
   | 'REPLACED'
   | 'KICKED'
+  | 'MOVED'
+  | 'UNAVAILABLE'
   | 'REFUSED'
   | (string & {});
 

@@ -1,4 +1,5 @@
-//! The relay under `motionsync bots`, beside a bare quinn loop that moves the same datagrams. Linux only.
+//! The relay under `motionsync bots`, on one thread and on two, beside a bare quinn loop that moves the same
+//! datagrams. Linux only.
 //!
 //! `cargo bench -p motionsync --bench load [-- CLIENTS]`
 
@@ -44,14 +45,21 @@ fn main() {
         ("one room, with a view radius of 400", &one_room, &["--room-size", &everyone, "--world", &world]),
     ] {
         println!("{clients} clients, {title}");
-        let relay = relay(clients, relay_args, bot_args);
+        let [relay, two] = ["1", "2"]
+            .map(|threads| relay(clients, &[&["--threads", threads], relay_args].concat(), bot_args));
         let bare = bare(clients, relay.bytes);
-        for (name, Cost { cores, kib, bytes: [up, down] }) in [("relay", &relay), ("bare", &bare)] {
+        for (name, Cost { cores, kib, bytes: [up, down] }) in
+            [("one thread", &relay), ("two threads", &two), ("bare", &bare)]
+        {
             println!(
-                "  {name:5} {cores:.3} cores, {kib:.1} KiB a client at its peak, {up} B up and {down} B down a tick"
+                "  {name:11} {cores:.3} cores, {kib:.1} KiB a client at its peak, {up} B up and {down} B down a tick"
             );
         }
-        println!("  relay / bare: CPU {:.2}, memory {:.2}", relay.cores / bare.cores, relay.kib / bare.kib);
+        println!(
+            "  one thread / bare: CPU {:.2}, memory {:.2}",
+            relay.cores / bare.cores,
+            relay.kib / bare.kib
+        );
         println!("  load average {}", std::fs::read_to_string("/proc/loadavg").unwrap().trim());
     }
 }

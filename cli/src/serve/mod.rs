@@ -8,6 +8,8 @@ mod settings;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use anyhow::Context;
@@ -49,7 +51,15 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let interrupt = Interrupt::listen()?;
     let _log = logging::start(settings.log_level, settings.log_format);
     system::allow_many_sockets();
-    let mut relay = settings.relay(settings.config().build()?)?.start()?;
+    let failures = Arc::new(AtomicU64::new(0));
+    let read_failures = {
+        let failures = failures.clone();
+        move || failures.load(Ordering::Relaxed)
+    };
+    let mut relay = settings
+        .relay(settings.config().build()?)?
+        .counter("recording_failures", "Recordings that stopped, or could not begin", read_failures)
+        .start()?;
     announce(&relay)?;
 
     // The relay logs its own events.
@@ -58,6 +68,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
         if let Some(recordings) = &mut recordings {
             event.into_iter().for_each(|event| recordings.record(event, &relay));
             recordings.write(&relay);
+            failures.store(recordings.failures(), Ordering::Relaxed);
         }
     }
     relay.stop();

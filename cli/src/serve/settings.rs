@@ -1,13 +1,15 @@
 //! The relay's settings, which are the same as flags and as keys of the file.
 
 use std::net::SocketAddr;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::thread::available_parallelism;
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use serde::{Deserialize, Serialize};
 use sync_core::Limits;
-use sync_relay::{Hooks, JoinTokens, Relay, RelayBuilder, RelayConfig, RelayConfigBuilder};
+use sync_relay::{ClusterConfig, Hooks, JoinTokens, Relay, RelayBuilder, RelayConfig, RelayConfigBuilder};
 
 use super::logging::{Format, Level};
 use crate::system::address;
@@ -15,6 +17,7 @@ use crate::token;
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:4433";
 const OFF: &str = "off";
+const MAX_THREADS: u16 = 1024;
 
 #[derive(clap::Args, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[group(skip)]
@@ -34,9 +37,12 @@ pub(super) struct Settings {
     /// from loopback]
     #[arg(long, visible_alias = "origin", value_name = "LIST", value_delimiter = ',')]
     origins: Option<Vec<String>>,
-    /// The TCP address for /metrics, /health and /fingerprints [default: off]
+    /// The TCP address for /metrics, /health, /rooms and /fingerprints [default: off]
     #[arg(long, value_name = "ADDR", value_parser = address_or_off)]
     metrics: Option<String>,
+    /// How many threads serve the rooms [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS.into()))]
+    threads: Option<u16>,
     /// Write each room to this folder as an ACMI recording
     #[arg(long, value_name = "DIR")]
     pub record: Option<PathBuf>,
@@ -59,6 +65,17 @@ pub(super) struct Settings {
     /// How far the clock of a token's issuer may be from this one [default: 30]
     #[arg(long, value_name = "S", help_heading = "Access")]
     token_clock_skew_seconds: Option<u16>,
+
+    /// Join the cluster whose rooms are listed in this Redis or Valkey server, such as redis://127.0.0.1:6379.
+    /// MOTIONSYNC_DIRECTORY may hold it instead, which keeps a password out of the process list
+    #[arg(long, value_name = "URL", env = "MOTIONSYNC_DIRECTORY", hide_env = true, help_heading = "Cluster")]
+    directory: Option<String>,
+    /// Where clients reach this relay and no other [default: as --listen]
+    #[arg(long, value_name = "HOST:PORT", help_heading = "Cluster")]
+    advertise: Option<String>,
+    /// Where browsers reach this relay over WebSocket, if that is through a proxy [default: the advertised host]
+    #[arg(long, value_name = "URL", help_heading = "Cluster")]
+    advertise_websocket: Option<String>,
 
     /// Each client's budget of batches a second. Within it, news is sent at once [default: 20]
     #[arg(long, value_name = "HZ", help_heading = "Rooms")]
@@ -91,7 +108,7 @@ pub(super) struct Settings {
     /// Besides its player [default: 16]
     #[arg(long, value_name = "N", help_heading = "Limits")]
     max_entities_per_client: Option<u32>,
-    /// From one client. Bursts of 5 s pass [default: 240]
+    /// From one client. Bursts of 5 s pass [default: 240, and 30 more for each entity that it may have]
     #[arg(long, value_name = "N", help_heading = "Limits")]
     max_messages_per_second: Option<u32>,
     /// From one client. Bursts of 5 s pass [default: 65536]
@@ -103,6 +120,12 @@ pub(super) struct Settings {
     /// Waiting for one client, for over 2 s [default: 1048576]
     #[arg(long, value_name = "N", help_heading = "Limits")]
     max_unread_bytes: Option<u32>,
+    /// Waiting in all rooms together [default: 268435456]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    max_queued_bytes: Option<u32>,
+    /// A slow watcher cannot hold a room's game messages below this rate [default: 16384]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    min_message_bytes_per_second: Option<u32>,
     #[arg(skip)]
     limits: Option<Limits>,
 
@@ -143,15 +166,42 @@ impl Settings {
         set_if_given!(tick_hz, step, view_hysteresis, handshake_timeout_ms, max_connections, max_rooms);
         set_if_given!(max_players_per_room, max_entities_per_client, max_messages_per_second);
         set_if_given!(max_bytes_per_second, max_game_message_bytes, max_unread_bytes);
+        set_if_given!(max_queued_bytes, min_message_bytes_per_second);
         config
+    }
+
+    fn threads(&self) -> anyhow::Result<NonZeroUsize> {
+        let Some(threads) = self.threads else {
+            return Ok(available_parallelism().unwrap_or(NonZeroUsize::MIN));
+        };
+        let allowed = NonZeroUsize::new(threads.into()).filter(|_| threads <= MAX_THREADS);
+        allowed.with_context(|| format!("`threads` is {threads}, but must be from 1 to {MAX_THREADS}"))
+    }
+
+    fn cluster(&self, listen: SocketAddr) -> anyhow::Result<Option<ClusterConfig>> {
+        let Some(directory) = &self.directory else {
+            ensure!(self.advertise.is_none(), "`advertise` is given without `directory`");
+            ensure!(self.advertise_websocket.is_none(), "`advertise_websocket` is given without `directory`");
+            return Ok(None);
+        };
+        let is_reachable = self.advertise.is_some() || !listen.ip().is_unspecified();
+        ensure!(
+            is_reachable,
+            "`advertise` must say where clients reach this relay, since it listens on {listen}"
+        );
+        let cluster =
+            ClusterConfig::new(directory, self.advertise.clone().unwrap_or_else(|| listen.to_string()));
+        Ok(Some(self.advertise_websocket.iter().fold(cluster, ClusterConfig::with_websocket_url)))
     }
 
     pub fn relay(&self, config: RelayConfig) -> anyhow::Result<RelayBuilder> {
         let listen = self.listen.as_deref().unwrap_or(DEFAULT_ADDRESS);
         let websocket = optional_address(self.websocket.as_deref().unwrap_or(listen));
         let metrics = optional_address(self.metrics.as_deref().unwrap_or(OFF));
-        let mut relay = Relay::builder(address(listen).context("`listen` is not an address")?)
+        let listen = address(listen).context("`listen` is not an address")?;
+        let mut relay = Relay::builder(listen)
             .config(config)
+            .threads(self.threads()?)
             .origins(self.origins.iter().flatten())
             .plain_websocket(self.plain_websocket == Some(true));
         relay = websocket
@@ -160,6 +210,7 @@ impl Settings {
             .fold(relay, RelayBuilder::websocket);
         relay =
             metrics.context("`metrics` is not an address")?.into_iter().fold(relay, RelayBuilder::metrics);
+        relay = self.cluster(listen)?.into_iter().fold(relay, RelayBuilder::cluster);
         relay = match (&self.cert, &self.key) {
             (Some(cert), key) => relay.certificate_files(cert, key.as_ref().unwrap_or(cert)),
             (None, Some(_)) => bail!("`key` is given without `cert`"),

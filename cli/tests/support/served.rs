@@ -4,11 +4,23 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use sync_net::ClientConfig;
 
 pub fn motionsync() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_motionsync"));
-    command.env_remove("MOTIONSYNC_TOKEN_SECRET");
+    command.env_remove("MOTIONSYNC_TOKEN_SECRET").env_remove("MOTIONSYNC_DIRECTORY");
     command
+}
+
+#[track_caller]
+pub fn wait_until(mut is_done: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !is_done() {
+        assert!(started.elapsed() < Duration::from_secs(40), "gave up");
+        std::thread::sleep(Duration::from_millis(16));
+    }
 }
 
 /// A child that is killed when this is dropped.
@@ -22,6 +34,12 @@ impl Process {
         let values = labels
             .map(|label| lines.find_map(|line| Some(line.strip_prefix(label)?.trim().into())).expect(label));
         (process, values)
+    }
+
+    /// Unix only. `name` is such as `TERM`.
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
     /// Linux only.
@@ -67,6 +85,10 @@ impl Served {
         let (process, [address, fingerprint, metrics]) =
             Process::start(&mut command, ["listening", "fingerprint", "metrics"]);
         Self { process, address, fingerprint, metrics }
+    }
+
+    pub fn pinned(&self) -> ClientConfig {
+        ClientConfig::pinned(self.fingerprint.parse().unwrap())
     }
 
     pub fn bots(&self, args: &[&str]) -> Command {

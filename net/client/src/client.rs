@@ -5,7 +5,9 @@ use std::io;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use ring::rand::{SystemRandom, generate};
-use sync_core::wire::{ConnectionState, ConnectionStats, Event, GameMessage, SendError, Session};
+use sync_core::wire::{
+    ConnectionState, ConnectionStats, Event, GameMessage, PropertyChanges, Roster, SendError, Session,
+};
 use sync_core::{DataTime, LocalTime, MessageError, Movement};
 use sync_sockets::IoThread;
 
@@ -51,7 +53,8 @@ impl Client {
             Some(Secret(secret)) => secret,
             None => generate(&SystemRandom::new()).map_err(|_| io::Error::other("no random bytes"))?.expose(),
         };
-        let session = Session::new(config.session.with_secret(secret), LocalTime::default())?;
+        let session =
+            Session::new(config.session.with_secret(secret).with_redirects(), LocalTime::default())?;
         let (dialer, thread) = (Dialer::new(address.to_string(), config.trust)?, shared_thread()?);
         let shared = Arc::new(Shared::new(session));
         thread.runtime().spawn(driver::run(dialer, shared.clone()));
@@ -93,6 +96,36 @@ impl Client {
     /// Sends a message of the game's own. See [`Session::send_message`].
     pub fn send_message(&mut self, message: &GameMessage) -> Result<(), SendError> {
         self.shared.change(|session, now| session.send_message(message, now))
+    }
+
+    /// Sends input to a server that moves our player. See [`Session::send_input`].
+    pub fn send_input(&mut self, data: &[u8]) -> Result<(), SendError> {
+        self.shared.change(|session, _| session.send_input(data))
+    }
+
+    /// Changes the local player's properties. See [`Session::set_properties`].
+    pub fn set_properties(&mut self, changes: &PropertyChanges) -> Result<(), SendError> {
+        self.shared.change(|session, _| session.set_properties(changes))
+    }
+
+    /// The same for another entity of ours. See [`Session::set_entity_properties`].
+    pub fn set_entity_properties(
+        &mut self,
+        entity: &str,
+        changes: &PropertyChanges,
+    ) -> Result<(), SendError> {
+        self.shared.change(|session, _| session.set_entity_properties(entity, changes))
+    }
+
+    /// Changes the room's properties. See [`Session::set_room_properties`].
+    pub fn set_room_properties(&mut self, changes: &PropertyChanges) -> Result<(), SendError> {
+        self.shared.change(|session, _| session.set_room_properties(changes))
+    }
+
+    /// A copy of the room's players, its host and all properties. It includes all that has arrived, so it
+    /// may be ahead of the events that have been polled.
+    pub fn roster(&self) -> Roster {
+        self.shared.with_session(|session, _| session.roster().clone())
     }
 
     /// Replaces the token that later connections show, before the old one expires.

@@ -10,7 +10,7 @@ use sync_core::wire::{ConnectionState, Disconnect, Event, Incoming, Session, Tra
 use tokio::sync::{Notify, mpsc};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use crate::endpoint::{Dialer, explain};
+use crate::endpoint::{Dialer, Transport, explain};
 use crate::event_queue::EventQueue;
 
 /// How long the relay has to receive our final position and our leave, once the game has closed the session.
@@ -171,8 +171,9 @@ pub(crate) async fn run(mut dialer: Dialer, shared: Arc<Shared>) {
         if transmit != Transmit::Connect {
             continue;
         }
+        let other = shared.with_session(|session, _| session.relay_to_dial().cloned());
         let dialled = tokio::select! {
-            dialled = Box::pin(dialer.dial()) => dialled,
+            dialled = Box::pin(dialer.dial(other)) => dialled,
             // Before the transport is open, the session can only ask to close it.
             _ = shared.next_transmit() => continue,
         };
@@ -185,7 +186,7 @@ pub(crate) async fn run(mut dialer: Dialer, shared: Arc<Shared>) {
     shared.driver_ended.notify_all();
 }
 
-async fn exchange((connection, send, receive): (Connection, SendStream, RecvStream), shared: &Shared) {
+async fn exchange((connection, send, receive): Transport, shared: &Shared) {
     shared.with_session(|session, _| {
         let max_datagram_size = connection.max_datagram_size();
         session.limit_datagram_size(max_datagram_size.unwrap_or(usize::MAX));

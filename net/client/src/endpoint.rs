@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use quinn::crypto::rustls::QuicClientConfig;
 use quinn::{ClientConfig, Connection, ConnectionError, Endpoint, RecvStream, SendStream};
-use sync_core::wire::internal::{ALPN, IDLE_TIMEOUT_MS};
+use sync_core::wire::internal::{ALPN, IDLE_TIMEOUT_MS, RelayAddress};
 use sync_core::wire::{Disconnect, Refusal};
 use sync_sockets::{ipv4_first, local_address_for, quic_transport};
 use sync_tls::Trust;
@@ -19,21 +19,29 @@ use crate::ConnectError;
 /// Several pings fit in the idle timeout, so that a standing player on a lossy link stays connected.
 const KEEP_ALIVE: Duration = Duration::from_secs(1);
 
+pub(crate) type Transport = (Connection, SendStream, RecvStream);
+
 pub(crate) struct Dialer {
     /// `host:port`.
     target: String,
     server_name: String,
+    trust: Trust,
     config: ClientConfig,
     /// In the order of trying. When all have been tried, the name is looked up again.
     untried: VecDeque<SocketAddr>,
 }
 
 impl Dialer {
+    /// It looks the name up at once, so that a mistyped address is an error and not a timeout.
     pub fn new(target: String, trust: Trust) -> Result<Self, ConnectError> {
         let untried = ipv4_first(target.to_socket_addrs().map_err(ConnectError::Address)?);
         if untried.is_empty() {
             return Err(ConnectError::Address(io::ErrorKind::NotFound.into()));
         }
+        Ok(Self { untried, ..Self::unresolved(target, trust)? })
+    }
+
+    fn unresolved(target: String, trust: Trust) -> Result<Self, ConnectError> {
         let host = target.rsplit_once(':').map_or("", |(host, _)| host);
         let server_name = match (sync_tls::server_name(host), trust) {
             (Ok(name), _) => name.to_str().into_owned(),
@@ -42,7 +50,17 @@ impl Dialer {
             (Err(error), Trust::SystemRoots) => return Err(ConnectError::Tls(error.to_string())),
         };
         let config = client_config(trust).map_err(|error| ConnectError::Tls(error.to_string()))?;
-        Ok(Self { target, server_name, config, untried })
+        Ok(Self { target, server_name, trust, config, untried: VecDeque::new() })
+    }
+
+    /// Dials the game's relay, or `other` if its cluster has named one.
+    pub async fn dial(&mut self, other: Option<RelayAddress>) -> Result<Transport, Disconnect> {
+        let Some(RelayAddress { address, fingerprint, .. }) = other else { return self.connect().await };
+        let trust = match self.trust {
+            Trust::Pinned(_) => Trust::Pinned(fingerprint),
+            Trust::SystemRoots => Trust::SystemRoots,
+        };
+        Self::unresolved(address, trust).map_err(failed)?.connect().await
     }
 
     async fn next_address(&mut self) -> io::Result<SocketAddr> {
@@ -53,7 +71,7 @@ impl Dialer {
     }
 
     /// Each attempt has a new socket, since the network that the last one used may be gone.
-    pub async fn dial(&mut self) -> Result<(Connection, SendStream, RecvStream), Disconnect> {
+    async fn connect(&mut self) -> Result<Transport, Disconnect> {
         let relay = self.next_address().await.map_err(failed)?;
         let endpoint = Endpoint::client(local_address_for(relay)).map_err(failed)?;
         let connecting =

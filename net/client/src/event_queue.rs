@@ -10,7 +10,7 @@ use sync_core::wire::internal::LastMovement;
 /// The queue is compacted beyond this many events, which is several seconds of a crowded room.
 const COMPACT_ABOVE: usize = 16_384;
 const MAX_RESERVED: usize = 256;
-/// Beyond this much of unread game messages, the oldest are dropped.
+/// Beyond this much of unread game messages and changes to properties, the oldest are dropped.
 const MAX_MESSAGE_BYTES: usize = 16 << 20;
 
 #[derive(Debug, Default)]
@@ -74,7 +74,10 @@ impl EventQueue {
                 }
                 Event::Moved { message, .. } | Event::Corrected { message, .. } => message.id(),
                 Event::MoveRefused { id, .. } => id,
-                Event::Reconnecting { .. } => "",
+                Event::Reconnecting { .. }
+                | Event::State { .. }
+                | Event::RosterChanged { .. }
+                | Event::HostChanged { .. } => "",
                 _ => continue,
             };
             since_join.entry(subject).and_modify(|indices| indices.push(index));
@@ -84,10 +87,14 @@ impl EventQueue {
         }
         let mut message_bytes = 0;
         for (keep, event) in keep.iter_mut().zip(&self.events).rev() {
-            if let Event::Message { data, .. } | Event::Cue { data, .. } = event {
-                message_bytes += size_of::<Event>() + data.len();
-                *keep = message_bytes <= MAX_MESSAGE_BYTES;
-            }
+            message_bytes += size_of::<Event>()
+                + match event {
+                    Event::Message { data, .. } | Event::Cue { data, .. } => data.len(),
+                    Event::PropertiesChanged { changes, .. } => changes.size(),
+                    Event::PropertiesRefused { detail, .. } => detail.len(),
+                    _ => continue,
+                };
+            *keep = message_bytes <= MAX_MESSAGE_BYTES;
         }
         let mut keep = keep.into_iter();
         self.events.retain(|_| keep.next() == Some(true));
@@ -109,13 +116,14 @@ mod tests {
         let mut writer = BatchWriter::new(false);
         writer.push_frame(Frame::Welcome(Welcome {
             version: 1,
-            has_datagrams: false,
+            capabilities: Default::default(),
             step: 1.0,
             id: "me",
             room: "lobby",
             view_radius: None,
             max_entities: 0,
             max_message_bytes: 0,
+            max_rates: None,
         }));
         // One who is in view for the second time, one who came and went, and one who never stops.
         for (index, id, moves, leaves) in [
@@ -124,7 +132,7 @@ mod tests {
             (1, "passes", 5, true),
             (2, "runs", 50_000, false),
         ] {
-            writer.push_frame(Frame::Join { slot: slot(index), id, is_servers: false });
+            writer.push_frame(Frame::Join { slot: slot(index), id, is_servers: false, name: None });
             let later = (2..=moves).map(|x| Pose::new(x.into(), 0.0));
             for pose in [Pose::new(1.0, 0.0).with_state(moves.into())].into_iter().chain(later) {
                 writer.push(slot(index), &Packed::new(&Movement::v1([pose]), 1.0));

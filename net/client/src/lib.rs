@@ -35,6 +35,6 @@ mod event_queue;
 pub use client::{Client, ConnectError};
 pub use config::ClientConfig;
 pub use sync_core::wire::{
-    ConnectionState, ConnectionStats, Departure, Disconnect, Event, Fingerprint, GameMessage, Refusal,
-    SendError,
+    ConnectionState, ConnectionStats, Departure, Disconnect, Event, Fingerprint, GameMessage, Properties,
+    PropertyChanges, PropertyError, PropertyValue, Refusal, Roster, RosterEntry, SendError,
 };

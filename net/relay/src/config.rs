@@ -5,6 +5,12 @@ use std::ops::RangeInclusive;
 use sync_core::Limits;
 use sync_core::wire::internal::{MessageFrame, Packed, Slot};
 
+/// By default a client may send this many messages a second for each entity that it may have. That is a send
+/// rate of 20, with room for resends, joins and properties.
+const MESSAGES_PER_ENTITY: u32 = 30;
+/// And it may send this many more, for inputs, game messages and pings.
+const OTHER_MESSAGES: u32 = 210;
+
 /// Checked settings for a [`Relay`](crate::Relay) or a [`Hub`](crate::Hub).
 #[derive(Clone, Debug, PartialEq)]
 pub struct RelayConfig {
@@ -20,10 +26,12 @@ pub struct RelayConfig {
     pub(crate) max_rooms: u32,
     pub(crate) max_players_per_room: u32,
     pub(crate) max_entities_per_client: u32,
-    pub(crate) max_messages_per_second: u32,
+    max_messages_per_second: Option<u32>,
     pub(crate) max_bytes_per_second: u32,
     pub(crate) max_game_message_bytes: u32,
     pub(crate) max_unread_bytes: u32,
+    pub(crate) max_queued_bytes: u32,
+    pub(crate) min_message_bytes_per_second: u32,
     pub(crate) limits: Limits,
 }
 
@@ -42,10 +50,12 @@ impl Default for RelayConfig {
             max_rooms: 10_000,
             max_players_per_room: 1024,
             max_entities_per_client: 16,
-            max_messages_per_second: 240,
+            max_messages_per_second: None,
             max_bytes_per_second: 64 << 10,
             max_game_message_bytes: 4 << 10,
             max_unread_bytes: 1 << 20,
+            max_queued_bytes: 256 << 20,
+            min_message_bytes_per_second: 16 << 10,
             limits: Limits::default(),
         }
     }
@@ -55,6 +65,12 @@ impl RelayConfig {
     /// Starts from the defaults.
     pub fn builder() -> RelayConfigBuilder {
         RelayConfigBuilder(Self::default())
+    }
+
+    pub(crate) fn max_messages_per_second(&self) -> u32 {
+        let entities = self.max_entities_per_client.saturating_add(1);
+        self.max_messages_per_second
+            .unwrap_or(entities.saturating_mul(MESSAGES_PER_ENTITY).saturating_add(OTHER_MESSAGES))
     }
 }
 
@@ -113,17 +129,26 @@ impl RelayConfigBuilder {
         max_players_per_room: u32;
         /// Entities that a client may have besides its player. 16 by default.
         max_entities_per_client: u32;
-        /// A client that keeps sending more movements and other messages than this is disconnected. 240 by
-        /// default.
-        max_messages_per_second: u32;
         /// A client that keeps sending more bytes than this is disconnected. 64 KiB by default.
         max_bytes_per_second: u32;
         /// The size of a game's own message. 4 KiB by default, and 64 KiB at most.
         max_game_message_bytes: u32;
         /// A client that leaves more than this unread for 2 s is disconnected. 1 MiB by default.
         max_unread_bytes: u32;
+        /// What all rooms together may queue. From half of it, a sender that is held back is no longer read.
+        /// From all of it, clients that are far behind are disconnected at once. 256 MiB by default.
+        max_queued_bytes: u32;
+        /// A room's loud senders are slowed to the pace of its slowest watcher, but together not below this.
+        /// A watcher that takes less falls behind until it is disconnected. 16 KiB by default.
+        min_message_bytes_per_second: u32;
         /// The limits on a movement and on a room's name.
         limits: Limits;
+    }
+
+    /// A client that keeps sending more movements and other messages than this is disconnected. By default
+    /// it is 240, and 30 more for each of `max_entities_per_client`, which makes 720.
+    pub fn max_messages_per_second(self, max_messages_per_second: u32) -> Self {
+        Self(RelayConfig { max_messages_per_second: Some(max_messages_per_second), ..self.0 })
     }
 
     /// Checks the settings.
@@ -142,7 +167,7 @@ impl RelayConfigBuilder {
             ("max_rooms", config.max_rooms.into(), COUNT),
             ("max_players_per_room", config.max_players_per_room.into(), 1.0..=Slot::COUNT.into()),
             ("max_entities_per_client", config.max_entities_per_client.into(), 0.0..=4096.0),
-            ("max_messages_per_second", config.max_messages_per_second.into(), COUNT),
+            ("max_messages_per_second", config.max_messages_per_second().into(), COUNT),
             ("max_bytes_per_second", config.max_bytes_per_second.into(), COUNT),
             (
                 "max_game_message_bytes",
@@ -150,6 +175,8 @@ impl RelayConfigBuilder {
                 0.0..=MessageFrame::MAX_BYTES as f64,
             ),
             ("max_unread_bytes", config.max_unread_bytes.into(), COUNT),
+            ("max_queued_bytes", config.max_queued_bytes.into(), COUNT),
+            ("min_message_bytes_per_second", config.min_message_bytes_per_second.into(), COUNT),
         ] {
             if !range.contains(&got) {
                 let (min, max) = range.into_inner();

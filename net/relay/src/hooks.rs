@@ -3,9 +3,13 @@
 use std::fmt;
 use std::net::SocketAddr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
 
+use sync_core::wire::PropertyChanges;
 use sync_core::wire::internal::forecast_path;
 use sync_core::{DataTime, Movement, Vec2};
+
+use crate::lock;
 
 /// A client's hello. Its text has no control characters, but is otherwise whatever the client chose.
 #[derive(Clone, Copy)]
@@ -84,19 +88,37 @@ pub struct MoveRequest<'a> {
     pub gap_ms: f64,
 }
 
-type JoinHook = Box<dyn FnMut(&JoinRequest) -> Result<Admission, String> + Send>;
-type MoveHook = Box<dyn FnMut(&MoveRequest) -> bool + Send>;
+/// A client's change to properties, before it takes effect.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct PropertyRequest<'a> {
+    /// The room.
+    pub room: &'a str,
+    /// The id of the player who asks.
+    pub player: &'a str,
+    /// Whether that player is the room's host.
+    pub is_host: bool,
+    /// The id of the player or of one of their entities, or `None` for the room's own properties.
+    pub id: Option<&'a str>,
+    /// What is to be set and removed.
+    pub changes: &'a PropertyChanges,
+}
+
+type JoinHook = Mutex<Box<dyn FnMut(&JoinRequest) -> Result<Admission, String> + Send>>;
+type MoveHook = Mutex<Box<dyn FnMut(&MoveRequest) -> bool + Send>>;
+type PropertyHook = Mutex<Box<dyn FnMut(&PropertyRequest) -> bool + Send>>;
 
 /// A server's own rules. By default everyone may join, and every move is accepted.
 ///
-/// Hooks run on the relay's thread while all else waits, so they must be quick, and must not call the
-/// [`Relay`](crate::Relay). A hook that panics counts as a refusal.
+/// A hook runs on one of the relay's threads while its room waits, and so does any other room that needs the
+/// same hook. So it must be quick, and must not call the [`Relay`](crate::Relay). A hook that panics counts as a refusal.
 #[derive(Default)]
 #[must_use]
 pub struct Hooks {
     join: Option<JoinHook>,
     moves: Option<MoveHook>,
     forecasts: Option<MoveHook>,
+    properties: Option<PropertyHook>,
 }
 
 impl Hooks {
@@ -105,7 +127,7 @@ impl Hooks {
         self,
         hook: impl FnMut(&JoinRequest) -> Result<Admission, String> + Send + 'static,
     ) -> Self {
-        Self { join: Some(Box::new(hook)), ..self }
+        Self { join: Some(Mutex::new(Box::new(hook))), ..self }
     }
 
     /// Decides whether a move is accepted. If not, it is not forwarded, and its sender is told the last
@@ -114,7 +136,7 @@ impl Hooks {
     /// Watchers are then sent only what was judged. A move's history is taken from the accepted path, and
     /// its forecast is removed unless [`on_forecast`](Self::on_forecast) accepts it.
     pub fn on_move(self, hook: impl FnMut(&MoveRequest) -> bool + Send + 'static) -> Self {
-        Self { moves: Some(Box::new(hook)), ..self }
+        Self { moves: Some(Mutex::new(Box::new(hook))), ..self }
     }
 
     /// Decides whether the forecast of an accepted move is forwarded. The request describes it as the next
@@ -122,16 +144,27 @@ impl Hooks {
     ///
     /// An honest forecast may run into a wall, so do not take a refusal for cheating.
     pub fn on_forecast(self, hook: impl FnMut(&MoveRequest) -> bool + Send + 'static) -> Self {
-        Self { forecasts: Some(Box::new(hook)), ..self }
+        Self { forecasts: Some(Mutex::new(Box::new(hook))), ..self }
     }
 
-    pub(crate) fn admit(&mut self, request: &JoinRequest) -> Result<Admission, String> {
-        let Some(hook) = &mut self.join else { return Ok(Admission::default()) };
-        catch_unwind(AssertUnwindSafe(|| hook(request))).unwrap_or_else(|_| Err("the server failed".into()))
+    /// Decides whether a client may change properties. By default it may change those of its own entities,
+    /// and the room's.
+    pub fn on_properties(self, hook: impl FnMut(&PropertyRequest) -> bool + Send + 'static) -> Self {
+        Self { properties: Some(Mutex::new(Box::new(hook))), ..self }
     }
 
-    pub(crate) fn allows<'a>(&mut self, request: impl FnOnce() -> MoveRequest<'a>) -> bool {
-        self.moves.as_mut().is_none_or(|hook| ask(hook, &request()))
+    pub(crate) fn admit(&self, request: &JoinRequest) -> Result<Admission, String> {
+        let Some(hook) = &self.join else { return Ok(Admission::default()) };
+        catch_unwind(AssertUnwindSafe(|| lock(hook)(request)))
+            .unwrap_or_else(|_| Err("the server failed".into()))
+    }
+
+    pub(crate) fn allows<'a>(&self, request: impl FnOnce() -> MoveRequest<'a>) -> bool {
+        self.moves.as_ref().is_none_or(|hook| ask(|| lock(hook)(&request())))
+    }
+
+    pub(crate) fn allows_properties(&self, request: &PropertyRequest) -> bool {
+        self.properties.as_ref().is_none_or(|hook| ask(|| lock(hook)(request)))
     }
 
     pub(crate) fn validates_moves(&self) -> bool {
@@ -139,18 +172,18 @@ impl Hooks {
     }
 
     /// `request` gives the move that carries the forecast.
-    pub(crate) fn allows_forecast<'a>(&mut self, request: impl FnOnce() -> MoveRequest<'a>) -> bool {
-        let Some(hook) = &mut self.forecasts else { return self.moves.is_none() };
+    pub(crate) fn allows_forecast<'a>(&self, request: impl FnOnce() -> MoveRequest<'a>) -> bool {
+        let Some(hook) = &self.forecasts else { return self.moves.is_none() };
         let request = request();
         forecast_path(request.movement).zip(request.movement.points().last()).is_some_and(|(path, last)| {
             let (t, from) = (request.t + last.offset_ms(), Some(last.pose().position()));
-            ask(hook, &MoveRequest { movement: &path, t, from, gap_ms: 0.0, ..request })
+            ask(|| lock(hook)(&MoveRequest { movement: &path, t, from, gap_ms: 0.0, ..request }))
         })
     }
 }
 
-fn ask(hook: &mut MoveHook, request: &MoveRequest) -> bool {
-    catch_unwind(AssertUnwindSafe(|| hook(request))).unwrap_or(false)
+fn ask(hook: impl FnOnce() -> bool) -> bool {
+    catch_unwind(AssertUnwindSafe(hook)).unwrap_or(false)
 }
 
 impl fmt::Debug for Hooks {

@@ -3,8 +3,9 @@
 use std::io;
 use std::pin::Pin;
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
-use tokio::runtime::{Builder, Handle};
+use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 type Task = Pin<Box<dyn Future<Output = ()> + Send>>;
@@ -20,7 +21,25 @@ pub struct IoThread {
 impl IoThread {
     /// `name` is the name of the thread.
     pub fn start(name: &str) -> io::Result<Self> {
-        let runtime = Builder::new_current_thread().enable_all().build()?;
+        Self::run(name, Builder::new_current_thread().enable_all().build()?, Duration::ZERO)
+    }
+
+    /// The same with several threads, which take tasks from each other.
+    #[cfg(feature = "server")]
+    pub fn start_pool(name: &str, threads: std::num::NonZeroUsize) -> io::Result<Self> {
+        if threads.get() == 1 {
+            return Self::start(name);
+        }
+        let mut pool = Builder::new_multi_thread();
+        Self::run(
+            name,
+            pool.worker_threads(threads.get()).thread_name(name).enable_all().build()?,
+            Duration::from_secs(1),
+        )
+    }
+
+    /// `patience` is how long other threads may take to drop their tasks at the end.
+    fn run(name: &str, runtime: Runtime, patience: Duration) -> io::Result<Self> {
         let (handle, (sender, mut receiver)) = (runtime.handle().clone(), unbounded_channel::<Task>());
         let thread = thread::Builder::new().name(name.into()).spawn(move || {
             let mut last_tasks = Vec::new();
@@ -29,7 +48,7 @@ impl IoThread {
             }
             last_tasks.into_iter().for_each(|task| runtime.block_on(task));
             // A name lookup cannot be cancelled, and may take many seconds.
-            runtime.shutdown_background();
+            runtime.shutdown_timeout(patience);
         })?;
         Ok(Self { runtime: handle, running: Some((sender, thread)) })
     }

@@ -27,6 +27,8 @@ pub struct BatchWriter {
     reliable: OpenBatch,
     entry_head: Vec<u8>,
     done: Vec<Transmit>,
+    done_stream_bytes: usize,
+    done_datagram_bytes: usize,
 }
 
 impl BatchWriter {
@@ -44,8 +46,24 @@ impl BatchWriter {
         self.datagram.body.is_empty() && self.reliable.body.is_empty() && self.done.is_empty()
     }
 
+    /// How many bytes are waiting for the next flush, on both channels.
+    pub fn len(&self) -> usize {
+        self.stream_len() + self.done_datagram_bytes + self.datagram.body.len()
+    }
+
+    /// The part of those that is for the stream.
+    pub fn stream_len(&self) -> usize {
+        self.done_stream_bytes + self.reliable.body.len()
+    }
+
+    /// A frame that may be lost goes in a datagram of its own, or on the stream if it fits none.
+    pub fn unreliable(&self, frame: Frame) -> Transmit {
+        let datagram = Some(frame.encode()).filter(|bytes| bytes.len() <= self.max_datagram_bytes);
+        datagram.map_or_else(|| Transmit::Stream(frame.to_stream()), Transmit::Datagram)
+    }
+
     /// Whether this movement would go in a datagram, if need be without its history.
-    pub(super) fn fits_datagram(&self, packed: &Packed) -> bool {
+    pub fn fits_datagram(&self, packed: &Packed) -> bool {
         let size = packed.body.len() - packed.history_bytes + MAX_HEADER_BYTES;
         packed.channel == Channel::Datagram && size <= self.max_datagram_bytes
     }
@@ -88,6 +106,7 @@ impl BatchWriter {
     pub fn flush(&mut self) -> impl Iterator<Item = Transmit> + '_ {
         self.end_reliable();
         self.end_datagram();
+        (self.done_stream_bytes, self.done_datagram_bytes) = (0, 0);
         self.done.drain(..)
     }
 
@@ -96,6 +115,7 @@ impl BatchWriter {
             let batch = Batch { number: self.datagrams_sent, body: &self.datagram.body };
             self.done.push(Transmit::Datagram(Frame::Batch(batch).encode()));
             self.datagrams_sent = self.datagrams_sent.wrapping_add(1);
+            self.done_datagram_bytes += self.datagram.body.len();
             self.datagram.body.clear();
         }
     }
@@ -109,6 +129,7 @@ impl BatchWriter {
     }
 
     fn append(&mut self, frame: &[u8]) {
+        self.done_stream_bytes += frame.len();
         match self.done.last_mut() {
             Some(Transmit::Stream(bytes)) if bytes.len() < MAX_STREAM_BATCH_BYTES => bytes.extend(frame),
             _ => self.done.push(Transmit::Stream(frame.to_vec())),

@@ -1,5 +1,6 @@
 //! Why bytes could not be read, why something was not sent, and why a connection ended.
 
+use super::PropertyError;
 use crate::protocol::MessageError;
 
 /// The other side's bytes are not our protocol.
@@ -48,15 +49,36 @@ pub enum Refusal {
     Replaced = 8,
     /// The server kicked the player.
     Kicked = 9,
+    /// The room is on another relay of the cluster.
+    Moved = 10,
+    /// The relay cannot find out where the room is, because its cluster's directory does not answer.
+    Unavailable = 11,
 }
 
+#[doc(hidden)]
 impl Refusal {
-    /// The reason that a close frame, or a QUIC or WebTransport close code, stands for.
-    #[doc(hidden)]
-    pub fn from_code(code: u64) -> Self {
+    /// In the order of their codes.
+    pub const ALL: [Self; 12] = {
         use Refusal::*;
-        let known = [Version, Malformed, Flooding, TooSlow, Stopping, Denied, Full, Replaced, Kicked];
-        known.into_iter().find(|&refusal| refusal as u64 == code).unwrap_or(Other)
+        [
+            Other,
+            Version,
+            Malformed,
+            Flooding,
+            TooSlow,
+            Stopping,
+            Denied,
+            Full,
+            Replaced,
+            Kicked,
+            Moved,
+            Unavailable,
+        ]
+    };
+
+    /// The reason that a close frame, or a QUIC or WebTransport close code, stands for.
+    pub fn from_code(code: u64) -> Self {
+        Self::ALL.into_iter().find(|&refusal| refusal as u64 == code).unwrap_or(Self::Other)
     }
 }
 
@@ -74,6 +96,9 @@ pub enum SendError {
     /// Too many game messages are waiting for a connection.
     #[error("{limit} messages are already waiting for a connection, which is the limit")]
     TooManyWaiting { limit: usize },
+    /// A property is not allowed, or they would take too much space.
+    #[error(transparent)]
+    Properties(#[from] PropertyError),
 }
 
 /// Why a connection ended.

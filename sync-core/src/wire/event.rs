@@ -1,6 +1,6 @@
 //! What a session tells the game.
 
-use super::Disconnect;
+use super::{Disconnect, PropertyChanges};
 use crate::anchor::Vec2;
 use crate::motion::{IngestError, Outcome, RemotePlayers};
 use crate::protocol::Message;
@@ -30,8 +30,9 @@ pub enum Event {
     #[non_exhaustive]
     Connected { id: String, room: String },
     /// A remote entity is in the room, or has come into view. `is_servers` if the server moves it.
+    /// `name` is present if it is a player, unless the relay is of version 0.1.0.
     #[non_exhaustive]
-    Joined { id: String, is_servers: bool, at: LocalTime },
+    Joined { id: String, name: Option<String>, is_servers: bool, at: LocalTime },
     /// A remote entity moved. Its `t` is on the relay's clock.
     #[non_exhaustive]
     Moved { message: Message, at: LocalTime },
@@ -50,6 +51,22 @@ pub enum Event {
     /// The server publishes one of our own entities, and this is what the others are shown.
     #[non_exhaustive]
     Corrected { message: Message, at: LocalTime },
+    /// The server sent a state in answer to our [inputs](super::Session::send_input).
+    #[non_exhaustive]
+    State { data: Vec<u8>, at: LocalTime },
+    /// The [roster](super::Roster::players) has gained or lost a player.
+    #[non_exhaustive]
+    RosterChanged { at: LocalTime },
+    /// The player `id` is now the room's host. It may be our own id.
+    #[non_exhaustive]
+    HostChanged { id: String, at: LocalTime },
+    /// The properties of the entity `id` have changed, or the room's if that is `None`. After a connection,
+    /// these events tell what is different from before.
+    #[non_exhaustive]
+    PropertiesChanged { id: Option<String>, changes: PropertyChanges, at: LocalTime },
+    /// The relay did not take a change that we made to those properties.
+    #[non_exhaustive]
+    PropertiesRefused { id: Option<String>, detail: String, at: LocalTime },
     /// The connection ended or failed, and attempt number `attempt`, from 1, follows in `delay_ms`.
     #[non_exhaustive]
     Reconnecting { reason: Disconnect, attempt: u32, delay_ms: f64 },
@@ -73,7 +90,9 @@ impl Event {
         decode: impl FnOnce(&[u8]) -> Option<C>,
     ) -> Result<(), IngestError> {
         match self {
-            Self::Joined { id, is_servers: true, at } => players.join_timeline(id, SERVER_TIMELINE, *at)?,
+            Self::Joined { id, is_servers: true, at, .. } => {
+                players.join_timeline(id, SERVER_TIMELINE, *at)?
+            }
             Self::Joined { id, at, .. } => players.join(id, *at)?,
             Self::Moved { message, at } => ignore_limit_errors(players.ingest(message, *at))?,
             Self::Left { id, at, .. } => players.leave(id, *at),
@@ -97,6 +116,11 @@ impl Event {
             | Self::Message { at, .. }
             | Self::Cue { at, .. }
             | Self::MoveRefused { at, .. }
+            | Self::State { at, .. }
+            | Self::RosterChanged { at }
+            | Self::HostChanged { at, .. }
+            | Self::PropertiesChanged { at, .. }
+            | Self::PropertiesRefused { at, .. }
             | Self::Corrected { at, .. } => *at = *at + millis,
             Self::Connected { .. } | Self::Reconnecting { .. } | Self::Disconnected { .. } => {}
         }

@@ -2,14 +2,10 @@
 
 use super::batch::{Batch, Slot};
 use super::bytes::{Fields, Put, ticks};
+use super::handshake::{Hello, Welcome};
 use super::{Departure, Refusal, WireError};
 use crate::anchor::Vec2;
 use crate::time::{DataTime, Millis};
-
-/// The newest version that we speak. Additions that an older peer can skip do not raise it.
-pub const VERSION: u64 = 1;
-
-const MAGIC: [u8; 4] = *b"MSYN";
 
 const HELLO: u8 = 1;
 const WELCOME: u8 = 2;
@@ -21,40 +17,28 @@ const PING: u8 = 7;
 const PONG: u8 = 8;
 const MESSAGE: u8 = 9;
 const MOVE_REFUSED: u8 = 10;
+const ROSTER_ADD: u8 = 11;
+const ROSTER_REMOVE: u8 = 12;
+const HOST: u8 = 13;
+const PROPERTIES: u8 = 14;
+const PROPERTIES_REFUSED: u8 = 15;
+const INPUT: u8 = 16;
+const STATE: u8 = 17;
+const HELD: u8 = 18;
+const RELAYS: u8 = 19;
+const REDIRECT: u8 = 20;
 
-const DATAGRAMS: u64 = 1;
-const HAS_DATAGRAM_SIZE: u64 = 1 << 1;
+/// With this much, an input or a state fits the smallest datagram that a browser has.
+pub const MAX_INPUT_BYTES: usize = 1000;
+
 const IS_SERVERS: u64 = 1;
+const HAS_NAME: u64 = 1 << 1;
+const OF_ROOM: u64 = 1;
 const OUT_OF_VIEW: u64 = 1;
 const HAS_POSITION: u64 = 1;
 const HAS_T: u64 = 1;
 const TO_SERVER: u64 = 1 << 1;
 const TO_PLAYER: u64 = 1 << 2;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Hello<'a> {
-    pub version: u64,
-    pub has_datagrams: bool,
-    /// Present if the client's transport cannot carry a datagram of the usual size.
-    pub max_datagram_bytes: Option<u32>,
-    /// If it is empty, the relay chooses.
-    pub room: &'a str,
-    pub name: &'a str,
-    pub secret: &'a [u8],
-    pub token: &'a str,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Welcome<'a> {
-    pub version: u64,
-    pub has_datagrams: bool,
-    pub step: f64,
-    pub id: &'a str,
-    pub room: &'a str,
-    pub view_radius: Option<f64>,
-    pub max_entities: u32,
-    pub max_message_bytes: u32,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Recipient<'a> {
@@ -83,6 +67,8 @@ pub enum Frame<'a> {
         slot: Slot,
         id: &'a str,
         is_servers: bool,
+        /// Present if it is a player.
+        name: Option<&'a str>,
     },
     Leave {
         slot: Slot,
@@ -106,6 +92,36 @@ pub enum Frame<'a> {
         id: &'a str,
         position: Option<Vec2>,
     },
+    RosterAdd {
+        id: &'a str,
+        name: &'a str,
+    },
+    /// A player or another entity is gone, with its properties.
+    RosterRemove {
+        id: &'a str,
+    },
+    Host {
+        id: &'a str,
+    },
+    /// `id` is `None` for the room. From a client it is an entity's name. The changes are still encoded.
+    Properties {
+        id: Option<&'a str>,
+        changes: &'a [u8],
+    },
+    PropertiesRefused {
+        id: Option<&'a str>,
+        detail: &'a str,
+    },
+    Input(&'a [u8]),
+    State(&'a [u8]),
+    /// The relay is holding back this many bytes of the client's messages.
+    Held {
+        bytes: u64,
+    },
+    /// The encoded addresses of other relays in the cluster.
+    Relays(&'a [u8]),
+    /// The encoded address of the relay that has the room.
+    Redirect(&'a [u8]),
     Unknown,
 }
 
@@ -115,11 +131,11 @@ impl<'a> Frame<'a> {
         Ok(match fields.array()? {
             [HELLO] => Self::Hello(Hello::read(fields)?),
             [WELCOME] => Self::Welcome(Welcome::read(fields)?),
-            [JOIN] => Self::Join {
-                slot: Slot::read(fields)?,
-                id: fields.text("id")?,
-                is_servers: fields.uint()? & IS_SERVERS != 0,
-            },
+            [JOIN] => {
+                let (slot, id, flags) = (Slot::read(fields)?, fields.text("id")?, fields.uint()?);
+                let name = (flags & HAS_NAME != 0).then(|| fields.text("name")).transpose()?;
+                Self::Join { slot, id, is_servers: flags & IS_SERVERS != 0, name }
+            }
             [LEAVE] => Self::Leave {
                 slot: Slot::read(fields)?,
                 departure: if fields.uint()? == OUT_OF_VIEW { Departure::OutOfView } else { Departure::Gone },
@@ -138,12 +154,24 @@ impl<'a> Frame<'a> {
                     _ => Some(Vec2::new(fields.f64("x")?, fields.f64("y")?)),
                 },
             },
+            [ROSTER_ADD] => Self::RosterAdd { id: fields.text("id")?, name: fields.text("name")? },
+            [ROSTER_REMOVE] => Self::RosterRemove { id: fields.text("id")? },
+            [HOST] => Self::Host { id: fields.text("id")? },
+            [PROPERTIES] => Self::Properties { id: read_owner(fields)?, changes: fields.bytes()? },
+            [PROPERTIES_REFUSED] => {
+                Self::PropertiesRefused { id: read_owner(fields)?, detail: fields.text("detail")? }
+            }
+            [INPUT] => Self::Input(fields.bytes()?),
+            [STATE] => Self::State(fields.bytes()?),
+            [HELD] => Self::Held { bytes: fields.uint()? },
+            [RELAYS] => Self::Relays(fields.bytes()?),
+            [REDIRECT] => Self::Redirect(fields.bytes()?),
             _ => Self::Unknown,
         })
     }
 
     /// The frame as it goes in a datagram.
-    pub(super) fn encode(self) -> Vec<u8> {
+    pub fn encode(self) -> Vec<u8> {
         let mut frame = Vec::new();
         self.write(&mut frame);
         frame
@@ -157,109 +185,96 @@ impl<'a> Frame<'a> {
         framed
     }
 
+    fn kind(self) -> u8 {
+        match self {
+            Self::Hello(_) => HELLO,
+            Self::Welcome(_) => WELCOME,
+            Self::Join { .. } => JOIN,
+            Self::Leave { .. } => LEAVE,
+            Self::Batch(_) => BATCH,
+            Self::Close { .. } => CLOSE,
+            Self::Ping { .. } => PING,
+            Self::Pong { .. } => PONG,
+            Self::Message(_) => MESSAGE,
+            Self::MoveRefused { .. } => MOVE_REFUSED,
+            Self::RosterAdd { .. } => ROSTER_ADD,
+            Self::RosterRemove { .. } => ROSTER_REMOVE,
+            Self::Host { .. } => HOST,
+            Self::Properties { .. } => PROPERTIES,
+            Self::PropertiesRefused { .. } => PROPERTIES_REFUSED,
+            Self::Input(_) => INPUT,
+            Self::State(_) => STATE,
+            Self::Held { .. } => HELD,
+            Self::Relays(_) => RELAYS,
+            Self::Redirect(_) => REDIRECT,
+            Self::Unknown => 0,
+        }
+    }
+
     fn write(self, frame: &mut Vec<u8>) {
+        frame.push(self.kind());
         match self {
             Self::Hello(hello) => hello.write(frame),
             Self::Welcome(welcome) => welcome.write(frame),
-            Self::Join { slot, id, is_servers } => {
-                frame.push(JOIN);
+            Self::Join { slot, id, is_servers, name } => {
                 slot.write(frame);
                 frame.put_bytes(id.as_bytes());
-                frame.put_uint(if is_servers { IS_SERVERS } else { 0 });
+                frame.put_uint(if is_servers { IS_SERVERS } else { 0 } | name.map_or(0, |_| HAS_NAME));
+                name.iter().for_each(|name| frame.put_bytes(name.as_bytes()));
             }
             Self::Leave { slot, departure } => {
-                frame.push(LEAVE);
                 slot.write(frame);
                 frame.put_uint(if departure == Departure::OutOfView { OUT_OF_VIEW } else { 0 });
             }
             Self::Batch(Batch { number, body }) => {
-                frame.reserve_exact(2 + body.len());
-                frame.extend([BATCH, number]);
+                frame.reserve_exact(1 + body.len());
+                frame.push(number);
                 frame.extend(body);
             }
             Self::Close { refusal, detail } => {
-                frame.push(CLOSE);
                 frame.put_uint(refusal as u64);
                 frame.put_bytes(detail.as_bytes());
             }
-            Self::Ping { sent } => {
-                frame.push(PING);
-                frame.put_int(ticks(sent));
-            }
+            Self::Ping { sent } => frame.put_int(ticks(sent)),
             Self::Pong { sent, relay_time } => {
-                frame.push(PONG);
                 frame.put_int(ticks(sent));
                 frame.put_int(ticks(relay_time));
             }
             Self::Message(message) => message.write(frame),
             Self::MoveRefused { id, position } => {
-                frame.push(MOVE_REFUSED);
                 frame.put_bytes(id.as_bytes());
                 frame.put_uint(position.map_or(0, |_| HAS_POSITION));
                 frame.extend(position.iter().flat_map(|at| [at.x, at.y]).flat_map(f64::to_le_bytes));
             }
-            Self::Unknown => frame.push(0),
+            Self::RosterAdd { id, name } => {
+                [id, name].iter().for_each(|text| frame.put_bytes(text.as_bytes()))
+            }
+            Self::RosterRemove { id } | Self::Host { id } => frame.put_bytes(id.as_bytes()),
+            Self::Properties { id, changes } => {
+                write_owner(frame, id);
+                frame.put_bytes(changes);
+            }
+            Self::PropertiesRefused { id, detail } => {
+                write_owner(frame, id);
+                frame.put_bytes(detail.as_bytes());
+            }
+            Self::Input(bytes) | Self::State(bytes) | Self::Relays(bytes) | Self::Redirect(bytes) => {
+                frame.put_bytes(bytes)
+            }
+            Self::Held { bytes } => frame.put_uint(bytes),
+            Self::Unknown => {}
         }
     }
 }
 
-impl<'a> Hello<'a> {
-    fn read(fields: &mut Fields<'a>) -> Result<Self, WireError> {
-        if fields.array() != Ok(MAGIC) {
-            return Err(WireError::NoHello);
-        }
-        let (version, capabilities) = (fields.uint()?, fields.uint()?);
-        Ok(Self {
-            version,
-            has_datagrams: capabilities & DATAGRAMS != 0,
-            room: fields.text("room")?,
-            name: fields.text("name")?,
-            secret: fields.bytes()?,
-            token: fields.text("token")?,
-            max_datagram_bytes: fields.u32("size").ok().filter(|_| capabilities & HAS_DATAGRAM_SIZE != 0),
-        })
-    }
-
-    fn write(self, frame: &mut Vec<u8>) {
-        frame.push(HELLO);
-        frame.extend(MAGIC);
-        frame.put_uint(self.version);
-        let datagrams = if self.has_datagrams { DATAGRAMS } else { 0 };
-        frame.put_uint(datagrams | self.max_datagram_bytes.map_or(0, |_| HAS_DATAGRAM_SIZE));
-        for field in [self.room.as_bytes(), self.name.as_bytes(), self.secret, self.token.as_bytes()] {
-            frame.put_bytes(field);
-        }
-        if let Some(bytes) = self.max_datagram_bytes {
-            frame.put_uint(bytes.into());
-        }
-    }
+fn read_owner<'a>(fields: &mut Fields<'a>) -> Result<Option<&'a str>, WireError> {
+    let (flags, id) = (fields.uint()?, fields.text("id")?);
+    Ok((flags & OF_ROOM == 0).then_some(id))
 }
 
-impl<'a> Welcome<'a> {
-    fn read(fields: &mut Fields<'a>) -> Result<Self, WireError> {
-        Ok(Self {
-            version: fields.uint()?,
-            has_datagrams: fields.uint()? & DATAGRAMS != 0,
-            step: fields.f64("step")?,
-            id: fields.text("id")?,
-            room: fields.text("room")?,
-            view_radius: Some(fields.f64("view radius")?).filter(|&radius| radius > 0.0),
-            max_entities: fields.u32("limit on entities")?,
-            max_message_bytes: fields.u32("limit on messages")?,
-        })
-    }
-
-    fn write(self, frame: &mut Vec<u8>) {
-        frame.push(WELCOME);
-        frame.put_uint(self.version);
-        frame.put_uint(if self.has_datagrams { DATAGRAMS } else { 0 });
-        frame.extend(self.step.to_le_bytes());
-        frame.put_bytes(self.id.as_bytes());
-        frame.put_bytes(self.room.as_bytes());
-        frame.extend(self.view_radius.unwrap_or(0.0).to_le_bytes());
-        frame.put_uint(self.max_entities.into());
-        frame.put_uint(self.max_message_bytes.into());
-    }
+fn write_owner(frame: &mut Vec<u8>, id: Option<&str>) {
+    frame.put_uint(id.map_or(OF_ROOM, |_| 0));
+    frame.put_bytes(id.unwrap_or_default().as_bytes());
 }
 
 impl<'a> MessageFrame<'a> {
@@ -282,7 +297,6 @@ impl<'a> MessageFrame<'a> {
             Recipient::Server => TO_SERVER,
             Recipient::Player(_) => TO_PLAYER,
         };
-        frame.push(MESSAGE);
         frame.put_uint(recipient | self.t.map_or(0, |_| HAS_T));
         frame.put_bytes(self.from.as_bytes());
         if let Recipient::Player(id) = self.to {
@@ -297,15 +311,16 @@ impl<'a> MessageFrame<'a> {
 
 #[cfg(test)]
 mod tests {
+    use super::super::handshake::Capabilities;
     use super::super::reader::FrameReader;
     use super::*;
 
     const SLOT: Slot = Slot { index: 300, generation: 2 };
-    const FRAMES: [Frame; 13] = [
+    const FRAMES: [Frame; 25] = [
         Frame::Batch(Batch { number: 9, body: &[1, 2, 3] }),
         Frame::Hello(Hello {
             version: 1,
-            has_datagrams: true,
+            capabilities: Capabilities::DATAGRAMS,
             max_datagram_bytes: Some(1024),
             room: "arena",
             name: "Åsa",
@@ -314,15 +329,28 @@ mod tests {
         }),
         Frame::Welcome(Welcome {
             version: 1,
-            has_datagrams: false,
+            capabilities: Capabilities::ROSTER,
             step: 0.25,
             id: "Åsa-1",
             room: "arena",
             view_radius: Some(400.0),
             max_entities: 16,
             max_message_bytes: 4096,
+            max_rates: Some((630, 65_536)),
         }),
-        Frame::Join { slot: SLOT, id: "bo-2", is_servers: true },
+        Frame::Join { slot: SLOT, id: "bo-2", is_servers: true, name: None },
+        Frame::Join { slot: SLOT, id: "bo-2", is_servers: false, name: Some("bo") },
+        Frame::RosterAdd { id: "bo-2", name: "bo" },
+        Frame::RosterRemove { id: "bo-2" },
+        Frame::Host { id: "bo-2" },
+        Frame::Properties { id: None, changes: b"ab" },
+        Frame::Properties { id: Some(""), changes: b"" },
+        Frame::PropertiesRefused { id: Some("bo-2"), detail: "no" },
+        Frame::Input(b"i"),
+        Frame::State(b"s"),
+        Frame::Held { bytes: 9000 },
+        Frame::Relays(b"r"),
+        Frame::Redirect(b"r"),
         Frame::Unknown,
         Frame::Leave { slot: SLOT, departure: Departure::OutOfView },
         Frame::Close { refusal: Refusal::Stopping, detail: "bye" },

@@ -19,13 +19,19 @@ mod forecast;
 mod frame;
 mod game_message;
 #[doc(hidden)]
+mod handshake;
+#[doc(hidden)]
 mod last_movement;
 #[doc(hidden)]
 mod movement;
 #[doc(hidden)]
 mod names;
+mod properties;
 #[doc(hidden)]
 mod reader;
+#[doc(hidden)]
+mod relay_address;
+mod roster;
 mod session;
 mod transport;
 #[doc(hidden)]
@@ -35,6 +41,8 @@ pub use error::{Disconnect, Refusal, SendError, WireError};
 pub use event::{Departure, Event};
 pub use fingerprint::{Fingerprint, FingerprintError};
 pub use game_message::GameMessage;
+pub use properties::{Properties, PropertyChanges, PropertyError, PropertyValue};
+pub use roster::{Roster, RosterEntry};
 pub use session::{ConnectionState, ConnectionStats, Session, SessionConfig};
 pub use transport::{Incoming, Transmit};
 
@@ -45,11 +53,13 @@ pub mod internal {
     pub use super::backoff::Backoff;
     pub use super::batch::{Entry, Slot};
     pub use super::batch_writer::BatchWriter;
-    pub use super::frame::{Frame, Hello, MessageFrame, Recipient, VERSION, Welcome};
+    pub use super::frame::{Frame, MAX_INPUT_BYTES, MessageFrame, Recipient};
+    pub use super::handshake::{Capabilities, Hello, VERSION, Welcome};
     pub use super::last_movement::LastMovement;
     pub use super::movement::Packed;
     pub use super::names::{Name, entity_id};
     pub use super::reader::FrameReader;
+    pub use super::relay_address::RelayAddress;
     pub use super::transport::{ALPN, IDLE_TIMEOUT_MS};
     pub use super::validation::{forecast_path, remove_forecast, remove_history};
     pub use crate::emit::History;

@@ -1,6 +1,6 @@
 //! Hellos, tokens, frames and batches, in both directions.
 
-use sync_core::wire::{Disconnect, Event, Incoming, Session, SessionConfig, Transmit};
+use sync_core::wire::{Disconnect, Event, Incoming, PropertyChanges, Session, SessionConfig, Transmit};
 use sync_core::{LocalTime, Movement, Pose, RemotePlayers};
 use sync_relay::{Admission, Hooks, Hub, JoinTokens, RelayConfig};
 
@@ -12,7 +12,8 @@ fn incoming(action: u8, bytes: &[u8]) -> Incoming<'_> {
 }
 
 fn opened(now: LocalTime) -> Session {
-    let mut session = Session::new(SessionConfig::default().with_room("arena"), now).unwrap();
+    let mut session =
+        Session::new(SessionConfig::default().with_room("arena").with_redirects(), now).unwrap();
     assert_eq!(session.poll_transmit(now), Some(Transmit::Connect));
     session.transport_opened(true);
     session
@@ -59,6 +60,7 @@ pub fn hub(input: &[u8]) {
         }
         draw(&mut players, now);
     }
+    assert_eq!(Some(session.roster()), hub.roster("arena"));
 }
 
 /// A relay sends anything.
@@ -70,6 +72,9 @@ pub fn session(input: &[u8]) {
         match action & 0b1110 {
             0b1110 => session.transport_lost(Disconnect::TimedOut, now),
             0b1100 => _ = session.send(&Movement::v1([Pose::new(bytes.len() as f64, 0.0)]), now),
+            0b1010 => {
+                _ = session.set_room_properties(&PropertyChanges::default().set("n", u32::from(action)))
+            }
             _ => session.receive(incoming(action, bytes), now),
         }
         while let Some(transmit) = session.poll_transmit(now) {

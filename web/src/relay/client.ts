@@ -12,6 +12,8 @@ import { checkToken, MESSAGE_OPTIONS, routesOf, toSettings } from './config.js';
 import type { MessageOptions, RelayConfig } from './config.js';
 import { Driver } from './driver.js';
 import type { NamedEvent, RelayEvents } from './events.js';
+import { splitPairs, toPairs } from './properties.js';
+import type { Properties, PropertyChanges, PropertyValue, RosterEntry } from './properties.js';
 import { apply, Room } from './room.js';
 import type { TransportName } from './transport.js';
 
@@ -33,7 +35,30 @@ export interface ConnectionStats {
   readonly bytesReceived: number;
   /** The part of `bytesReceived` that came in datagrams. */
   readonly datagramBytesReceived: number;
+  /** How many movements and other messages a second the relay allows, if it has said. */
+  readonly maxMessagesPerSecond: number | undefined;
+  /** How many bytes a second it allows, if it has said. */
+  readonly maxBytesPerSecond: number | undefined;
+  /**
+   * How much of our game messages the relay is holding back, because someone in the room cannot take them
+   * this fast. Send less while it is above 0.
+   */
+  readonly heldBytes: number;
 }
+
+/** In the order in which ../../wasm/src/session.rs gives them. */
+const STATS: readonly (keyof ConnectionStats)[] = [
+  'roundTripMs',
+  'loss',
+  'viewRadius',
+  'reconnects',
+  'bytesSent',
+  'bytesReceived',
+  'datagramBytesReceived',
+  'maxMessagesPerSecond',
+  'maxBytesPerSecond',
+  'heldBytes',
+];
 
 type Listeners = { [Name in keyof RelayEvents]: Set<(event: RelayEvents[Name]) => void> };
 
@@ -70,6 +95,11 @@ export class RelayClient {
     cue: new Set(),
     moveRefused: new Set(),
     corrected: new Set(),
+    state: new Set(),
+    rosterChanged: new Set(),
+    hostChanged: new Set(),
+    propertiesChanged: new Set(),
+    propertiesRefused: new Set(),
     reconnecting: new Set(),
     disconnected: new Set(),
   };
@@ -159,6 +189,59 @@ export class RelayClient {
     this.#driver.pump();
   }
 
+  /**
+   * Sends up to 1,000 bytes of input to a server that moves our player. It goes at once, and may be lost or
+   * overtaken. It is dropped while there is no connection.
+   */
+  sendInput(data: ArrayBufferView | ArrayBufferLike): void {
+    const bytes = asBytes(data);
+    if (!bytes) throw wrongType('data', 'bytes');
+    this.#session.send_input(bytes);
+    this.#driver.pump();
+  }
+
+  /**
+   * Changes the local player's properties, which may take 1 KiB. Everyone can read them, ourselves too, once
+   * the relay has taken them. They are sent again after each reconnection.
+   */
+  setProperties(changes: PropertyChanges): void {
+    this.#session.set_properties(undefined, toPairs(changes));
+    this.#driver.pump();
+  }
+
+  /** The same for another entity of ours. If `sendAs` has not made it yet, they wait. */
+  setEntityProperties(entity: string, changes: PropertyChanges): void {
+    this.#session.set_properties(checkEntity(entity), toPairs(changes));
+    this.#driver.pump();
+  }
+
+  /** Changes the room's properties, which may take 16 KiB. The last change to reach the relay wins. */
+  setRoomProperties(changes: PropertyChanges): void {
+    this.#session.set_room_properties(toPairs(changes));
+    this.#driver.pump();
+  }
+
+  /** A copy of the properties of a player or another entity. */
+  properties(id: string): Properties {
+    if (typeof id !== 'string') throw wrongType('id', 'a string');
+    return Object.fromEntries(splitPairs<PropertyValue>(this.#session.properties(id)));
+  }
+
+  /** A copy of the room's own properties. */
+  roomProperties(): Properties {
+    return Object.fromEntries(splitPairs<PropertyValue>(this.#session.properties(undefined)));
+  }
+
+  /** Every player in the room, ourselves too, in the order in which they joined. The view radius does not apply. */
+  roster(): RosterEntry[] {
+    return splitPairs<string>(this.#session.players()).map(([id, name]) => ({ id, name }));
+  }
+
+  /** The id of the room's host, who is the player that has been in it longest. */
+  get host(): string | undefined {
+    return this.#session.host();
+  }
+
   /** Replaces the token that later connections show, before the old one expires. */
   setToken(token: string): void {
     this.#session.set_token(checkToken(token));
@@ -187,21 +270,9 @@ export class RelayClient {
 
   /** The round trip, loss and traffic. */
   stats(): ConnectionStats {
-    const numbers = Array.from(this.#session.stats(), (number) =>
-      Number.isNaN(number) ? undefined : number,
-    );
-    const [roundTripMs, loss, viewRadius, reconnects, bytesSent, bytesReceived, datagramBytesReceived] =
-      numbers;
-    const stats = {
-      roundTripMs,
-      loss,
-      viewRadius,
-      reconnects,
-      bytesSent,
-      bytesReceived,
-      datagramBytesReceived,
-    };
-    return stats as ConnectionStats;
+    const numbers = this.#session.stats();
+    const entries = STATS.map((name, at) => [name, Number.isNaN(numbers[at]) ? undefined : numbers[at]]);
+    return Object.fromEntries(entries) as ConnectionStats;
   }
 
   /** What the relay's clock reads, once a ping has come back. It is the clock of every `t` that is received. */

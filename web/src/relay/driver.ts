@@ -1,7 +1,7 @@
 // Opens transports when the session asks, and moves bytes and time between them and it.
 
 import type { RelaySession } from '../generated/relay.js';
-import { checkToken, digestsOf, type RelayConfig } from './config.js';
+import { checkToken, digestsOf, routesOf, type RelayConfig } from './config.js';
 import { dial, type Routes } from './dial.js';
 import type { NamedEvent } from './events.js';
 import { describe, type Transport } from './transport.js';
@@ -101,10 +101,24 @@ export class Driver {
     [this.#last, this.#attempt] = [this.#attempt, undefined];
   }
 
+  /** The game's own relay, or another that its cluster has named. That one is reached in the same ways. */
+  async #nextRelay(): Promise<[Routes, fingerprints: string | readonly string[] | undefined]> {
+    const [address, websocketUrl, ...fingerprints] = this.#session.relay_to_dial();
+    const { fingerprint } = this.sources;
+    if (address === undefined)
+      return [this.#routes, typeof fingerprint === 'function' ? await fingerprint() : fingerprint];
+    const { webTransport, webSocket } = routesOf(address, { websocketUrl: websocketUrl || undefined });
+    const routes = {
+      webTransport: this.#routes.webTransport && webTransport,
+      webSocket: this.#routes.webSocket && webSocket,
+    };
+    return [routes, fingerprint === undefined ? undefined : fingerprints];
+  }
+
   /** WebTransport that opened and then carried nothing would otherwise win every race. */
-  #nextRoutes(): Routes {
+  #withoutSilent(routes: Routes): Routes {
     const wasSilent = this.#last?.transport?.name === 'webtransport' && this.#last.heard === 'nothing';
-    return wasSilent && this.#routes.webSocket ? { webSocket: this.#routes.webSocket } : this.#routes;
+    return wasSilent && routes.webSocket ? { webSocket: routes.webSocket } : routes;
   }
 
   async #connect(): Promise<void> {
@@ -119,13 +133,13 @@ export class Driver {
       report((now) => this.#session.transport_lost(detail, code, now));
     this.#attempt = attempt;
     try {
-      const { token, fingerprint } = this.sources;
+      const { token } = this.sources;
       // This waits for a microtask, because the client's constructor may still be running.
       await Promise.resolve();
       if (typeof token === 'function') this.#session.set_token(checkToken(await token()));
-      const digests = digestsOf(typeof fingerprint === 'function' ? await fingerprint() : fingerprint);
+      const [routes, fingerprints] = await this.#nextRelay();
       if (signal.aborted) return;
-      attempt.transport = await dial(this.#nextRoutes(), digests, signal);
+      attempt.transport = await dial(this.#withoutSilent(routes), digestsOf(fingerprints), signal);
     } catch (error) {
       return lost(describe(error));
     }

@@ -4,6 +4,7 @@ import { decode } from '@msgpack/msgpack';
 
 import type { MotionSyncError } from '../error.js';
 import type { Message } from '../message.js';
+import { splitPairs, type PropertyChanges } from './properties.js';
 
 /** Why an entity is no longer to be drawn. Later versions may add reasons. */
 export type Departure = 'gone' | 'outOfView' | 'disconnected' | (string & {});
@@ -37,8 +38,8 @@ export interface RelayCue extends Payload {
 export interface RelayEvents {
   /** The relay let us into `room`, under `id`. It comes again after each reconnection. */
   connected: { readonly id: string; readonly room: string };
-  /** Another's entity is in the room, or has come into view. `isServers` if the server moves it. */
-  joined: Arrival & { readonly id: string; readonly isServers: boolean };
+  /** Another's entity is in the room, or has come into view. `isServers` if the server moves it. Only a player has a `name`. */
+  joined: Arrival & { readonly id: string; readonly name: string | undefined; readonly isServers: boolean };
   /** Another's entity moved. */
   moved: Move;
   /** Another's entity is no longer to be drawn. */
@@ -51,6 +52,16 @@ export interface RelayEvents {
   moveRefused: Arrival & { readonly id: string; readonly position: { x: number; y: number } | undefined };
   /** The server publishes one of our own entities, and this is what the others are shown. */
   corrected: Move;
+  /** The server sent a state in answer to `sendInput`. */
+  state: Arrival & { readonly data: Uint8Array };
+  /** The roster has gained or lost a player. */
+  rosterChanged: Arrival;
+  /** The player `id` is now the room's host. It may be our own id. */
+  hostChanged: Arrival & { readonly id: string };
+  /** The properties of the entity `id` have changed, or the room's if there is no `id`. */
+  propertiesChanged: Arrival & { readonly id: string | undefined; readonly changes: PropertyChanges };
+  /** The relay did not take a change that we made to those properties. */
+  propertiesRefused: Arrival & { readonly id: string | undefined; readonly detail: string };
   /** The connection ended or failed, and attempt number `attempt`, from 1, follows in `delayMs`. */
   reconnecting: { readonly reason: MotionSyncError; readonly attempt: number; readonly delayMs: number };
   /** The client has ended for good. It is the last event. */
@@ -79,8 +90,8 @@ export function connected(id: string, room: string): NamedEvent {
   return ['connected', { id, room }];
 }
 
-export function joined(id: string, isServers: boolean, at: number): NamedEvent {
-  return ['joined', { id, isServers, at }];
+export function joined(id: string, name: string | undefined, isServers: boolean, at: number): NamedEvent {
+  return ['joined', { id, name, isServers, at }];
 }
 
 export function moved(name: 'moved' | 'corrected', id: string, bytes: Uint8Array, at: number): NamedEvent {
@@ -101,6 +112,26 @@ export function cue(id: string, data: Uint8Array, t: number, at: number): NamedE
 
 export function moveRefused(id: string, x: number | undefined, y: number, at: number): NamedEvent {
   return ['moveRefused', { id, position: x === undefined ? undefined : { x, y }, at }];
+}
+
+export function state(data: Uint8Array, at: number): NamedEvent {
+  return ['state', { data, at }];
+}
+
+export function rosterChanged(at: number): NamedEvent {
+  return ['rosterChanged', { at }];
+}
+
+export function hostChanged(id: string, at: number): NamedEvent {
+  return ['hostChanged', { id, at }];
+}
+
+export function propertiesChanged(id: string | undefined, pairs: unknown[], at: number): NamedEvent {
+  return ['propertiesChanged', { id, changes: Object.fromEntries(splitPairs<null>(pairs)), at }];
+}
+
+export function propertiesRefused(id: string | undefined, detail: string, at: number): NamedEvent {
+  return ['propertiesRefused', { id, detail, at }];
 }
 
 export function reconnecting(reason: MotionSyncError, attempt: number, delayMs: number): NamedEvent {

@@ -12,6 +12,7 @@ import { after, before, describe, test } from 'node:test';
 import { buildPrograms, startRelay } from '../../example/servers.mjs';
 import { near } from '../node/rig.mjs';
 import { BROWSERS, launch, open, serve, WEB } from './rig.mjs';
+import { startStore } from './store.mjs';
 
 const TRANSPORTS = ['webtransport', 'websocket'];
 const LOOPBACK = ['--listen', '127.0.0.1:0'];
@@ -93,6 +94,65 @@ function defineTests() {
       last: [ada, 'gone', 'closed', 'CLOSED'],
     });
     assert.deepEqual(new Set(errors), new Set(['the game has a bug']));
+  });
+
+  test('names, properties and the host reach a late joiner', options, async (context) => {
+    const { page, to } = await setUp(context);
+    const seen = await page.evaluate(async ({ address, fingerprint }) => {
+      const ada = new RelayClient(address, { fingerprint, transport: 'webtransport', name: 'ada' });
+      ada.setProperties({ skin: 'elf', level: 3, ready: false, ['__proto__']: 'text' });
+      ada.setRoomProperties({ map: 'ice', bots: 2 });
+      while (!ada.roomProperties().map) await next(ada, 'propertiesChanged');
+      const bob = new RelayClient(address, { transport: 'websocket', name: '<b>ob' });
+      const joined = next(bob, 'joined');
+      await bob.ready();
+      const found = { names: bob.roster().map(({ name }) => name), joined: (await joined).name };
+      Object.assign(found, { ada: Object.entries(bob.properties(ada.id)), adaHosts: bob.host === ada.id });
+      ada.setRoomProperties({ bots: null });
+      found.changes = (await next(bob, 'propertiesChanged')).changes;
+      ada.close();
+      found.bobHosts = (await next(bob, 'hostChanged')).id === bob.id;
+      return { ...found, room: bob.roomProperties() };
+    }, to);
+    assert.deepEqual(seen, {
+      names: ['ada', '<b>ob'],
+      joined: 'ada',
+      ada: Object.entries({ ['__proto__']: 'text', level: 3, ready: false, skin: 'elf' }),
+      adaHosts: true,
+      changes: { bots: null },
+      bobHosts: true,
+      room: { map: 'ice' },
+    });
+  });
+
+  test('it is redirected to its room in a cluster, and again when that moves', options, async (context) => {
+    const flags = ['--directory', await startStore(context)];
+    const { page, relay, to } = await setUp(context, flags);
+    const other = await startRelay(programs, [...LOOPBACK, ...flags]);
+    context.after(() => other.stop());
+    const ids = await page.evaluate(
+      async (first, { address, fingerprint }, transports) => {
+        const opener = new RelayClient(first.address, { fingerprint: first.fingerprint });
+        await opener.ready();
+        window.clients = transports.map((transport) => new RelayClient(address, { fingerprint, transport }));
+        window.clients.forEach((client) => client.setProperties({ skin: 'elf' }));
+        const ids = await Promise.all(window.clients.map((client) => client.ready()));
+        while (opener.roster().length < 3) await sleep(10);
+        opener.close();
+        window.back = Promise.all(window.clients.map((client) => next(client, 'connected')));
+        return ids;
+      },
+      to,
+      { address: other.address, fingerprint: other.fingerprint },
+      TRANSPORTS,
+    );
+    await relay.stop();
+    const back = await page.evaluate(async () => {
+      const [back, [first, second]] = [await window.back, window.clients];
+      while (first.properties(second.id).skin !== 'elf') await sleep(10);
+      return { ids: back.map(({ id }) => id), transports: [first.transport, second.transport] };
+    });
+    assert.deepEqual(back, { ids, transports: TRANSPORTS });
   });
 
   test('players that are attached late pick up a path where it is by now', options, async (context) => {

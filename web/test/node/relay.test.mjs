@@ -66,6 +66,11 @@ test('wrong settings and wrong calls are named', (context) => {
   refuses(() => client.send({ moveList: [{ x: 1e10, y: 0 }] }), 'OUT_OF_RANGE');
   refuses(() => client.sendMessage({ chat: 'hi' }), 'WRONG_TYPE', /JSON.stringify/);
   refuses(() => client.on('connect', () => {}), 'BAD_ARGUMENT', /connected/);
+  refuses(() => client.setProperties({ bag: ['sword'] }), 'WRONG_TYPE', /`bag`.*JSON.stringify/);
+  refuses(() => client.setRoomProperties('ice'), 'WRONG_TYPE', /`changes`/);
+  refuses(() => client.setProperties({ hp: NaN }), 'BAD_ARGUMENT', /"hp"/);
+  refuses(() => client.setProperties({ bio: 'x'.repeat(1006) }), 'TOO_MANY_BYTES', /1025 bytes/);
+  refuses(() => client.sendInput('left'), 'WRONG_TYPE', /`data`/);
   for (let count = 0; count < 64; count++) client.sendMessage('hi');
   refuses(() => client.sendMessage('hi'), 'TOO_MANY_WAITING');
   assert.equal(client.state, 'connecting');

@@ -18,6 +18,8 @@ mod pose;
 #[cfg(feature = "prediction")]
 mod prediction;
 #[cfg(feature = "relay")]
+mod properties;
+#[cfg(feature = "relay")]
 mod session;
 #[cfg(feature = "motion")]
 mod settings;

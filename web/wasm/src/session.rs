@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use sync_core::wire::internal::LastMovement;
 use sync_core::wire::{ConnectionState, Disconnect, Event, Fingerprint, GameMessage, Incoming, Refusal};
-use sync_core::wire::{SendError, Session, SessionConfig, Transmit};
+use sync_core::wire::{PropertyError, SendError, Session, SessionConfig, Transmit};
 use sync_core::{DataTime, Limits, LocalTime, Message, Movement};
 use wasm_bindgen::prelude::*;
 
 use crate::error::MotionSyncError;
 use crate::events::to_js;
 use crate::limits::with_limit;
+use crate::properties::{from_pairs, to_pairs};
 
 /// The digest that the text stands for.
 #[wasm_bindgen]
@@ -64,7 +65,8 @@ impl RelaySession {
     #[wasm_bindgen(constructor)]
     pub fn new(settings: SessionSettings, now: f64) -> Result<Self, MotionSyncError> {
         let SessionSettings { config, limits } = settings;
-        let session = Session::new(config.with_limits(limits.clone()), LocalTime::from_millis(now));
+        let session =
+            Session::new(config.with_limits(limits.clone()).with_redirects(), LocalTime::from_millis(now));
         let session = session.map_err(|error| MotionSyncError::of("BAD_CONFIG", &error))?;
         Ok(Self { session, limits, room: String::new(), last_movements: BTreeMap::new() })
     }
@@ -87,7 +89,7 @@ impl RelaySession {
         self.session.id().map(Into::into)
     }
 
-    /// NaN is absent.
+    /// In the order of `STATS` in `client.ts`. NaN is absent.
     pub fn stats(&self) -> Vec<f64> {
         let stats = self.session.stats();
         vec![
@@ -98,6 +100,9 @@ impl RelaySession {
             stats.bytes_sent as f64,
             stats.bytes_received as f64,
             stats.datagram_bytes_received as f64,
+            stats.max_messages_per_second.map_or(f64::NAN, f64::from),
+            stats.max_bytes_per_second.map_or(f64::NAN, f64::from),
+            stats.held_bytes as f64,
         ]
     }
 
@@ -138,6 +143,54 @@ impl RelaySession {
             message = message.only_for_server();
         }
         Ok(self.session.send_message(&message, LocalTime::from_millis(now))?)
+    }
+
+    pub fn send_input(&mut self, data: &[u8]) -> Result<(), MotionSyncError> {
+        Ok(self.session.send_input(data)?)
+    }
+
+    /// Each player's id, and then their name.
+    pub fn players(&self) -> Vec<String> {
+        self.session
+            .roster()
+            .players()
+            .iter()
+            .flat_map(|player| [player.id.clone(), player.name.clone()])
+            .collect()
+    }
+
+    pub fn host(&self) -> Option<String> {
+        self.session.roster().host().map(Into::into)
+    }
+
+    /// Those of an entity, or of the room if there is no id.
+    pub fn properties(&self, id: Option<String>) -> Vec<JsValue> {
+        let roster = self.session.roster();
+        let properties = id.map_or(roster.room_properties(), |id| roster.properties(&id));
+        to_pairs(properties.iter().map(|(key, value)| (key, Some(value))))
+    }
+
+    pub fn set_properties(
+        &mut self,
+        entity: Option<String>,
+        pairs: Vec<JsValue>,
+    ) -> Result<(), MotionSyncError> {
+        Ok(match entity {
+            Some(entity) => self.session.set_entity_properties(&entity, &from_pairs(&pairs)),
+            None => self.session.set_properties(&from_pairs(&pairs)),
+        }?)
+    }
+
+    pub fn set_room_properties(&mut self, pairs: Vec<JsValue>) -> Result<(), MotionSyncError> {
+        Ok(self.session.set_room_properties(&from_pairs(&pairs))?)
+    }
+
+    /// The address, the WebSocket URL and the fingerprints of the relay to dial. It is empty if that is the
+    /// one that the game named.
+    pub fn relay_to_dial(&self) -> Vec<String> {
+        let Some(relay) = self.session.relay_to_dial() else { return Vec::new() };
+        let fingerprints = relay.browser_fingerprints.iter().map(Fingerprint::to_string);
+        [relay.address.clone(), relay.websocket_url.clone()].into_iter().chain(fingerprints).collect()
     }
 
     pub fn close(&mut self, now: f64) {
@@ -216,6 +269,7 @@ impl From<SendError> for MotionSyncError {
             SendError::Message(error) => error.into(),
             SendError::TooManyEntities { .. } => Self::of("TOO_MANY_ENTITIES", &error),
             SendError::TooManyWaiting { .. } => Self::of("TOO_MANY_WAITING", &error),
+            SendError::Properties(PropertyError::TooLarge { .. }) => Self::of("TOO_MANY_BYTES", &error),
             _ => Self::of("BAD_ARGUMENT", &error),
         }
     }

@@ -1,6 +1,7 @@
 //! Configures a relay's listeners, certificate and hooks, and starts it.
 
 use std::net::{SocketAddr, UdpSocket};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,13 +9,16 @@ use std::{fmt, io};
 
 use sync_sockets::{IoThread, Listener, Origins, listen_quic};
 use sync_tls::Identity;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 
+use super::cluster::Cluster;
 use super::connection::CLOSE_TIMEOUT;
+use super::metrics::{ExtraCounter, Metrics};
 use super::shared::Shared;
 use super::websocket::{PlainWebSocket, WebSockets};
-use super::{Relay, endpoint, monitor, quic};
-use crate::{Hooks, RelayConfig};
+use super::{Relay, endpoint, monitor, quic, wait_for};
+use crate::context::Common;
+use crate::{ClusterConfig, DirectoryError, Hooks, RelayConfig};
 
 /// This is long enough for the packets that close the last connections to go out.
 const LAST_PACKETS: Duration = Duration::from_millis(20);
@@ -38,6 +42,15 @@ pub enum StartError {
     /// The system refused a thread or a timer.
     #[error("cannot start the relay's thread")]
     Thread(#[source] io::Error),
+    /// Clients could not dial what the relay would advertise to its cluster.
+    #[error("cannot advertise {text:?}: it must be {expected}")]
+    Advertise { text: String, expected: &'static str },
+    /// The directory is not given as a Redis URL.
+    #[error("the directory is not a URL such as redis://127.0.0.1:6379: {0}")]
+    DirectoryUrl(String),
+    /// The cluster's directory did not answer the first request.
+    #[error(transparent)]
+    Directory(#[from] DirectoryError),
 }
 
 enum Certificate {
@@ -57,6 +70,9 @@ pub struct RelayBuilder {
     plain: PlainWebSocket,
     origins: Vec<String>,
     metrics: Option<SocketAddr>,
+    counters: Vec<ExtraCounter>,
+    threads: NonZeroUsize,
+    cluster: Option<ClusterConfig>,
 }
 
 impl RelayBuilder {
@@ -70,6 +86,9 @@ impl RelayBuilder {
             plain: PlainWebSocket::FromLoopback,
             origins: Vec::new(),
             metrics: None,
+            counters: Vec::new(),
+            threads: NonZeroUsize::MIN,
+            cluster: None,
         }
     }
 
@@ -115,12 +134,34 @@ impl RelayBuilder {
         Self { origins: origins.into_iter().map(Into::into).collect(), ..self }
     }
 
-    /// Answers `/metrics`, `/health` and `/fingerprints` there, over plain HTTP.
+    /// Answers `/metrics`, `/health`, `/fingerprints` and `/rooms` there, over plain HTTP.
     pub fn metrics(self, address: SocketAddr) -> Self {
         Self { metrics: Some(address), ..self }
     }
 
-    /// Opens the sockets, and starts the relay's thread.
+    /// Adds a counter of the program's own to `/metrics`, as `motionsync_<name>_total`.
+    pub fn counter(
+        mut self,
+        name: &'static str,
+        help: &'static str,
+        read: impl Fn() -> u64 + Send + Sync + 'static,
+    ) -> Self {
+        self.counters.push(ExtraCounter { name, help, read: Box::new(read) });
+        self
+    }
+
+    /// How many threads serve the rooms. There is one by default. A room is on one thread at a time, and the
+    /// others go on with other rooms.
+    pub fn threads(self, threads: NonZeroUsize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Joins a cluster, in which a client may dial any relay and is redirected to its room.
+    pub fn cluster(self, cluster: ClusterConfig) -> Self {
+        Self { cluster: Some(cluster), ..self }
+    }
+
+    /// Opens the sockets, and starts the relay's threads.
     pub fn start(self) -> Result<Relay, StartError> {
         let origins = Origins::new(&self.origins).map_err(StartError::Origin)?;
         let identity = match &self.certificate {
@@ -132,7 +173,7 @@ impl RelayBuilder {
         let server = endpoint::server_config(&identity).map_err(tls_error)?;
         let websockets = WebSockets::new(&identity, self.plain).map_err(tls_error)?;
 
-        let thread = IoThread::start("sync-relay").map_err(StartError::Thread)?;
+        let thread = IoThread::start_pool("sync-relay", self.threads).map_err(StartError::Thread)?;
         let inside = thread.runtime().enter();
         let attempts = if self.address.port() == 0 { PORT_ATTEMPTS } else { 1 };
         let (udp, address, websocket) =
@@ -143,8 +184,18 @@ impl RelayBuilder {
 
         let [websocket_address, metrics_address] =
             [&websocket, &metrics].map(|listener| listener.as_ref().map(Listener::address));
-        let shared = Arc::new(Shared::new(self.config, self.hooks, identity, origins));
-        let runtime = thread.runtime();
+        let cluster =
+            self.cluster.map(|config| Cluster::new(&config, address, websocket_address)).transpose()?;
+        let (runtime, common) = (thread.runtime(), Common::new(self.config, self.hooks));
+        let shared = Arc::new(Shared::new(
+            common,
+            runtime.clone(),
+            identity,
+            origins,
+            Metrics::new(self.counters),
+            cluster,
+        ));
+        wait_for(&shared, Cluster::join(shared.clone()))?;
         if let Some(listener) = websocket {
             runtime.spawn(websockets.listen(listener, shared.clone()));
         }
@@ -152,7 +203,6 @@ impl RelayBuilder {
             runtime.spawn(monitor::listen(listener, shared.clone()));
         }
         runtime.spawn(quic::listen(endpoint.clone(), shared.clone()));
-        runtime.spawn(shared.clone().run_timer());
         thread.on_drop(shut_down(endpoint, shared.clone()));
         Ok(Relay { address, websocket_address, metrics_address, shared, thread: Some(thread) })
     }
@@ -173,7 +223,7 @@ fn bind_tcp(address: SocketAddr) -> Result<Listener, StartError> {
 
 async fn shut_down(endpoint: quinn::Endpoint, shared: Arc<Shared>) {
     tracing::info!("stopping");
-    _ = timeout(CLOSE_TIMEOUT + CLOSE_TIMEOUT / 2, shared.stop()).await;
+    shared.stop(CLOSE_TIMEOUT + CLOSE_TIMEOUT / 2).await;
     endpoint.close(0_u8.into(), b"");
     sleep(LAST_PACKETS).await;
 }

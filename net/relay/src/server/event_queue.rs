@@ -1,13 +1,13 @@
-//! Logs the hub's events, and queues them for the program.
+//! Logs the rooms' events, and queues them for the program.
 
 use std::collections::VecDeque;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
 use sync_core::Point;
 use sync_core::wire::Refusal;
 
-use crate::HubEvent;
+use crate::{HubEvent, lock};
 
 /// This holds several seconds of the movements of 1,000 players.
 const MAX_BYTES: usize = 32 << 20;
@@ -28,13 +28,9 @@ pub(super) struct EventQueue {
 }
 
 impl EventQueue {
-    fn lock(&self) -> MutexGuard<'_, Queue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn push(&self, event: HubEvent) {
         log(&event);
-        let mut queue = self.lock();
+        let mut queue = lock(&self.queue);
         if queue.bytes >= MAX_BYTES {
             queue.dropped += 1;
             return;
@@ -46,13 +42,13 @@ impl EventQueue {
 
     pub fn take(&self, timeout: Duration) -> Option<HubEvent> {
         let is_empty = |queue: &mut Queue| queue.events.is_empty() && !timeout.is_zero();
-        let waited = self.filled.wait_timeout_while(self.lock(), timeout, is_empty);
+        let waited = self.filled.wait_timeout_while(lock(&self.queue), timeout, is_empty);
         let (mut queue, _) = waited.unwrap_or_else(PoisonError::into_inner);
         queue.events.pop_front().inspect(|event| queue.bytes -= size(event))
     }
 
     pub fn dropped(&self) -> u64 {
-        self.lock().dropped
+        lock(&self.queue).dropped
     }
 }
 
@@ -61,7 +57,8 @@ fn size(event: &HubEvent) -> usize {
         HubEvent::Moved { movement, .. } | HubEvent::Reported { movement, .. } => {
             size_of_val::<[Point]>(movement.points())
         }
-        HubEvent::Message { data, .. } => data.len(),
+        HubEvent::Message { data, .. } | HubEvent::Input { data, .. } => data.len(),
+        HubEvent::PropertiesChanged { changes, .. } => changes.size(),
         _ => 0,
     };
     size_of::<HubEvent>() + TEXT_BYTES + payload
@@ -69,9 +66,22 @@ fn size(event: &HubEvent) -> usize {
 
 fn log(event: &HubEvent) {
     match event {
-        HubEvent::Joined { client, id, room, .. } => tracing::info!(client = client.0, id, room, "joined"),
-        HubEvent::Left { client, id, room, .. } => tracing::info!(client = client.0, id, room, "left"),
+        HubEvent::Joined { client, address, id, room, .. } => {
+            tracing::info!(
+                client = client.0,
+                address = address.map(tracing::field::display),
+                id,
+                room,
+                "joined"
+            );
+        }
+        HubEvent::Left { client, id, room, reason, .. } => {
+            tracing::info!(client = client.0, id, room, reason, "left")
+        }
         HubEvent::Refused { refusal: Refusal::Stopping, .. } => {}
+        HubEvent::Refused { client, refusal: Refusal::Moved, detail, .. } => {
+            tracing::info!(client = client.0, detail, "redirected")
+        }
         HubEvent::Refused { client, address, refusal, detail } => {
             let address = address.map(tracing::field::display);
             tracing::warn!(client = client.0, address, ?refusal, detail, "sent away");

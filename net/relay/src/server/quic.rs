@@ -4,47 +4,47 @@ use std::sync::Arc;
 
 use quinn::crypto::rustls::HandshakeData;
 use quinn::{Connection, Endpoint};
-use sync_core::wire::Incoming;
 use sync_core::wire::internal::ALPN;
+use tokio::time::Instant;
 use web_transport_quinn::http::{StatusCode, header};
 use web_transport_quinn::{RecvStream, Request, SendStream, Session};
 
+use super::client::{Arrival, Client, End, LEFT, Reading, Source};
 use super::connection::{CLOSE_TIMEOUT, ConnectionHandle, Outgoing};
-use super::handshakes::{Failure, Handshake, Handshakes};
-use super::shared::{HubHandle, Shared};
+use super::handshakes::{Failure, Handshake};
+use super::send_window::{SendWindow, WriteCursor};
+use super::shared::Shared;
 
 /// With more handshakes than this under way, a client must first prove its address with a QUIC retry.
 const RETRY_THRESHOLD: usize = 256;
 
 pub(super) async fn listen(endpoint: Endpoint, shared: Arc<Shared>) {
-    let handshakes = Handshakes::new();
+    let handshakes = &shared.quic_handshakes;
     while let Some(incoming) = endpoint.accept().await {
-        if handshakes.count() >= RETRY_THRESHOLD && !incoming.remote_address_validated() {
+        if handshakes.counts().under_way >= RETRY_THRESHOLD && !incoming.remote_address_validated() {
             _ = incoming.retry();
-        } else if let Some(handshake) = handshakes.begin() {
-            tokio::spawn(serve(Box::new(incoming), handshake, shared.clone()));
         } else {
-            incoming.refuse();
+            handshakes.spawn(incoming.remote_address(), |handshake| {
+                serve(Box::new(incoming), handshake, shared.clone())
+            });
         }
     }
 }
 
 async fn serve(incoming: Box<quinn::Incoming>, handshake: Handshake, shared: Arc<Shared>) {
     let address = incoming.remote_address();
-    let opened = handshake.finish(shared.handshake_timeout, || open(*incoming, &shared)).await;
+    let opened = handshake.open(shared.handshake_timeout(), || open(*incoming, &shared)).await;
     // Dropping `receive` sends STOP_SENDING. Firefox then discards what it has not read, with the close
     // frame in it, so `receive` must live until the connection is closed.
     let Some((session, send, mut receive)) = opened else { return };
     let (handle, outgoing, close_signal) = ConnectionHandle::new(Some(session.clone()));
-    let hub = shared.attach(handle, address);
-    let reading = async {
-        read(&session, &mut receive, &hub).await;
-        hub.disconnect();
-    };
+    let mut client = Client::new(shared, address);
+    let reading = client.serve(Reader { session: &session, receive: &mut receive }, handle, &handshake);
     let reason = tokio::select! {
         reason = close_signal.after(reading) => reason,
-        _ = write(&session, send, outgoing) => None,
+        _ = write(&session, send, outgoing, &client) => None,
     };
+    client.disconnect();
     // A client that does not read the stream learns the reason from the close code.
     let (code, detail) = reason.map_or((0, String::new()), |(refusal, detail)| (refusal as u32, detail));
     session.close(code, detail.as_bytes());
@@ -81,25 +81,52 @@ async fn open_web_transport(connection: Connection, shared: &Shared) -> Result<S
     Err("its origin is not allowed".into())
 }
 
-/// Runs until the hub has closed the connection and the client has closed too, or the connection dies.
-async fn write(session: &Session, mut send: SendStream, mut outgoing: Outgoing) -> Option<()> {
-    while let Some(bytes) = outgoing.next().await {
+/// Runs until the room has closed the connection and the client has closed too, or the connection dies.
+///
+/// QUIC does not tell what has been acknowledged. But a write waits while the send window is full, so once it
+/// returns, all but a window has been delivered.
+async fn write(
+    session: &Session,
+    mut send: SendStream,
+    mut outgoing: Outgoing,
+    client: &Client,
+) -> Option<()> {
+    let (mut window, mut cursor) = (SendWindow::new(Instant::now()), WriteCursor::default());
+    Connection::set_send_window(session, window.bytes());
+    while let Some(bytes) = outgoing.recv().await {
+        let step = cursor.advance(bytes.len());
         send.write_chunk(bytes.into()).await.ok()?;
+        if let Some(limit) = step {
+            let delivered = cursor.offset().saturating_sub(window.bytes());
+            window.on_delivered(delivered, Connection::rtt(session), Instant::now());
+            Connection::set_send_window(session, window.bytes());
+            client.limit_stream(limit).await;
+        }
     }
     send.finish().ok()?;
     session.closed().await;
     Some(())
 }
 
-/// Runs until the client ends its stream, which is how it leaves, or the connection dies.
-async fn read(session: &Session, receive: &mut RecvStream, hub: &HubHandle<'_>) -> Option<()> {
-    loop {
+struct Reader<'a> {
+    session: &'a Session,
+    receive: &'a mut RecvStream,
+}
+
+impl Source for Reader<'_> {
+    async fn next(&mut self, reading: Reading) -> Result<Arrival, End> {
         // Datagrams go first. After a stall, a movement resent on the stream would make them stale.
-        tokio::select! {
+        let error = tokio::select! {
             biased;
-            Ok(datagram) = session.read_datagram() => hub.receive(Incoming::Datagram(&datagram)),
-            chunk = receive.read_chunk(usize::MAX, true) => hub.receive(Incoming::Stream(&chunk.ok()??.bytes)),
-        }
-        tokio::task::coop::consume_budget().await;
+            Ok(datagram) = self.session.read_datagram() => return Ok(Arrival::Datagram(datagram)),
+            chunk = self.receive.read_chunk(usize::MAX, true), if reading == Reading::Everything => match chunk {
+                Ok(Some(chunk)) => return Ok(Arrival::Stream(chunk.bytes)),
+                // Ending its stream is how a client leaves.
+                Ok(None) => LEFT.into(),
+                Err(error) => Connection::close_reason(self.session).map_or(error.to_string(), |why| why.to_string()),
+            },
+            error = Connection::closed(self.session), if reading == Reading::DatagramsOnly => error.to_string(),
+        };
+        Err(End::Closed(error))
     }
 }

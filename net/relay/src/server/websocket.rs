@@ -1,18 +1,18 @@
 //! WebSocket, for browsers and networks that have no WebTransport. Its binary messages are the stream.
 
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
 use socket2::SockRef;
+use sync_core::wire::Refusal;
 use sync_core::wire::internal::IDLE_TIMEOUT_MS;
-use sync_core::wire::{Incoming, Refusal};
 use sync_sockets::{Duplex, Listener};
 use sync_tls::{Identity, TlsError};
 use tokio::net::TcpStream;
-use tokio::time::{MissedTickBehavior, interval, timeout};
+use tokio::time::{Instant, MissedTickBehavior, interval, timeout};
 use tokio_rustls::TlsAcceptor;
 use tokio_tungstenite::tungstenite::handshake::server::{ErrorResponse, Request, Response};
 use tokio_tungstenite::tungstenite::http::{StatusCode, header};
@@ -20,10 +20,16 @@ use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{Error, Message};
 use tokio_tungstenite::{WebSocketStream, accept_hdr_async_with_config};
 
-use super::connection::{CLOSE_TIMEOUT, ConnectionHandle, KEEP_ALIVE, Outgoing};
-use super::handshakes::{Failure, Handshake, accept_tcp};
-use super::shared::{HubHandle, Shared};
+use super::acknowledgements::Acknowledgements;
+use super::client::{Arrival, Client, End, LEFT, Reading, Source};
+use super::connection::{ConnectionHandle, KEEP_ALIVE, Outgoing};
+use super::handshakes::{Failure, Handshake};
+use super::shared::Shared;
+use crate::context::Rejection;
+use crate::lock;
 
+/// A client that answers no ping for this long is dead.
+const IDLE_TIMEOUT: Duration = Duration::from_millis(IDLE_TIMEOUT_MS as u64);
 /// The first byte of TLS, with which no HTTP request begins.
 const TLS_HANDSHAKE: u8 = 0x16;
 /// This holds two of the longest frames.
@@ -62,27 +68,29 @@ impl WebSockets {
     }
 
     pub async fn listen(self, listener: Listener, shared: Arc<Shared>) {
-        accept_tcp(listener, |stream, from, handshake| {
-            self.clone().serve(stream, from, handshake, shared.clone())
-        })
-        .await;
+        loop {
+            let (stream, from) = listener.accept().await;
+            shared
+                .tcp_handshakes
+                .spawn(from, |handshake| self.clone().serve(stream, from, handshake, shared.clone()));
+        }
     }
 
     async fn serve(self, stream: TcpStream, address: SocketAddr, handshake: Handshake, shared: Arc<Shared>) {
-        let opened = handshake.finish(shared.handshake_timeout, || self.open(stream, address, &shared)).await;
+        let opened = handshake.open(shared.handshake_timeout(), || self.open(stream, address, &shared)).await;
         let Some((sink, mut messages)) = opened.map(Socket::split) else { return };
         let (handle, outgoing, close_signal) = ConnectionHandle::new(None);
-        let hub = shared.attach(handle, address);
-        let reading = async {
-            read(&mut messages, &hub).await;
-            hub.disconnect();
-        };
+        let (mut client, acks) =
+            (Client::new(shared, address), Mutex::new(Acknowledgements::new(Instant::now())));
+        let reading = client.serve(Reader { messages: &mut messages, acks: &acks }, handle, &handshake);
         tokio::select! {
-            _ = close_signal.after(reading) => return,
-            _ = write(sink, outgoing) => hub.disconnect(),
+            _ = close_signal.after(reading) => {}
+            _ = write(sink, outgoing, &acks, &client) => {}
         }
-        // Closing with bytes unread would reset the connection, and the client could miss the close frame.
-        _ = timeout(CLOSE_TIMEOUT, async { while let Some(Ok(_)) = messages.next().await {} }).await;
+        client.disconnect();
+        // Closing with bytes unread would reset the connection, and a client on a slow link would lose what is
+        // still on its way, with the close frame in it.
+        _ = timeout(IDLE_TIMEOUT, async { while let Some(Ok(_)) = messages.next().await {} }).await;
     }
 
     async fn open(&self, stream: TcpStream, address: SocketAddr, shared: &Shared) -> Result<Socket, Failure> {
@@ -120,38 +128,66 @@ fn forbidden(text: &str) -> ErrorResponse {
     response
 }
 
-async fn write(mut sink: SplitSink<Socket, Message>, mut outgoing: Outgoing) -> Result<(), Error> {
+async fn write(
+    mut sink: SplitSink<Socket, Message>,
+    mut outgoing: Outgoing,
+    acks: &Mutex<Acknowledgements>,
+    client: &Client,
+) -> Result<(), Error> {
     let mut keep_alive = interval(KEEP_ALIVE);
     keep_alive.set_missed_tick_behavior(MissedTickBehavior::Delay);
     keep_alive.reset();
+    let ping = || Message::Ping(lock(acks).ping(Instant::now()).into());
     loop {
-        let message = tokio::select! {
-            bytes = outgoing.next() => match bytes {
-                Some(bytes) => Message::binary(bytes),
-                None => return sink.close().await,
-            },
-            _ = keep_alive.tick() => Message::Ping(Default::default()),
+        let bytes = tokio::select! {
+            bytes = outgoing.recv() => bytes,
+            _ = keep_alive.tick() => {
+                sink.send(ping()).await?;
+                Some(Vec::new())
+            }
         };
-        sink.send(message).await?;
+        let Some(bytes) = bytes else { return sink.close().await };
+        let length = bytes.len();
+        if length > 0 {
+            sink.send(Message::binary(bytes)).await?;
+        }
+        let (wants_ping, limit) = lock(acks).on_written(length);
+        if wants_ping {
+            sink.send(ping()).await?;
+        }
+        if let Some(limit) = limit {
+            client.limit_stream(limit).await;
+        }
     }
 }
 
-/// Runs until the client closes or times out.
-async fn read(messages: &mut SplitStream<Socket>, hub: &HubHandle<'_>) {
-    while let Ok(Some(message)) =
-        timeout(Duration::from_millis(IDLE_TIMEOUT_MS.into()), messages.next()).await
-    {
-        match message {
-            Ok(Message::Binary(bytes)) => hub.receive(Incoming::Stream(&bytes)),
-            // They count against the client's rate limit too.
-            Ok(Message::Ping(_) | Message::Pong(_)) => hub.receive(Incoming::Stream(&[])),
-            Ok(Message::Text(_)) => {
-                return hub.refuse(Refusal::Malformed, "WebSocket messages must be binary");
-            }
-            Err(Error::Capacity(error)) => return hub.refuse(Refusal::Malformed, &error.to_string()),
-            Ok(Message::Close(_) | Message::Frame(_)) | Err(_) => return,
+struct Reader<'a> {
+    messages: &'a mut SplitStream<Socket>,
+    acks: &'a Mutex<Acknowledgements>,
+}
+
+impl Source for Reader<'_> {
+    async fn next(&mut self, reading: Reading) -> Result<Arrival, End> {
+        lock(self.acks).reading = reading;
+        if reading == Reading::DatagramsOnly {
+            return std::future::pending().await;
         }
-        tokio::task::coop::consume_budget().await;
+        let malformed = |detail: &str| Err(Rejection(Refusal::Malformed, detail.into()).into());
+        let message =
+            timeout(IDLE_TIMEOUT, self.messages.next()).await.map_err(|_| End::Closed("timed out".into()))?;
+        // Pings and pongs count against the client's rate limit too.
+        let empty = || Arrival::Stream(Default::default());
+        match message {
+            Some(Ok(Message::Binary(bytes))) => Ok(Arrival::Stream(bytes)),
+            Some(Ok(Message::Ping(_))) => Ok(empty()),
+            Some(Ok(Message::Pong(payload))) => {
+                Ok(lock(self.acks).on_pong(&payload, Instant::now()).map_or_else(empty, Arrival::StreamLimit))
+            }
+            Some(Ok(Message::Text(_))) => malformed("WebSocket messages must be binary"),
+            Some(Err(Error::Capacity(error))) => malformed(&error.to_string()),
+            Some(Err(error)) => Err(End::Closed(error.to_string())),
+            Some(Ok(Message::Close(_) | Message::Frame(_))) | None => Err(End::Closed(LEFT.into())),
+        }
     }
 }
 

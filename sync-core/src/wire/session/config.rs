@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::protocol::{Limits, MessageError};
 use crate::time::Millis;
-use crate::wire::frame::{Hello, VERSION};
+use crate::wire::handshake::{Capabilities, Hello, VERSION};
 use crate::wire::names::Name;
 
 /// The room to join, the player's identity, and how long to keep trying to connect.
@@ -18,6 +18,7 @@ pub struct SessionConfig {
     pub(super) connect_for: Millis,
     pub(super) reconnect_for: Millis,
     pub(super) limits: Limits,
+    pub(super) capabilities: Capabilities,
 }
 
 impl Default for SessionConfig {
@@ -30,6 +31,7 @@ impl Default for SessionConfig {
             connect_for: 10_000.0,
             reconnect_for: 120_000.0,
             limits: Limits::default(),
+            capabilities: Capabilities::ROSTER.with(Capabilities::INPUTS, true),
         }
     }
 }
@@ -72,6 +74,12 @@ impl SessionConfig {
         Self { limits, ..self }
     }
 
+    /// Says that the driver dials the session's `relay_to_dial`, so that it can follow redirects.
+    #[doc(hidden)]
+    pub fn with_redirects(self) -> Self {
+        Self { capabilities: self.capabilities.with(Capabilities::REDIRECTS, true), ..self }
+    }
+
     pub(super) fn check(&self) -> Result<(), MessageError> {
         Name::Room(&self.limits).check(&self.room)?;
         Name::Chosen.check(&self.name)?;
@@ -86,7 +94,8 @@ impl SessionConfig {
     pub(super) fn hello(&self, has_datagrams: bool, max_datagram_bytes: Option<u32>) -> Hello<'_> {
         let Self { room, name, token, .. } = self;
         let secret = self.secret.as_ref().map_or(&[][..], |secret| secret);
-        Hello { version: VERSION, has_datagrams, max_datagram_bytes, room, name, secret, token }
+        let capabilities = self.capabilities.with(Capabilities::DATAGRAMS, has_datagrams);
+        Hello { version: VERSION, capabilities, max_datagram_bytes, room, name, secret, token }
     }
 }
 

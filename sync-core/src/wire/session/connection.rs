@@ -8,10 +8,11 @@ use crate::protocol::{Limits, Message};
 use crate::time::LocalTime;
 use crate::wire::batch::{Batch, Entry, Slot};
 use crate::wire::batch_writer::BatchWriter;
-use crate::wire::frame::{Frame, MessageFrame, VERSION, Welcome};
+use crate::wire::frame::{Frame, MessageFrame};
+use crate::wire::handshake::{Capabilities, VERSION, Welcome};
 use crate::wire::movement::Packed;
 use crate::wire::names::player_of;
-use crate::wire::{Departure, Event, WireError};
+use crate::wire::{ConnectionStats, Departure, Event, Roster, WireError};
 
 /// What sending to the relay needs.
 #[derive(Debug)]
@@ -26,7 +27,10 @@ pub(super) struct Connection {
     room: String,
     limits: Limits,
     slots: SlotTable,
-    pub view_radius: Option<f64>,
+    view_radius: Option<f64>,
+    max_rates: Option<(u32, u32)>,
+    held_bytes: u64,
+    pub capabilities: Capabilities,
     pub uplink: Uplink,
     pub pinger: Pinger,
 }
@@ -42,7 +46,7 @@ impl Connection {
         limits: Limits,
         now: LocalTime,
     ) -> Result<Self, WireError> {
-        let Welcome { version, step, id, room, view_radius, .. } = welcome;
+        let Welcome { version, step, id, room, view_radius, max_rates, capabilities, .. } = welcome;
         if version != VERSION || !Packed::STEP_RANGE.contains(&step) {
             return Err(WireError::Invalid { field: if version == VERSION { "step" } else { "version" } });
         }
@@ -53,15 +57,39 @@ impl Connection {
             limits,
             slots,
             view_radius,
+            max_rates,
+            held_bytes: 0,
+            capabilities,
             uplink: Uplink { step, writer },
             pinger: Pinger::new(now),
         })
     }
 
-    pub fn read(&mut self, frame: Frame, at: LocalTime, events: &mut Events) -> Result<(), WireError> {
+    /// Adds what describes this connection to a session's counters.
+    pub fn stats(&self, counts: ConnectionStats) -> ConnectionStats {
+        let (max_messages_per_second, max_bytes_per_second) = self.max_rates.unzip();
+        ConnectionStats {
+            round_trip_ms: self.pinger.round_trip(),
+            view_radius: self.view_radius,
+            held_bytes: self.held_bytes,
+            max_messages_per_second,
+            max_bytes_per_second,
+            ..counts
+        }
+    }
+
+    pub fn read(
+        &mut self,
+        frame: Frame,
+        at: LocalTime,
+        roster: &mut Roster,
+        events: &mut Events,
+    ) -> Result<(), WireError> {
         self.pinger.on_frame();
         match frame {
-            Frame::Join { slot, id, is_servers } => return self.read_join(slot, id, is_servers, at, events),
+            Frame::Join { slot, id, is_servers, name } => {
+                return self.read_join(slot, id, name, is_servers, at, events);
+            }
             Frame::Batch(batch) => return self.read_batch(batch, at, events),
             Frame::Leave { slot, departure } => {
                 events.extend(self.slots.leave(slot).and_then(|entity| left(entity, departure, at)));
@@ -74,8 +102,27 @@ impl Connection {
             Frame::MoveRefused { id, position } => {
                 events.push_back(Event::MoveRefused { id: id.into(), position, at })
             }
-            Frame::Unknown => {}
-            Frame::Hello(_) | Frame::Welcome(_) | Frame::Ping { .. } | Frame::Close { .. } => {
+            Frame::RosterAdd { .. }
+            | Frame::RosterRemove { .. }
+            | Frame::Host { .. }
+            | Frame::Properties { .. } => {
+                events.extend(roster.read(frame, at)?);
+            }
+            Frame::PropertiesRefused { id, detail } => {
+                events.push_back(Event::PropertiesRefused {
+                    id: id.map(Into::into),
+                    detail: detail.into(),
+                    at,
+                });
+            }
+            Frame::State(data) => events.push_back(Event::State { data: data.into(), at }),
+            Frame::Held { bytes } => self.held_bytes = bytes,
+            Frame::Relays(_) | Frame::Redirect(_) | Frame::Unknown => {}
+            Frame::Hello(_)
+            | Frame::Welcome(_)
+            | Frame::Input(_)
+            | Frame::Ping { .. }
+            | Frame::Close { .. } => {
                 return Err(WireError::Invalid { field: "kind" });
             }
         }
@@ -86,6 +133,7 @@ impl Connection {
         &mut self,
         slot: Slot,
         id: &str,
+        name: Option<&str>,
         is_servers: bool,
         at: LocalTime,
         events: &mut Events,
@@ -98,7 +146,13 @@ impl Connection {
         let owner = if player_of(id) == self.id { Owner::Local } else { Owner::Remote };
         let (replaced, waiting) = self.slots.join(slot, id, owner);
         events.extend(replaced.and_then(|entity| left(entity, Departure::Gone, at)));
-        events.extend((owner == Owner::Remote).then(|| Event::Joined { id: id.into(), is_servers, at }));
+        let name = name.map(Into::into);
+        events.extend((owner == Owner::Remote).then(|| Event::Joined {
+            id: id.into(),
+            name,
+            is_servers,
+            at,
+        }));
         waiting.iter().try_for_each(|early| self.read_entry(&early.entry(), at, events))
     }
 

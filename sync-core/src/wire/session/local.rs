@@ -21,7 +21,12 @@ impl Entity {
     /// The movement goes on the stream too, since a datagram could overtake the join.
     fn join(&mut self, movement: &Movement, uplink: &mut Uplink) {
         if !self.name.is_empty() {
-            uplink.writer.push_frame(Frame::Join { slot: self.slot, id: &self.name, is_servers: false });
+            uplink.writer.push_frame(Frame::Join {
+                slot: self.slot,
+                id: &self.name,
+                is_servers: false,
+                name: None,
+            });
         }
         uplink.writer.push(self.slot, &Packed::new(movement, uplink.step).reliably());
         self.last.cancel_resend();
@@ -62,6 +67,10 @@ impl LocalEntities {
                 entity.last.cancel_resend();
             }
         }
+    }
+
+    pub fn contains(&self, name: &str) -> bool {
+        self.entities.iter().any(|entity| entity.name == name)
     }
 
     pub fn check_space(&self, name: &str, limit: usize) -> Result<(), SendError> {

@@ -4,8 +4,10 @@ mod config;
 mod connection;
 mod local;
 mod loss;
+mod own_properties;
 mod pinger;
 mod reconnect;
+mod routes;
 mod sending;
 mod slots;
 mod status;
@@ -16,17 +18,21 @@ pub use config::SessionConfig;
 use connection::Connection;
 use local::LocalEntities;
 use loss::LossCounter;
+use own_properties::OwnProperties;
 use reconnect::ReconnectPolicy;
+use routes::Routes;
 use sending::RelayLimits;
 use slots::SlotTable;
 pub use status::{ConnectionState, ConnectionStats};
 
 use super::batch_writer::BatchWriter;
 use super::frame::Frame;
+use super::handshake::Capabilities;
 use super::names::Name;
 use super::reader::FrameReader;
+use super::relay_address::RelayAddress;
 use super::transport::MAX_DATAGRAM_BYTES;
-use super::{Disconnect, Event, GameMessage, Incoming, Transmit, WireError};
+use super::{Disconnect, Event, GameMessage, Incoming, Roster, Transmit, WireError};
 use crate::protocol::MessageError;
 use crate::time::{DataTime, LocalTime, Millis};
 
@@ -35,9 +41,19 @@ const ATTEMPT_TIMEOUT_MS: Millis = 10_000.0;
 
 #[derive(Debug)]
 enum State {
-    Waiting { until: LocalTime },
-    Connecting { deadline: LocalTime },
-    Handshaking { deadline: LocalTime, has_datagrams: bool, slots: SlotTable },
+    Waiting {
+        until: LocalTime,
+    },
+    Connecting {
+        deadline: LocalTime,
+    },
+    /// The roster comes before the welcome, so that it is whole when the game hears of the connection.
+    Handshaking {
+        deadline: LocalTime,
+        has_datagrams: bool,
+        slots: SlotTable,
+        roster: Roster,
+    },
     Open(Box<Connection>),
     Ended,
 }
@@ -66,11 +82,14 @@ pub struct Session {
     config: SessionConfig,
     state: State,
     reconnect: ReconnectPolicy,
+    routes: Routes,
     /// The largest datagram that the present transport carries.
     max_datagram_bytes: usize,
     id: Option<String>,
     relay_limits: RelayLimits,
     local: LocalEntities,
+    own_properties: OwnProperties,
+    roster: Roster,
     /// Game messages that wait for a connection, and since when.
     queued: Vec<(GameMessage, LocalTime)>,
     reader: FrameReader,
@@ -92,7 +111,10 @@ impl Session {
             max_datagram_bytes: MAX_DATAGRAM_BYTES,
             id: None,
             relay_limits: RelayLimits::default(),
+            routes: Routes::default(),
             local: LocalEntities::default(),
+            own_properties: OwnProperties::default(),
+            roster: Roster::default(),
             queued: Vec::new(),
             reader: FrameReader::default(),
             loss: LossCounter::default(),
@@ -121,14 +143,19 @@ impl Session {
     /// The round trip, loss and traffic.
     pub fn stats(&self) -> ConnectionStats {
         let State::Open(open) = &self.state else { return self.counts };
-        let (round_trip_ms, view_radius) = (open.pinger.round_trip(), open.view_radius);
-        ConnectionStats { round_trip_ms, view_radius, loss: self.loss.share(), ..self.counts }
+        open.stats(ConnectionStats { loss: self.loss.share(), ..self.counts })
     }
 
     /// What the relay's clock reads at `now`, from a round trip after each welcome. It is the clock
     /// of every `t` that is received. It is an estimate, and may step by a few milliseconds.
     pub fn relay_time(&self, now: LocalTime) -> Option<DataTime> {
         if let State::Open(open) = &self.state { open.pinger.relay_time(now) } else { None }
+    }
+
+    /// The relay that a [`Transmit::Connect`] is for, if that is not the one that the game named.
+    #[doc(hidden)]
+    pub fn relay_to_dial(&self) -> Option<&RelayAddress> {
+        self.routes.current()
     }
 
     /// Replaces the token that later connections show, before the old one expires.
@@ -155,7 +182,8 @@ impl Session {
             let limit = Some(self.max_datagram_bytes).filter(|&bytes| bytes < MAX_DATAGRAM_BYTES);
             let hello = self.config.hello(has_datagrams, limit.map(|bytes| bytes as u32));
             self.transmits.push_back(Transmit::Stream(Frame::Hello(hello).to_stream()));
-            self.state = State::Handshaking { deadline, has_datagrams, slots: SlotTable::default() };
+            let (slots, roster) = Default::default();
+            self.state = State::Handshaking { deadline, has_datagrams, slots, roster };
             (self.reader, self.loss) = Default::default();
         }
     }
@@ -196,7 +224,11 @@ impl Session {
     }
 
     fn end_connection(&mut self, reason: Disconnect, now: LocalTime) {
-        let next = self.reconnect.failed(&reason, now);
+        let is_redirect = reason != Disconnect::Closed && self.routes.advance();
+        let next = match is_redirect {
+            true => self.reconnect.redirected(now),
+            false => self.reconnect.failed(&reason, self.routes.has_fallbacks(), now),
+        };
         let state = next.map_or(State::Ended, |(_, delay)| State::Waiting { until: now + delay });
         let ended = std::mem::replace(&mut self.state, state);
         if !matches!(ended, State::Waiting { .. }) {
@@ -204,6 +236,9 @@ impl Session {
         }
         if let State::Open(open) = ended {
             self.events.extend(open.end(now));
+        } else if is_redirect && next.is_some() {
+            // To the game, this is still the same attempt to connect.
+            return;
         }
         self.events.push_back(match next {
             Some((attempt, delay_ms)) => Event::Reconnecting { reason, attempt, delay_ms },
@@ -228,7 +263,11 @@ impl Session {
     fn read_datagram(&mut self, bytes: &[u8], now: LocalTime) -> Result<(), WireError> {
         self.counts.bytes_received += bytes.len() as u64;
         self.counts.datagram_bytes_received += bytes.len() as u64;
-        let Frame::Batch(batch) = Frame::decode(bytes)? else { return Ok(()) };
+        let batch = match (Frame::decode(bytes)?, &self.state) {
+            (Frame::Batch(batch), _) => batch,
+            (state @ Frame::State(_), State::Open(_)) => return self.read_frame(state, now),
+            _ => return Ok(()),
+        };
         self.loss.record(batch.number);
         match &mut self.state {
             State::Handshaking { slots, .. } => {
@@ -250,24 +289,38 @@ impl Session {
     }
 
     fn read_frame(&mut self, frame: Frame, now: LocalTime) -> Result<(), WireError> {
+        let follows_redirects = self.config.capabilities.has(Capabilities::REDIRECTS);
         match (&mut self.state, frame) {
+            (State::Waiting { .. } | State::Connecting { .. } | State::Ended, _) => {}
             (_, Frame::Close { refusal, detail }) => {
                 self.transport_lost(Disconnect::Refused { refusal, detail: detail.to_owned() }, now);
             }
-            (State::Open(open), _) => open.read(frame, now, &mut self.events)?,
-            (State::Handshaking { has_datagrams, slots, .. }, Frame::Welcome(welcome)) => {
+            (_, Frame::Relays(list)) if follows_redirects => {
+                self.routes.set_other_relays(RelayAddress::decode_list(list)?)
+            }
+            (_, Frame::Redirect(relay)) if follows_redirects => {
+                self.routes.set_redirect(RelayAddress::decode(relay)?)
+            }
+            (State::Open(open), _) => open.read(frame, now, &mut self.roster, &mut self.events)?,
+            (State::Handshaking { has_datagrams, slots, roster, .. }, Frame::Welcome(welcome)) => {
+                let earlier = std::mem::replace(&mut self.roster, std::mem::take(roster));
                 let (slots, limits) = (std::mem::take(slots), self.config.limits.clone());
-                let mut writer = BatchWriter::new(*has_datagrams && welcome.has_datagrams);
+                let mut writer =
+                    BatchWriter::new(*has_datagrams && welcome.capabilities.has(Capabilities::DATAGRAMS));
                 writer.limit_datagram_size(self.max_datagram_bytes);
                 self.state = State::Open(Connection::open(welcome, writer, slots, limits, now)?.into());
                 self.counts.reconnects += u32::from(self.reconnect.has_connected());
                 self.reconnect.connected(now);
+                self.routes.connected();
                 self.id = Some(welcome.id.to_owned());
                 self.events.push_back(Event::Connected { id: welcome.id.into(), room: welcome.room.into() });
-                self.catch_up(welcome, now);
+                self.events.extend(self.roster.events_since(&earlier, now));
+                self.catch_up(welcome, &earlier, now);
             }
-            (State::Handshaking { .. }, frame) if frame != Frame::Unknown => return Err(WireError::NoHello),
-            _ => {}
+            (_, Frame::Unknown | Frame::Relays(_) | Frame::Redirect(_)) => {}
+            (State::Handshaking { roster, .. }, _) => {
+                _ = roster.read(frame, now)?.ok_or(WireError::NoHello)?
+            }
         }
         Ok(())
     }

@@ -40,24 +40,44 @@ impl ReconnectPolicy {
         self.phase = Phase::Connected { since: now };
     }
 
-    /// The next attempt's number and delay, if there is to be one.
-    pub fn failed(&mut self, reason: &Disconnect, now: LocalTime) -> Option<(u32, Millis)> {
+    /// Like `failed`, for a redirect, which is followed at once.
+    pub fn redirected(&mut self, now: LocalTime) -> Option<(u32, Millis)> {
+        (now < self.give_up_at(now) || !self.has_connected()).then_some((self.backoff.attempts().max(1), 0.0))
+    }
+
+    /// The next attempt's number and delay, if there is to be one. `has_fallbacks` if other relays are known.
+    pub fn failed(
+        &mut self,
+        reason: &Disconnect,
+        has_fallbacks: bool,
+        now: LocalTime,
+    ) -> Option<(u32, Millis)> {
         let is_temporary = match reason {
             Disconnect::TimedOut | Disconnect::Transport(_) => true,
             // A player who is joining for the first time would rather know at once.
             Disconnect::Refused { refusal: Refusal::Full, .. } => self.has_connected(),
-            Disconnect::Refused { refusal, .. } => matches!(refusal, Refusal::Stopping | Refusal::TooSlow),
-            Disconnect::Closed | Disconnect::Untrusted | Disconnect::Protocol(_) => false,
+            Disconnect::Refused { refusal, .. } => {
+                matches!(refusal, Refusal::Stopping | Refusal::TooSlow | Refusal::Unavailable)
+                    || (*refusal == Refusal::Moved && has_fallbacks)
+            }
+            // One relay of a cluster may have restarted with a new certificate.
+            Disconnect::Untrusted => has_fallbacks,
+            Disconnect::Closed | Disconnect::Protocol(_) => false,
         };
-        let until = match self.phase {
+        let until = self.give_up_at(now);
+        let delay = self.backoff.next_delay();
+        (is_temporary && now + delay < until).then_some((self.backoff.attempts(), delay))
+    }
+
+    /// Notes that there is no connection, and returns when to stop trying for one.
+    fn give_up_at(&mut self, now: LocalTime) -> LocalTime {
+        match self.phase {
             Phase::Connecting { until } | Phase::Reconnecting { until } => until,
             Phase::Connected { since } => {
                 self.backoff.connection_lasted(now - since);
                 self.phase = Phase::Reconnecting { until: now + self.reconnect_for };
                 now + self.reconnect_for
             }
-        };
-        let delay = self.backoff.next_delay();
-        (is_temporary && now + delay < until).then_some((self.backoff.attempts(), delay))
+        }
     }
 }

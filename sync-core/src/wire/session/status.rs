@@ -24,6 +24,13 @@ pub struct ConnectionStats {
     pub loss: f64,
     /// How far the relay lets us see, if it has a limit.
     pub view_radius: Option<f64>,
+    /// How many movements and other messages a second the relay allows, if it has said.
+    pub max_messages_per_second: Option<u32>,
+    /// How many bytes a second it allows, if it has said.
+    pub max_bytes_per_second: Option<u32>,
+    /// How much of our game messages the relay is holding back, because someone in the room cannot take
+    /// them this fast. Send less while it is above 0.
+    pub held_bytes: u64,
     /// How many times it has reconnected.
     pub reconnects: u32,
     /// Payload, on both channels.

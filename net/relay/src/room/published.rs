@@ -3,7 +3,7 @@
 use sync_core::wire::internal::{History, LastMovement, Packed};
 use sync_core::{DataTime, LocalTime, Movement, Pose};
 
-use super::relay_time;
+use crate::context::relay_time;
 
 /// Datagrams can overtake the state that a newcomer is sent on the stream, and make it stale. So for this
 /// long, every movement carries the angle, state and values, even if its sender left them out.
