@@ -27,6 +27,8 @@ export class Arena extends Phaser.Scene {
     drawFloor(this);
     this.hero = new Walker(this).setPlayer('you', 0xffffff).setPosition(FLOOR.centerX, FLOOR.centerY);
 
+    // The sprite only faces sideways. With four facings it would run backwards on a steep diagonal.
+    this.motion.players.setConfig({ facings: 'two' });
     this.motion.connect(this.#relay);
     this.motion.show(() => new Walker(this), {
       turn: 'flip',
