@@ -19,6 +19,8 @@ const SCORE_INTERVAL_MS: f64 = 500.0;
 const MIN_SCORED_FRAME_MS: f64 = 12.0;
 /// A move that is missing for this much longer than the measured lag is an outage, and not a lost packet.
 const OUTAGE_MARGIN_MS: f64 = 200.0;
+/// Until a lag has been measured, it is taken to be this. The slowest link of the lab has about as much.
+const UNMEASURED_LAG_MS: f64 = 1000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
@@ -131,7 +133,7 @@ impl Comparison {
 
     /// The lag while nothing arrives. A score cannot see it, because a frozen player fits no lag.
     pub fn outage_lag_ms(&self, method: Method, now: LocalTime) -> Option<f64> {
-        let usual = self.rendering(method).score?.lag_ms;
+        let usual = self.rendering(method).score.map_or(UNMEASURED_LAG_MS, |score| score.lag_ms);
         Some(self.packets.missing_for_ms(now)).filter(|&missing| missing > usual + OUTAGE_MARGIN_MS)
     }
 
@@ -305,6 +307,18 @@ mod tests {
         rig.run(120);
         assert_eq!(lags(&rig), [None; 3]);
         assert!((29..=31).contains(&rig.comparison.packets.lost(rig.now).count()));
+    }
+
+    #[test]
+    fn an_outage_right_after_a_change_of_link_shows_its_lag() {
+        let mut rig = Rig::new(BotStyle::Steering, Link::FIBRE);
+        rig.run(120);
+        rig.comparison.restart(buffer::delay_ms(10.0), rig.now);
+        rig.carrier.inject(Fault::Outage(Duration::from_secs(3)), rig.now.as_millis());
+        rig.run(120);
+        assert!(
+            Method::ALL.iter().all(|&method| rig.comparison.outage_lag_ms(method, rig.now) > Some(1800.0))
+        );
     }
 
     #[test]
