@@ -90,7 +90,7 @@ fn admit(
     let room = room.unwrap_or_else(|| request.room.unwrap_or(DEFAULT_ROOM).to_owned());
     let checked = Name::Player.check(&id).and(room_name.check(&room));
     checked.map_err(|error| Rejection(Refusal::Denied, error.to_string()))?;
-    let has_inputs = hello.capabilities.has(Capabilities::INPUTS) && authority == Authority::Server;
+    let has_inputs = hello.capabilities.has(Capabilities::INPUTS) && authority != Authority::Client;
     let capabilities = hello.capabilities.with(Capabilities::INPUTS, has_inputs);
     Ok(Ticket { id, name: hello.name.into(), room, authority, capabilities })
 }

@@ -48,7 +48,7 @@ pub enum HubEvent {
     /// has one, and else when it came.
     #[non_exhaustive]
     Message { id: String, room: String, data: Vec<u8>, t: DataTime },
-    /// The player `id`, who is [moved by the server](crate::Admission::moved_by_server), sent an input,
+    /// The player `id`, who is [moved by the server](crate::Admission::moved_by_inputs), sent an input,
     /// which came at `t`. Inputs may be lost or reordered.
     #[non_exhaustive]
     Input { id: String, room: String, data: Vec<u8>, t: DataTime },

@@ -40,6 +40,8 @@ pub(crate) enum Authority {
     #[default]
     Client,
     Server,
+    /// The server, at the pace at which the client's inputs arrive.
+    Inputs,
 }
 
 /// How a client is admitted. By default it gets the room that it asks for, and an id that
@@ -67,6 +69,13 @@ impl Admission {
     /// entities. What the client sends comes out as [`HubEvent::Reported`](crate::HubEvent::Reported).
     pub fn moved_by_server(self) -> Self {
         Self { authority: Authority::Server, ..self }
+    }
+
+    /// The same, for a player whom an [`Authority`](sync_core::prediction::Authority) moves. Such a player
+    /// pauses whenever their own link stalls, so clients keep them off the timeline that the server's
+    /// entities share. There, one player's stall would freeze everybody.
+    pub fn moved_by_inputs(self) -> Self {
+        Self { authority: Authority::Inputs, ..self }
     }
 }
 

@@ -275,7 +275,7 @@ impl Hub {
         self.with_room(room, now, |room, context| room.send_message(message, context))
     }
 
-    /// Sends a player who is [moved by the server](crate::Admission::moved_by_server) up to 1,000 bytes, in
+    /// Sends a player who is [moved by the server](crate::Admission::moved_by_inputs) up to 1,000 bytes, in
     /// answer to their [inputs](HubEvent::Input). It goes at once, and may be lost or overtaken.
     pub fn send_state(
         &mut self,

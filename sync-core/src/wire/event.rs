@@ -29,7 +29,8 @@ pub enum Event {
     /// We have joined `room` as `id`. It comes again after each reconnection.
     #[non_exhaustive]
     Connected { id: String, room: String },
-    /// A remote entity is in the room, or has come into view. `is_servers` if the server moves it.
+    /// A remote entity is in the room, or has come into view. `is_servers` if the server moves it, on
+    /// the timeline that its entities share.
     /// `name` is present if it is a player, unless the relay is of version 0.1.0.
     #[non_exhaustive]
     Joined { id: String, name: Option<String>, is_servers: bool, at: LocalTime },

@@ -38,7 +38,7 @@ export interface RelayCue extends Payload {
 export interface RelayEvents {
   /** The relay let us into `room`, under `id`. It comes again after each reconnection. */
   connected: { readonly id: string; readonly room: string };
-  /** Another's entity is in the room, or has come into view. `isServers` if the server moves it. Only a player has a `name`. */
+  /** Another's entity is in the room, or has come into view. `isServers` if it is on the server's shared timeline. Only a player has a `name`. */
   joined: Arrival & { readonly id: string; readonly name: string | undefined; readonly isServers: boolean };
   /** Another's entity moved. */
   moved: Move;

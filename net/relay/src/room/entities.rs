@@ -26,6 +26,7 @@ pub(super) struct Entity {
     pub owner: Option<MemberKey>,
     pub published: Published,
     slot: Slot,
+    authority: Authority,
     /// Present if the server moves it.
     server_seq: Option<SeqGate>,
 }
@@ -37,7 +38,7 @@ impl Entity {
     }
 
     fn join_frame(&self) -> Frame<'_> {
-        let (is_servers, name) = (self.server_seq.is_some(), self.name.as_deref());
+        let (is_servers, name) = (self.authority == Authority::Server, self.name.as_deref());
         Frame::Join { slot: self.slot, id: &self.id, is_servers, name }
     }
 
@@ -147,7 +148,8 @@ impl Entities {
             owner,
             published: Published::new(self.step, self.history_ms),
             slot: Slot { index: key as u32, generation: self.generations[key] },
-            server_seq: (authority == Authority::Server).then(SeqGate::default),
+            authority,
+            server_seq: (authority != Authority::Client).then(SeqGate::default),
         });
         let join = entity.join_frame().to_stream();
         self.by_id.insert(id.to_owned(), key);

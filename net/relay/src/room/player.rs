@@ -155,7 +155,7 @@ impl Player {
             context.counters.refused_moves.add(1);
             let (id, position) = (&entity.id.clone(), position());
             scene.send_now(self.member, Frame::MoveRefused { id, position }, context);
-        } else if self.authority == Authority::Server {
+        } else if self.authority != Authority::Client {
             // A server that checks the points and then publishes this movement must not pass on more.
             remove_forecast(&mut movement);
             remove_history(&mut movement);
