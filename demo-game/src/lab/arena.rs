@@ -5,8 +5,10 @@ use sync_core::Vec2;
 use sync_lab::Walker;
 
 use super::canvas::{Canvas, MARGIN, Overlays, STATES};
+use super::sprite;
 use crate::session::comparison::Method;
 use crate::session::crowd::Crowd;
+use crate::session::settings::Mover;
 use crate::session::{Input, RemotePlayer, Session, USER, USER_NAME, describe};
 use crate::ui::{input, text, theme, widgets};
 
@@ -82,18 +84,27 @@ fn draw_others(canvas: &Canvas, session: &Session, subject: usize) {
 
 fn draw_user(canvas: &Canvas, session: &Session, subject: usize) {
     let user = &session.actors[USER];
-    if let Some(to) = user.walker().destination() {
+    if let Some(to) = user.destination() {
         canvas.painter.circle_stroke(canvas.to_screen(to), 4.0, Stroke::new(1.2, theme::BRIGHT));
     }
     let mirrored = &user.comparison.rendering(Method::Sdk).avatar;
-    if let Some(appearance) = mirrored.appearance().filter(|_| subject == USER) {
+    // Without prediction, the user already sees themselves as others do.
+    let is_mirrored = subject == USER && session.settings().mover != Mover::Server;
+    if let Some(appearance) = mirrored.appearance().filter(|_| is_mirrored) {
         canvas.trail(mirrored, theme::ACCENT);
         canvas.player(mirrored, theme::ACCENT);
         let below = canvas.to_screen(appearance.position) + vec2(0.0, 27.0 * canvas.scale);
         canvas.painter.text(below, Align2::CENTER_TOP, "as others see you", theme::SMALL, theme::ACCENT);
     }
-    canvas.player(&user.truth, theme::hex(0xdfe5f0));
-    canvas.name(user.walker().position(), USER_NAME, theme::BRIGHT);
+    canvas.player(session.user(), theme::hex(0xdfe5f0));
+    if let Some(drawn) = session.user().appearance() {
+        canvas.name(drawn.position, USER_NAME, theme::BRIGHT);
+    }
+    if let Some(on_server) = user.server_moved().and_then(|user| user.on_server.appearance()) {
+        canvas.ghost(on_server, theme::WARNING);
+        let radius = (sprite::RADIUS + 5.0) * canvas.scale;
+        canvas.painter.circle_stroke(canvas.to_screen(on_server.position), radius, (1.2, theme::WARNING));
+    }
 }
 
 fn draw_badges(canvas: &Canvas, rect: Rect, session: &Session, overlays: Overlays) {
@@ -124,7 +135,14 @@ fn draw_badges(canvas: &Canvas, rect: Rect, session: &Session, overlays: Overlay
         for (_, name, colour) in STATES {
             corner.x = widgets::badge(painter, corner, Align2::LEFT_BOTTOM, name, colour).right() + 3.0;
         }
-    } else if session.actors[USER].walker().position() == Walker::ARENA / 2.0 {
+    } else if let Some(user) = session.actors[USER].server_moved() {
+        let response = session.response.last_ms.map_or("–".into(), text::grouped);
+        let mut text = format!("Key to motion: {response} ms");
+        if session.settings().mover == Mover::ServerWithPrediction {
+            text += &format!(". Corrections: {}", user.stats().corrections);
+        }
+        widgets::badge(painter, corner, Align2::LEFT_BOTTOM, text, theme::BRIGHT);
+    } else if session.actors[USER].position() == Walker::ARENA / 2.0 {
         widgets::badge(
             painter,
             corner,

@@ -21,7 +21,7 @@ use sync_lab::{BotStyle, Fault};
 use crate::args::Args;
 use crate::save;
 use crate::session::comparison::Method;
-use crate::session::settings::Settings;
+use crate::session::settings::{Mover, Settings};
 use crate::session::{Input, Session, Status, USER, chosen_name};
 use crate::ui::help::Keys;
 use crate::ui::widgets::{self, chip};
@@ -38,6 +38,9 @@ pub const KEYS: &[Keys] = &[
             ("Right click", "Teleport there"),
             ("Pointer", "Aim"),
             ("Space", "Fire"),
+            ("G", "Let the server move you"),
+            ("P", "Prediction on or off"),
+            ("B", "The server knocks you back"),
         ],
     ),
     (
@@ -165,6 +168,14 @@ impl LabScreen {
             settings.pacing =
                 if settings.pacing == Pacing::Steady { Pacing::Forecast } else { Pacing::Steady };
         }
+        if self.session.has_server() {
+            settings.mover = match (settings.mover, asked(Key::G), asked(Key::P)) {
+                (mover, false, false) => mover,
+                (Mover::Client, ..) | (Mover::Server, false, _) => Mover::ServerWithPrediction,
+                (_, true, _) => Mover::Client,
+                (_, false, _) => Mover::Server,
+            };
+        }
         self.session.apply(settings)?;
         self.act(context, asked)?;
         self.show_copied(context);
@@ -208,6 +219,9 @@ impl LabScreen {
         if asked(Key::T) {
             session.teleport(self.subject)?;
         }
+        if asked(Key::B) {
+            session.actors[USER].knock_back();
+        }
         if asked(Key::C)
             && let Err(error) = session.toggle_crowd()
         {
@@ -242,10 +256,16 @@ impl LabScreen {
             take(theme::GAP);
         }
         let bar = take(BAR_HEIGHT).translate(vec2(0.0, -3.0));
-        let widest = rest.height() * arena::size().x / arena::size().y;
+        let has_server_bar = self.session.settings().mover != Mover::Client;
+        let server_bar = take(if has_server_bar { BAR_HEIGHT } else { 0.0 }).translate(vec2(0.0, -3.0));
+        let widest = (rest.height() + server_bar.height()) * arena::size().x / arena::size().y;
         let width = if self.is_enlarged { rest.width() } else { widest.min(0.64 * rest.width()).round() };
         let (floor, _) = rest.split_left_right_at_x(rest.left() + width);
         *clicked = clicked.or(self.arena_bar(widgets::line_in(ui, bar.with_max_x(floor.right()))));
+        if has_server_bar {
+            *clicked =
+                clicked.or(self.server_bar(widgets::line_in(ui, server_bar.with_max_x(floor.right()))));
+        }
         if !self.is_enlarged {
             let corner = egui::pos2(floor.right() + theme::GAP, bar.top() + 3.0);
             plots::show(ui, Rect::from_min_max(corner, rest.max), &self.session, self.subject);
@@ -277,24 +297,31 @@ impl LabScreen {
     }
 
     fn arena_bar(&self, mut ui: Ui) -> Option<Key> {
-        ui.label(RichText::new("The game").color(theme::BRIGHT));
-        widgets::from_the_right(&mut ui, |ui| {
-            let switches = [
-                ("Enlarge", self.is_enlarged, "Give the arena the whole window (E)", Key::E),
-                (
-                    "Crowd of 1,000",
-                    self.session.crowd.is_some(),
-                    "A thousand more players, on the same link (C)",
-                    Key::C,
-                ),
-            ];
-            switches.map(|(text, is_on, hint, key)| {
-                ui.add(chip(text, is_on)).on_hover_text(hint).clicked().then_some(key)
-            })
-        })
-        .into_iter()
-        .flatten()
-        .next()
+        if ui.available_width() > 380.0 {
+            ui.label(RichText::new("The game").color(theme::BRIGHT));
+        }
+        let (has_crowd, mover) = (self.session.crowd.is_some(), self.session.settings().mover);
+        let mut all = vec![
+            ("Enlarge", self.is_enlarged, "Give the arena the whole window", Key::E),
+            ("Crowd of 1,000", has_crowd, "A thousand more players, on the same link", Key::C),
+        ];
+        if self.session.has_server() {
+            let hint = "Send only inputs, and let the server work out where you are";
+            all.push(("Server moves you", mover != Mover::Client, hint, Key::G));
+        }
+        switches(&mut ui, &all)
+    }
+
+    fn server_bar(&self, mut ui: Ui) -> Option<Key> {
+        if ui.available_width() > 380.0 {
+            widgets::status(&mut ui, theme::WARNING, "The outline is where the server has you");
+        }
+        let is_predicted = self.session.settings().mover == Mover::ServerWithPrediction;
+        let all = [
+            ("Knock-back", false, "The server pushes you, which no client can predict", Key::B),
+            ("Prediction", is_predicted, "Run each input at once, without waiting for the server", Key::P),
+        ];
+        switches(&mut ui, &all)
     }
 
     fn show_copied(&mut self, context: &Context) {
@@ -337,4 +364,15 @@ fn shortcuts(ui: &mut Ui, buttons: &[(&str, &str, Key)]) -> Option<Key> {
         response.on_hover_text(format!("{hint} ({})", key.name())).clicked().then_some(key)
     });
     clicked.last()
+}
+
+/// Toggle buttons from the right: the text, whether it is on, a hint and a key. Returns the key of the one that
+/// was clicked.
+fn switches(ui: &mut Ui, switches: &[(&str, bool, &str, Key)]) -> Option<Key> {
+    widgets::from_the_right(ui, |ui| {
+        switches.iter().fold(None, |clicked, &(text, is_on, hint, key)| {
+            let response = ui.add(chip(text, is_on)).on_hover_text(format!("{hint} ({})", key.name()));
+            clicked.or(response.clicked().then_some(key))
+        })
+    })
 }

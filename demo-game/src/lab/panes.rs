@@ -68,7 +68,7 @@ impl Panes {
         let (actor, settings) = (&session.actors[subject], session.settings());
         let width = (rect.width() + theme::GAP) / 3.0 - theme::GAP;
         let drawn = Method::ALL.map(|method| actor.comparison.rendering(method).avatar.appearance());
-        let players = drawn.iter().flatten().map(|it| it.position).chain([actor.walker().position()]);
+        let players = drawn.iter().flatten().map(|it| it.position).chain([actor.position()]);
         let size = vec2(width, rect.height() - HEADER - FOOTER);
         let camera = Camera::follow(self.camera, &Vec::from_iter(players), size, session.now);
         self.camera = Some(camera);

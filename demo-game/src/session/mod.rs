@@ -7,25 +7,34 @@ pub mod comparison;
 pub mod crowd;
 pub mod packets;
 mod recorder;
+mod response;
+mod rules;
 pub mod series;
+mod server;
+mod server_moved;
 pub mod settings;
 pub mod shot;
 mod watcher;
 
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use sync_core::{LocalTime, RemotePlayers, Vec2};
-use sync_lab::{BotStyle, Fault, Lab, Link};
+use sync_core::{LocalTime, Pose, RemotePlayers, Vec2};
+use sync_lab::{BotStyle, Fault, Lab, Link, Walker};
 use sync_net::{Client, Event};
+use sync_relay::Relay;
 
 use crate::args::Args;
 use actor::Actor;
+use avatar::Avatar;
+use comparison::Method;
 use crowd::Crowd;
 use packets::Route;
 use recorder::SessionRecorder;
+use response::ResponseTimer;
 use series::Series;
-use settings::Settings;
-use shot::{Shot, bearing};
+use settings::{Mover, Settings};
+use shot::Shot;
 use watcher::Watcher;
 pub use watcher::{RemotePlayer, Status, chosen_name};
 
@@ -57,6 +66,8 @@ pub struct Session {
     pub crowd: Option<Crowd>,
     pub faults: Series<Fault, 12_000>,
     pub now: LocalTime,
+    pub response: ResponseTimer,
+    name: String,
     settings: Settings,
     /// What the user's connection shows of everybody else.
     others: Watcher,
@@ -67,8 +78,12 @@ pub struct Session {
     probe: Client,
     recorder: SessionRecorder,
     started: Instant,
-    /// This is dropped last, so that the clients can still disconnect cleanly.
+    /// The user's last connection. Dropping it would hold up a frame until it has closed.
+    closing: Option<Client>,
+    /// These two are dropped last, so that the clients can still disconnect cleanly.
     lab: Lab,
+    /// `None` on another program's relay.
+    relay: Option<Rc<Relay>>,
 }
 
 /// Returns the fault's name and its duration.
@@ -84,17 +99,20 @@ impl Session {
     pub fn start(args: &Args) -> anyhow::Result<Self> {
         let remote = args.connect.zip(args.fingerprint);
         let link = args.link.unwrap_or(if remote.is_some() { Link::FIBRE } else { Link::MOBILE });
-        let lab = match remote {
-            Some((address, fingerprint)) => Lab::around(address, fingerprint, link, 1)?,
-            None => Lab::start(link, 1)?,
+        let (relay, (address, fingerprint)) = match remote {
+            Some(remote) => (None, remote),
+            None => {
+                let relay = Rc::new(server::start_relay()?);
+                (Some(relay.clone()), (relay.address(), relay.fingerprint()))
+            }
         };
+        let lab = Lab::around(address, fingerprint, link, 1)?;
         let lab = args.token.iter().fold(lab.with_room(&args.room), Lab::with_token);
-        let mut actors = vec![Actor::user(lab.connect(&args.name)?)];
+        let mut actors = vec![Actor::user(lab.connect(&args.name)?, Pose::from(Walker::ARENA / 2.0), None)];
         if remote.is_none() {
             for (seed, (style, name)) in (1..).zip(BOTS) {
                 actors.push(Actor::bot(style, seed, lab.connect_directly(name)?));
             }
-            let (address, fingerprint) = (lab.relay_address(), lab.fingerprint());
             eprintln!("To join from a second window, add: --connect {address} --fingerprint {fingerprint}");
         }
         let settings = Settings::new(link);
@@ -106,6 +124,8 @@ impl Session {
             crowd: None,
             faults: Series::default(),
             now: LocalTime::default(),
+            response: ResponseTimer::default(),
+            name: args.name.clone(),
             settings,
             others: Watcher::default(),
             echo: Watcher::default(),
@@ -113,7 +133,9 @@ impl Session {
             probe: lab.connect_directly("probe")?,
             recorder: SessionRecorder::new(LocalTime::default()),
             started: Instant::now(),
+            closing: None,
             lab,
+            relay,
         })
     }
 
@@ -135,6 +157,21 @@ impl Session {
         &self.others.players
     }
 
+    /// The user's player, as their own screen shows it.
+    pub fn user(&self) -> &Avatar {
+        let user = &self.actors[USER];
+        if self.settings.mover == Mover::Server {
+            &user.comparison.rendering(Method::Sdk).avatar
+        } else {
+            &user.truth
+        }
+    }
+
+    /// Whether there is a server that can move the user.
+    pub fn has_server(&self) -> bool {
+        self.relay.is_some()
+    }
+
     pub fn settings(&self) -> &Settings {
         &self.settings
     }
@@ -143,17 +180,34 @@ impl Session {
         if self.settings == settings {
             return Ok(());
         }
-        self.settings = settings;
+        let before = std::mem::replace(&mut self.settings, settings).mover;
+        if before != self.settings.mover {
+            self.response = ResponseTimer::default();
+        }
+        if (before == Mover::Client) != (self.settings.mover == Mover::Client) {
+            self.reconnect_user()?;
+        }
         let settings = &self.settings;
         self.lab.set_link(settings.link);
         self.echo.players.set_config(settings.sdk.clone());
         self.others.players.set_config(settings.sdk.clone());
         for actor in &mut self.actors {
             let config = settings.emitter(actor.version(settings.version))?;
-            actor.walker_mut().set_config(config);
+            actor.set_config(config);
             actor.comparison.restart(buffer::delay_ms(settings.send_hz), self.now);
         }
         self.crowd.as_mut().map_or(Ok(()), |crowd| crowd.apply(settings))
+    }
+
+    /// A relay decides who moves a player when they join, so a change takes a new connection.
+    fn reconnect_user(&mut self) -> anyhow::Result<()> {
+        let relay = self.relay.clone().filter(|_| self.settings.mover != Mover::Client);
+        let client =
+            self.lab.connect(if relay.is_some() { server::SERVER_MOVED_NAME } else { &self.name })?;
+        let user = Actor::user(client, self.actors[USER].pose(), relay);
+        self.closing.insert(std::mem::replace(&mut self.actors[USER], user).client).close();
+        self.others = Watcher::default();
+        Ok(())
     }
 
     pub fn inject(&mut self, fault: Fault) {
@@ -172,7 +226,7 @@ impl Session {
 
     pub fn teleport(&mut self, actor: usize) -> anyhow::Result<()> {
         let to = self.actors[actor].somewhere_else();
-        Ok(self.actors[actor].walker_mut().teleport(to)?)
+        Ok(self.actors[actor].teleport(to)?)
     }
 
     pub fn toggle_crowd(&mut self) -> anyhow::Result<()> {
@@ -185,8 +239,8 @@ impl Session {
     pub fn update(&mut self, input: &Input) -> anyhow::Result<()> {
         let now = self.started.elapsed().into();
         let seconds = (now - std::mem::replace(&mut self.now, now)) / 1000.0;
-        self.steer(input)?;
-        let positions = Vec::from_iter(self.actors.iter().map(|actor| actor.walker().position()));
+        self.actors[USER].steer(input)?;
+        let positions = Vec::from_iter(self.actors.iter().map(Actor::position));
         for actor in &mut self.actors {
             let fires =
                 if actor.style().is_some() { actor.take_aim(&positions, seconds) } else { input.fires };
@@ -202,10 +256,13 @@ impl Session {
         }
         let (user, bots) = self.actors.split_at_mut(USER + 1);
         bots.iter_mut().for_each(|bot| bot.client.poll(now).for_each(drop));
-        self.others.watch(user[USER].client.poll(now), bots, now)?;
+        self.others.watch(user[USER].poll(now)?.into_iter(), bots, now)?;
         self.echo.watch(self.mirror.poll(now), user, now)?;
+        if let Some(drawn) = self.user().appearance() {
+            self.response.record(input.stick, drawn.position, now);
+        }
         let avatars = self.others.remote.values().map(|remote| (remote.name.as_str(), &remote.avatar));
-        let avatars = [(USER_NAME, &user[USER].truth)].into_iter().chain(avatars);
+        let avatars = [(USER_NAME, &self.actors[USER].truth)].into_iter().chain(avatars);
         self.recorder.record(avatars.filter_map(|(name, avatar)| Some((name, avatar.appearance()?))), now);
         self.crowd.as_mut().map_or(Ok(()), |crowd| crowd.update(now))
     }
@@ -213,17 +270,6 @@ impl Session {
     /// The session so far, as ACMI.
     pub fn recording(&mut self) -> &str {
         self.recorder.text(self.now)
-    }
-
-    fn steer(&mut self, input: &Input) -> anyhow::Result<()> {
-        let walker = self.actors[USER].walker_mut();
-        input.teleport_to.map_or(Ok(()), |to| walker.teleport(to))?;
-        walker.steer(input.stick);
-        let direction = input.aim_at.map_or(input.stick, |target| target - walker.position());
-        if direction != Vec2::ZERO {
-            walker.aim(bearing(direction));
-        }
-        Ok(input.walk_to.map_or(Ok(()), |to| walker.order(to))?)
     }
 }
 

@@ -3,6 +3,15 @@
 use sync_core::{Config, ConfigError, EmitterConfig, Pacing, Version};
 use sync_lab::Link;
 
+/// Who moves the user's player.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mover {
+    Client,
+    /// The user is drawn from the server's movements, like everybody else.
+    Server,
+    ServerWithPrediction,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub link: Link,
@@ -10,11 +19,19 @@ pub struct Settings {
     pub pacing: Pacing,
     pub version: Version,
     pub sdk: Config,
+    pub mover: Mover,
 }
 
 impl Settings {
     pub fn new(link: Link) -> Self {
-        Self { link, send_hz: 10.0, pacing: Pacing::Forecast, version: Version::V2, sdk: Config::default() }
+        Self {
+            link,
+            send_hz: 10.0,
+            pacing: Pacing::Forecast,
+            version: Version::V2,
+            sdk: Config::default(),
+            mover: Mover::Client,
+        }
     }
 
     pub fn emitter(&self, version: Version) -> Result<EmitterConfig, ConfigError> {

@@ -122,7 +122,7 @@ impl Watcher {
         }
 
         for actor in compared {
-            let truth = actor.walker().position();
+            let truth = actor.position();
             actor.comparison.advance(truth, &self.players, actor.client.id().unwrap_or_default(), now);
         }
         Ok(())

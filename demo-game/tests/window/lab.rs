@@ -121,6 +121,48 @@ fn the_controls_change_what_is_measured() {
 
 #[test]
 #[ignore = "needs a 1280x720 display of its own, and xdotool"]
+fn prediction_answers_a_key_sooner_than_the_server_does() {
+    let _display = display();
+    let demo = Demo::start(&["--link", "fibre"]);
+    let figure = |screen: &Screen, label: &str| -> Option<f64> {
+        screen
+            .0
+            .iter()
+            .find_map(|(_, text)| text.split_once(label)?.1.split(' ').next()?.replace(',', "").parse().ok())
+    };
+    let response = |key: &str| {
+        demo.sees("Key to motion: –");
+        xdotool(&format!("keydown {key}"));
+        let millis = demo.find(|screen| figure(screen, "Key to motion: "));
+        xdotool(&format!("keyup {key}"));
+        millis
+    };
+    demo.click("Server moves you");
+    demo.sees("On QUIC as server-moved");
+    demo.click("See yourself as others do");
+    demo.sees("as others see you");
+    let (_, y) = demo.find(|screen| screen.position("Latency"));
+    demo.drag((110, y), (220, y));
+    demo.sees("500 ms");
+    assert!(response("Right") < 1000.0);
+
+    demo.click("Prediction");
+    demo.stops_seeing("Corrections");
+    demo.settled(|screen| screen.position("you"));
+    assert!(response("Left") > 1000.0);
+
+    demo.click("Prediction");
+    let before = demo.find(|screen| figure(screen, "Corrections: "));
+    demo.click("Knock-back");
+    demo.until(|screen| figure(screen, "Corrections: ") > Some(before));
+    demo.click("fibre");
+    demo.click("Server moves you");
+    demo.sees("On QUIC as player");
+    assert!(demo.quit());
+}
+
+#[test]
+#[ignore = "needs a 1280x720 display of its own, and xdotool"]
 fn another_player_sees_the_keys_and_clicks() {
     let (_display, lab) = (display(), Lab::start(Link::FIBRE, 1).unwrap());
     let (address, fingerprint) = (lab.relay_address().to_string(), lab.fingerprint().to_string());
