@@ -169,7 +169,10 @@ fn a_client_may_dial_any_relay_and_new_rooms_go_to_the_least_loaded() {
     assert!(!players.iter().flat_map(|player| &player.events).any(is_reconnecting));
 
     let mut others = Vec::new();
-    for room in ["second", "third"] {
+    for (room, playing) in [("second", 3), ("third", 5)] {
+        // A relay reports its load only with its next heartbeat.
+        let loads = || store.call::<Vec<(String, u32)>>("ZRANGE motionsync:loads 0 -1 WITHSCORES").unwrap();
+        wait_until(|| loads().iter().map(|(_, load)| load).sum::<u32>() == playing);
         others.push([0, 1].map(|number| Player::join(&relays[owner], room, number)));
         meet(others.last_mut().unwrap(), |_| true);
     }
@@ -205,10 +208,13 @@ fn relays_that_claim_one_room_at_once_open_it_once() {
     store.call::<()>("CLIENT PAUSE 300").unwrap();
     let mut claims = Vec::from_iter(relays.iter().map(|relay| first_release_client(relay, "contested")));
     assert_eq!(claims.iter_mut().map(answer).filter(Result::is_ok).count(), 1);
+    // These sockets answer no pings, so their room would close at some moment during what follows.
+    drop(claims);
+    wait_until(|| room_counts(&relays) == [0.0; 3]);
 
     let mut rooms = Vec::from_iter((0..10).map(|number| one_at_each(&relays, &format!("room {number}"))));
     rooms.iter_mut().for_each(|players| meet(players, |_| true));
-    assert_eq!(room_counts(&relays).iter().sum::<f64>(), 11.0);
+    assert_eq!(room_counts(&relays).iter().sum::<f64>(), 10.0);
 }
 
 #[test]
