@@ -1,7 +1,7 @@
 //! Loud senders and slow watchers. The cause pays, and memory stays bounded.
 
 use sync_core::wire::{Event, GameMessage, Refusal};
-use sync_core::{Emitter, Vec2};
+use sync_core::{Emitter, Movement, Vec2};
 use sync_relay::{Hooks, RelayConfig};
 
 use crate::network::*;
@@ -126,6 +126,29 @@ fn a_watcher_too_slow_for_all_movement_skips_some_and_gets_every_final_position(
     for id in (0..16).flat_map(|pet| ["b-2", "c-3", "d-4"].map(|player| format!("{player}/{pet}"))) {
         assert!(watcher.sees(&id).unwrap().distance(fast.sees(&id).unwrap()) < 0.1, "{id}");
     }
+    assert_eq!(network.hub.stats().refusals, 0);
+}
+
+#[test]
+fn a_sender_who_spawns_and_removes_without_pause_does_not_bury_a_slow_watcher() {
+    let mut network = with_slow_watcher(RelayConfig::default(), &[&"n".repeat(64), "runner"], 16_000.0);
+    let (started, name) = (network.now, "e".repeat(32));
+    // This is 600 frames a second, which would take twice the watcher's link.
+    for _ in 0..200 {
+        for _ in 0..19 {
+            network.act(0, |session, now| session.send_as(&name, &Movement::v1([(0, 0)]), now)).unwrap();
+            network.peers[0].session.remove(&name);
+        }
+        network.walk(1, 96.0, |now| ((now - started) * 0.2, 0.0));
+    }
+    let lag_ms = network.now - started - network.peers[2].sees("runner-2").unwrap().x / 0.2;
+    assert!(lag_ms < 2500.0 && network.hub.stats().queued_bytes < 20_000, "{lag_ms}");
+    network.wait(3000.0);
+    let count = |is_wanted: fn(&&Event) -> bool| network.peers[2].events.iter().filter(is_wanted).count();
+    assert_eq!(
+        count(|event| matches!(event, Event::Joined { .. })),
+        count(|event| matches!(event, Event::Left { .. })) + 2
+    );
     assert_eq!(network.hub.stats().refusals, 0);
 }
 

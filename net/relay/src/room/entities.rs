@@ -10,7 +10,7 @@ use sync_core::{LocalTime, Movement};
 use super::interest::{Interest, Spot, ViewChanges};
 use super::members::{MemberKey, Members};
 use super::published::Published;
-use super::send_queue::{EntityKey, SendQueue, SharedFrame};
+use super::send_queue::{EntityKey, Owed, SendQueue, SharedFrame};
 use crate::RelayConfig;
 use crate::context::relay_time;
 use crate::hooks::Authority;
@@ -37,9 +37,9 @@ impl Entity {
         self.owner.filter(|_| self.server_seq.is_none())
     }
 
-    fn join_frame(&self) -> Frame<'_> {
+    fn join_frame(&self) -> Vec<u8> {
         let (is_servers, name) = (self.authority == Authority::Server, self.name.as_deref());
-        Frame::Join { slot: self.slot, id: &self.id, is_servers, name }
+        Frame::Join { slot: self.slot, id: &self.id, is_servers, name }.to_stream()
     }
 
     fn leave_frame(&self, departure: Departure) -> Vec<u8> {
@@ -47,11 +47,8 @@ impl Entity {
     }
 
     fn send_join_and_state(&mut self, queue: &mut SendQueue, now: LocalTime) {
-        queue.writer.push_frame(self.join_frame());
-        if queue.is_stream_full() {
-            queue.mark_stale(self.slot.index as usize)
-        } else {
-            self.send_state(queue, now)
+        if queue.push_join(self.slot.index as usize, &self.join_frame()) {
+            self.send_state(queue, now);
         }
     }
 
@@ -151,9 +148,9 @@ impl Entities {
             authority,
             server_seq: (authority != Authority::Client).then(SeqGate::default),
         });
-        let join = entity.join_frame().to_stream();
+        let join = entity.join_frame();
         self.by_id.insert(id.to_owned(), key);
-        self.write_to_watchers(key, &[], |queue| queue.writer.push_encoded(&join));
+        self.write_to_watchers(key, &[], |queue| _ = queue.push_join(key, &join));
         key
     }
 
@@ -214,8 +211,11 @@ impl Entities {
     /// Sends a member as much of what had to wait as their stream can take now.
     pub fn catch_up(&mut self, member: MemberKey, now: LocalTime) {
         self.members.write(member, |queue| {
-            while let Some(key) = queue.take_stale() {
-                self.entities[key].send_state(queue, now);
+            while let Some((key, owed)) = queue.take_owed() {
+                match owed {
+                    Owed::State => self.entities[key].send_state(queue, now),
+                    Owed::JoinAndState => self.entities[key].send_join_and_state(queue, now),
+                }
             }
             queue.write_due_messages();
         });

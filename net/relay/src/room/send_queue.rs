@@ -1,10 +1,10 @@
 //! What is waiting to go to one client.
 //!
 //! A client's stream takes only so much at a time. Beyond that, a game message waits here as a pointer that
-//! all its watchers share, and a movement is replaced by a note to send the entity's state later. So a slow
+//! all its watchers share, and a join or a movement is replaced by a note to send it later. So a slow
 //! client costs little memory, and its movement and pongs never wait behind a long queue.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use sync_core::wire::Transmit;
@@ -25,6 +25,13 @@ const MAX_OVERRUN_BYTES: usize = 16 << 10;
 /// Messages get this much at each turn even if movement has filled the stream, so that they never starve.
 const MIN_MESSAGE_TURN_BYTES: u64 = 2 << 10;
 
+/// What a client has not been sent of an entity, because its stream was full.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Owed {
+    State,
+    JoinAndState,
+}
+
 #[derive(Debug)]
 pub(super) struct SendQueue {
     pub writer: BatchWriter,
@@ -35,14 +42,13 @@ pub(super) struct SendQueue {
     messages: VecDeque<SharedFrame>,
     message_bytes: usize,
     last_message_end: u64,
-    /// The entities whose movements were left out.
-    stale: BTreeSet<EntityKey>,
-    next_stale: EntityKey,
+    owed: BTreeMap<EntityKey, Owed>,
+    next_owed: EntityKey,
 }
 
 impl SendQueue {
     pub fn new(writer: BatchWriter, limit: u64) -> Self {
-        let (messages, stale) = Default::default();
+        let (messages, owed) = Default::default();
         Self {
             writer,
             flushed: 0,
@@ -50,8 +56,8 @@ impl SendQueue {
             messages,
             message_bytes: 0,
             last_message_end: 0,
-            stale,
-            next_stale: 0,
+            owed,
+            next_owed: 0,
         }
     }
 
@@ -74,41 +80,47 @@ impl SendQueue {
     }
 
     pub fn has_backlog(&self) -> bool {
-        !self.messages.is_empty() || !self.stale.is_empty()
+        !self.messages.is_empty() || !self.owed.is_empty()
     }
 
     pub fn is_stream_full(&self) -> bool {
         self.overrun() >= MAX_OVERRUN_BYTES || self.writer.len() >= MAX_BATCH_BYTES
     }
 
-    pub fn push_movement(&mut self, key: EntityKey, slot: Slot, packed: &Packed) {
-        let has_space = match self.writer.fits_datagram(packed) {
-            true => self.writer.len() < MAX_BATCH_BYTES,
-            // The state that is still to be sent will include this movement.
-            false => !self.is_stream_full() && !self.stale.contains(&key),
-        };
-        if has_space { self.writer.push(slot, packed) } else { self.mark_stale(key) }
+    /// Returns whether it was written. An entity that leaves before its join is sent costs the client nothing,
+    /// so a sender cannot bury a slow watcher in joins and leaves.
+    pub fn push_join(&mut self, key: EntityKey, frame: &[u8]) -> bool {
+        let has_space = !self.is_stream_full();
+        if has_space {
+            self.writer.push_encoded(frame)
+        } else {
+            _ = self.owed.insert(key, Owed::JoinAndState)
+        }
+        has_space
     }
 
-    pub fn mark_stale(&mut self, key: EntityKey) {
-        self.stale.insert(key);
+    pub fn push_movement(&mut self, key: EntityKey, slot: Slot, packed: &Packed) {
+        let has_space = match (self.owed.get(&key), self.writer.fits_datagram(packed)) {
+            // The state that is still to be sent will include this movement.
+            (Some(Owed::JoinAndState), _) | (Some(Owed::State), false) => return,
+            (_, true) => self.writer.len() < MAX_BATCH_BYTES,
+            (None, false) => !self.is_stream_full(),
+        };
+        if has_space { self.writer.push(slot, packed) } else { _ = self.owed.insert(key, Owed::State) }
     }
 
     pub fn push_leave(&mut self, key: EntityKey, frame: &[u8]) {
-        self.stale.remove(&key);
-        self.writer.push_encoded(frame);
+        if self.owed.remove(&key) != Some(Owed::JoinAndState) {
+            self.writer.push_encoded(frame);
+        }
     }
 
-    /// The next entity whose state is owed, if there is space for it. They take turns.
-    pub fn take_stale(&mut self) -> Option<EntityKey> {
-        let key = *self
-            .stale
-            .range(self.next_stale..)
-            .next()
-            .or(self.stale.first())
-            .filter(|_| !self.is_stream_full())?;
-        self.next_stale = key + 1;
-        self.stale.take(&key)
+    /// The next entity of which something is owed, if there is space for it. They take turns.
+    pub fn take_owed(&mut self) -> Option<(EntityKey, Owed)> {
+        let next = self.owed.range(self.next_owed..).next().or(self.owed.first_key_value());
+        let key = *next.filter(|_| !self.is_stream_full())?.0;
+        self.next_owed = key + 1;
+        self.owed.remove_entry(&key)
     }
 
     pub fn push_message(&mut self, frame: &SharedFrame) {
