@@ -21,12 +21,10 @@ pub(super) struct RoomFull(pub u32);
 #[derive(Debug)]
 pub(super) struct Entity {
     pub id: String,
-    /// Present if it is a player.
-    name: Option<String>,
     pub owner: Option<MemberKey>,
     pub published: Published,
     slot: Slot,
-    authority: Authority,
+    join_frame: Vec<u8>,
     /// Present if the server moves it.
     server_seq: Option<SeqGate>,
 }
@@ -37,24 +35,19 @@ impl Entity {
         self.owner.filter(|_| self.server_seq.is_none())
     }
 
-    fn join_frame(&self) -> Vec<u8> {
-        let (is_servers, name) = (self.authority == Authority::Server, self.name.as_deref());
-        Frame::Join { slot: self.slot, id: &self.id, is_servers, name }.to_stream()
-    }
-
     fn leave_frame(&self, departure: Departure) -> Vec<u8> {
         Frame::Leave { slot: self.slot, departure }.to_stream()
     }
 
     fn send_join_and_state(&mut self, queue: &mut SendQueue, now: LocalTime) {
-        if queue.push_join(self.slot.index as usize, &self.join_frame()) {
+        if queue.push_join(self.slot.index as usize, &self.join_frame) {
             self.send_state(queue, now);
         }
     }
 
     fn send_state(&mut self, queue: &mut SendQueue, now: LocalTime) {
         if let Some(state) = self.published.for_newcomer(now) {
-            queue.writer.push(self.slot, &state);
+            queue.writer.push(self.slot, state);
         }
     }
 }
@@ -139,16 +132,16 @@ impl Entities {
     ) -> EntityKey {
         let key = self.entities.vacant_key();
         self.generations.resize(self.generations.len().max(key + 1), 0);
-        let entity = self.entities.vacant_entry().insert(Entity {
+        let slot = Slot { index: key as u32, generation: self.generations[key] };
+        let join = Frame::Join { slot, id, is_servers: authority == Authority::Server, name }.to_stream();
+        self.entities.insert(Entity {
             id: id.to_owned(),
-            name: name.map(Into::into),
             owner,
             published: Published::new(self.step, self.history_ms),
-            slot: Slot { index: key as u32, generation: self.generations[key] },
-            authority,
+            slot,
+            join_frame: join.clone(),
             server_seq: (authority != Authority::Client).then(SeqGate::default),
         });
-        let join = entity.join_frame();
         self.by_id.insert(id.to_owned(), key);
         self.write_to_watchers(key, &[], |queue| _ = queue.push_join(key, &join));
         key

@@ -16,17 +16,20 @@ pub(super) struct Published {
     last: LastMovement,
     pub history: History,
     last_newcomer: Option<LocalTime>,
+    /// The state at that time, unless a movement has followed. A whole crowd can come to see an entity at once.
+    newcomer_state: Option<Packed>,
 }
 
 impl Published {
     pub fn new(step: f64, history_ms: f64) -> Self {
         let (last, history) = Default::default();
-        Self { step, history_ms, last, history, last_newcomer: None }
+        Self { step, history_ms, last, history, last_newcomer: None, newcomer_state: None }
     }
 
     /// Records a movement that is on the relay's clock and arrived at `now`. Returns what to forward.
     pub fn accept(&mut self, movement: Movement, now: LocalTime) -> Packed {
         self.history.record(&movement, relay_time(now), self.history_ms);
+        self.newcomer_state = None;
         if self.last_newcomer.is_some_and(|at| now - at < FULL_STATE_MS) {
             return Packed::new(self.last.replace(movement, now), self.step);
         }
@@ -51,10 +54,12 @@ impl Published {
     }
 
     /// The present state, for a watcher who has just come to see the entity.
-    pub fn for_newcomer(&mut self, now: LocalTime) -> Option<Packed> {
-        let movement = self.last.as_of(now)?;
-        self.last_newcomer = Some(now);
-        Some(Packed::new(&movement, self.step).reliably())
+    pub fn for_newcomer(&mut self, now: LocalTime) -> Option<&Packed> {
+        if self.newcomer_state.is_none() || self.last_newcomer != Some(now) {
+            self.newcomer_state = Some(Packed::new(&self.last.as_of(now)?, self.step).reliably());
+            self.last_newcomer = Some(now);
+        }
+        self.newcomer_state.as_ref()
     }
 
     /// When its last movement ends.
