@@ -6,16 +6,20 @@ import { createHash } from 'node:crypto';
 import { copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { fileURLToPath } from 'node:url';
-import { deflateRawSync } from 'node:zlib';
 
 import { cargo, WASM, wasmToolchain } from './cargo.mjs';
 
 const toolchain = wasmToolchain();
 const keepNames = process.argv.includes('--names');
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+const manifest = JSON.parse(readFileSync('package.json'));
 // To standard error, since `npm pack` prints the tarball's name on the other.
-if (!existsSync('node_modules/vite'))
+if (!Object.keys(manifest.devDependencies).every((name) => existsSync(`node_modules/${name}`)))
   execSync('npm ci --include=dev --no-audit --no-fund --loglevel error', { stdio: ['ignore', 2, 2] });
+
+const { LZMA } = (await import('lzma/src/lzma-c.js')).default;
+/** Its dictionary is 512 KB, which holds a module. A larger one only costs memory when unpacking. */
+const LZMA_LEVEL = 3;
 
 const runTool = (path, ...args) =>
   execFileSync(process.execPath, [`node_modules/${path}`, ...args], { stdio: ['ignore', 2, 2] });
@@ -39,7 +43,9 @@ function buildModule(name) {
   const passes = ['-O2', '--strip-producers', ...(keepNames ? ['--debuginfo'] : [])];
   runTool('binaryen/bin/wasm-opt', `${stem}_bg.wasm`, ...passes, '--output', `${stem}_bg.wasm`);
   const module = readFileSync(`${stem}_bg.wasm`);
-  const packed = { length: module.length, base64: deflateRawSync(module, { level: 9 }).toString('base64') };
+  // LZMA makes a module a fifth smaller than deflate does.
+  const base64 = Buffer.from(LZMA.compress(module, LZMA_LEVEL)).toString('base64');
+  const packed = { length: module.length, base64 };
   writeFileSync(`${stem}.packed.ts`, `${stamp}export default ${JSON.stringify(packed)};\n`);
 }
 
@@ -54,14 +60,9 @@ await build({
   build: {
     target: 'es2022',
     lib: {
-      entry: [
-        'src/index.ts',
-        'src/phaser.ts',
-        'src/phaser-scene.ts',
-        'src/prediction.ts',
-        'src/prediction-arcade.ts',
-        'src/relay.ts',
-      ],
+      entry: Object.values(manifest.exports).flatMap(
+        (it) => it.default?.replace(/^\.\/dist(.*)js$/, 'src$1ts') ?? [],
+      ),
       formats: ['es'],
     },
     // Node prints the line that threw an uncaught error, and in a minified file that is the whole package.
@@ -71,5 +72,5 @@ await build({
 });
 runTool('typescript/bin/tsc', '--emitDeclarationOnly', '--noCheck');
 rmSync('dist/generated', { recursive: true, force: true });
-copyFileSync('node_modules/tiny-inflate/LICENSE', 'dist/LICENSE-tiny-inflate');
+copyFileSync('node_modules/js-lzma/LICENSE.txt', 'dist/LICENSE-js-lzma');
 copyFileSync('node_modules/@msgpack/msgpack/LICENSE', 'dist/LICENSE-msgpack');

@@ -1,7 +1,7 @@
-// Compiles a WebAssembly module that is carried in the script, deflated and in base64.
+// Compiles a WebAssembly module that is carried in the script, compressed and in base64.
 // A .wasm file would need an `await`, which CommonJS servers cannot do, and a rule in most bundlers.
 
-import inflate from 'tiny-inflate';
+import { decompressFile } from 'js-lzma';
 
 import { MotionSyncError } from './error.js';
 
@@ -11,9 +11,12 @@ export interface Packed {
 }
 
 export function start<T>(packed: Packed, instantiate: (options: { module: BufferSource }) => T): T {
-  const deflated = Uint8Array.from(atob(packed.base64), (character) => character.charCodeAt(0));
-  const module = new Uint8Array(packed.length);
-  inflate(deflated, module);
+  const [compressed, module] = [atob(packed.base64), new Uint8Array(packed.length)];
+  let [read, written] = [0, 0];
+  decompressFile(
+    { readByte: () => compressed.charCodeAt(read++) },
+    { writeByte: (byte) => (module[written++] = byte) },
+  );
   try {
     return instantiate({ module });
   } catch (cause) {
