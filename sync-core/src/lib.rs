@@ -49,8 +49,9 @@ pub use config::{
 };
 pub use emit::{Emitter, EmitterConfig, EmitterConfigBuilder, Pacing, PoseHistory};
 pub use motion::{
-    Change, Facing, Frame, IngestError, IngestOptions, Inspection, MessageKind, MotionState, Outcome,
-    RemotePlayers, Sample, Samples, SenderProfile, SnapReason, Stats, TimeSource,
+    Change, DueCue, EntityState, Facing, Frame, IngestError, IngestOptions, Inspection, MessageKind,
+    MotionState, Outcome, Projectile, RemotePlayers, Sample, Samples, SenderProfile, SnapReason,
+    SnapshotOptions, Stats, TimeSource,
 };
 pub use protocol::{Limits, Message, MessageError, Movement, Point, Pose, Version};
 pub use time::{DataTime, LocalTime};

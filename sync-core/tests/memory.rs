@@ -85,3 +85,24 @@ fn frames_that_report_joins_cues_and_leaves_do_not_allocate() {
     }
     assert_eq!(changes, 300);
 }
+
+#[test]
+fn frames_that_report_data_and_projectiles_do_not_allocate() {
+    let (mut players, mut changes) = (RemotePlayers::<(), u32>::with_data(Config::default()), 0);
+    let ids = Vec::from_iter((0..100).map(|player| player.to_string()));
+    for tick in 0..200 {
+        let now = LocalTime::from_millis(f64::from(tick) * 100.0);
+        if tick < 100 {
+            let state =
+                EntityState::new((f64::from(tick), 0.0)).with_data(tick).with_animation(&ids[tick as usize]);
+            players
+                .snapshot(ids.iter().map(|id| (id, state.clone())), SnapshotOptions::default(), now)
+                .unwrap();
+            players
+                .launch(&format!("shot {tick}"), Projectile::new((0, 0), (9, 9)).fired_by("7"), now)
+                .unwrap();
+        }
+        assert_eq!(measure(|| changes += players.advance(now).changes().count()).count_total, 0);
+    }
+    assert!(changes > 19_000);
+}

@@ -62,12 +62,19 @@ pub enum Timestamps {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Silence {
-    /// It is learned from how the sender's players stop.
+    /// For messages, it is learned from how the sender's players stop. For `set` and `snapshot` it is `Stop`.
     Auto,
     /// The link has stalled, because the sender reports its stops. The player is extrapolated.
     Stall,
     /// The player has stopped, because the sender sends only on change. Nothing is extrapolated.
     Stop,
+}
+
+impl Silence {
+    /// This setting, or `default` if it leaves the question open.
+    pub(crate) fn or(self, default: Self) -> Self {
+        if self == Self::Auto { default } else { self }
+    }
 }
 
 /// What the points of a V1 message are.

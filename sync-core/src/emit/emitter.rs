@@ -100,7 +100,7 @@ impl Emitter {
     pub fn teleport(&mut self, pose: impl Into<Pose>, now: LocalTime) -> Result<(), MessageError> {
         let frame = self.complete(pose.into(), now)?;
         self.catch_up(frame.at);
-        self.flush();
+        self.send_news();
         self.teleports = self.teleports.wrapping_add(1);
         self.samples = vec![self.fixed_step.restart(frame)];
         self.forecaster.restart(self.samples[0]);
@@ -134,7 +134,7 @@ impl Emitter {
         }
         let start = self.time_of(now);
         self.catch_up(start);
-        self.flush();
+        self.send_news();
         let (mut plan, mut channels) = (Track::default(), path.points[0].pose.channels);
         for point in &path.points {
             channels = point.pose.channels.or(&channels);
@@ -164,6 +164,15 @@ impl Emitter {
         }
         // It keeps its `seq`, so that only a watcher who missed it takes it in.
         self.unsent.extend(self.last_stop.take_if(|(_, due)| now >= *due).map(|(stop, _)| stop));
+        std::iter::from_fn(|| self.unsent.pop_front())
+    }
+
+    /// Like [`poll`](Self::poll), and also gives all that has been recorded and is not due yet. Call it
+    /// before an entity is removed, or the end of its path is never sent.
+    pub fn flush(&mut self, now: LocalTime) -> impl Iterator<Item = Movement> + '_ {
+        let at = self.time_of(now);
+        self.catch_up(at);
+        self.send_news();
         std::iter::from_fn(|| self.unsent.pop_front())
     }
 
@@ -209,7 +218,7 @@ impl Emitter {
         if self.samples.len() >= limits.max_points
             || self.samples.first().is_some_and(|first| at - first.at > limits.max_duration_ms)
         {
-            self.flush();
+            self.send_news();
         }
         self.samples.push(Anchor { at, value: pose });
         self.forecaster.observe(Anchor { at, value: pose }, &self.config);
@@ -243,7 +252,7 @@ impl Emitter {
         let (Some(&last), interval) = (self.samples.last(), self.config.interval()) else { return };
         let was_moving = matches!(self.phase, Phase::Moving) || !self.is_still();
         if now - last.at > if was_moving { MAX_FRAME_MS } else { 1.5 * interval } {
-            self.flush();
+            self.send_news();
             self.samples = vec![Anchor { at: now - interval, ..last }];
             self.forecaster.restart(self.samples[0]);
         }
@@ -259,8 +268,8 @@ impl Emitter {
     fn tick(&mut self, now: DataTime) {
         let repeats_left = match self.phase {
             Phase::Following(_) => return,
-            Phase::Appearing => return self.flush(),
-            _ if !self.is_still() => return self.flush(),
+            Phase::Appearing => return self.send_news(),
+            _ if !self.is_still() => return self.send_news(),
             // A forecast of motion makes the stop itself a message of its own.
             Phase::Moving => STOP_REPEATS + u8::from(self.config.forecasts()),
             Phase::Resting { repeats_left } => repeats_left,
@@ -289,7 +298,7 @@ impl Emitter {
     }
 
     /// Sends whatever others do not know yet.
-    fn flush(&mut self) {
+    fn send_news(&mut self) {
         let is_still = self.is_still();
         if let Some(start) = self.samples.first().map(|first| first.at)
             && (!is_still || matches!(self.phase, Phase::Appearing))

@@ -1,6 +1,7 @@
 //! What goes into `ingest` beside the message, and what comes out.
 
 use crate::protocol::MessageError;
+use crate::time::DataTime;
 
 /// How to take one message.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +39,7 @@ pub enum Outcome {
     LocalPlayer,
     /// It names another game.
     OtherGame,
-    /// The player is not there: they have not joined, or have left.
+    /// The player is not there: they have not joined, have left, or are a projectile.
     Absent,
 }
 
@@ -62,4 +63,17 @@ pub enum IngestError {
     /// Too many cues are waiting for the player.
     #[error("{limit} cues are already waiting for the player, which is the limit")]
     TooManyCues { limit: usize },
+    /// An entity of a snapshot is past a limit. They count from 0.
+    #[error("entity {index} of the snapshot: {cause}")]
+    BadEntity { index: usize, cause: MessageError },
+    /// A projectile was given the id of something else.
+    #[error("`id` already names an entity that is not a projectile")]
+    IdInUse,
+}
+
+pub(super) fn check_t(t: Option<DataTime>) -> Result<(), IngestError> {
+    match t.map(DataTime::as_millis) {
+        Some(got_ms) if !got_ms.is_finite() => Err(IngestError::BadTime { got_ms }),
+        _ => Ok(()),
+    }
 }

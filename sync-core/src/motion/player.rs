@@ -1,21 +1,35 @@
 //! One remote player: `ingest` takes in a message, `advance` makes a frame, and `sample` reads it.
 
-use super::outcome::{IngestError, Outcome};
-use super::path::Path;
+use super::outcome::IngestError;
+use super::path::{Ending, Entry, Path, Segment};
 use super::render::Rendered;
 use super::sample::{MotionState, Sample};
+use super::schedule::Schedule;
 use super::stats::{Inspection, Stats, TimeSource};
 use super::timeline::{Timeline, Timelines};
-use super::timing::{Attention, Context, Priors, Sender, Timing};
+use super::timing::{Attention, Context, Placement, Priors, Sender, Tick, Timing};
 use super::update::Update;
+use crate::anchor::Vec2;
 use crate::config::Config;
-use crate::protocol::{Channels, Movement};
+use crate::protocol::{Channels, Movement, Point, Pose};
 use crate::time::{Buffer, DataTime, LocalTime, MAX_FRAME_MS, MAX_LAG_MS, Millis, Step};
 
 /// Joining a message to the path adds at most this many anchors to its points.
 const MAX_JOINTS: usize = 3;
 /// Two timelines whose `t` are this far apart are not reading the same clock.
 const OTHER_CLOCK_MS: Millis = 10_000.0;
+
+/// An entity that a few snapshots missed has moved all the while, if that is at most this many times as
+/// long as its step takes. The usual cause is a late upload from its own client.
+const MAX_MISSED_TRAVEL: f64 = 1.5;
+const MAX_MISSED_INTERVALS: f64 = 4.5;
+
+/// Where an accepted message went.
+pub(super) struct Placed {
+    pub newest: DataTime,
+    /// Everything after this moment was moved earlier by this much.
+    pub retraction: Option<(DataTime, Millis)>,
+}
 
 pub(super) struct Player {
     config: Config,
@@ -37,19 +51,19 @@ impl Player {
         Self { config, timeline, sender, path, rendered, data_time: None, stats, timing }
     }
 
-    /// `movement` is within the limits, and has a point.
+    /// `movement` is within the limits, and has a point. Gives `None` if it is stale.
     pub fn ingest(
         &mut self,
         movement: &Movement,
         context: &Context,
         priors: &mut Priors,
         timeline: &mut Timeline,
-    ) -> Result<Outcome, IngestError> {
+    ) -> Result<Option<Placed>, IngestError> {
         let Self { config, sender, path, rendered, stats, timing, .. } = self;
         let (settings, movement) = (config.settings(), &*movement.spread_if_instant(sender.interval));
         let Some((arrival, receipt)) = timing.admit(movement, context, settings, timeline, priors) else {
             stats.stale_messages += 1;
-            return Ok(Outcome::Stale);
+            return Ok(None);
         };
         let (now, limit, points) = (arrival.now, context.max_anchors, movement.points.len());
         if path.anchors().len() + points > limit {
@@ -64,14 +78,120 @@ impl Player {
 
         let placement = timing.place(&arrival, receipt, sender, path, timeline, priors);
         Update { path, rendered, timeline, sender, settings, now }.apply(&movement.points, &placement);
+        let retraction = if let Placement::Timed { retraction, .. } = placement { retraction } else { None };
+        self.prune(&Context { now, ..*context }, timeline);
+        Ok(Some(Placed { newest: self.sender.newest, retraction }))
+    }
 
-        let mut needed_from = timeline.shown();
-        if context.attention == Attention::Unwatched {
+    /// No frame will show a moment before this.
+    #[inline]
+    pub fn needed_from(&self, context: &Context, timeline: &Timeline) -> DataTime {
+        match context.attention {
+            Attention::Watched => timeline.shown(),
             // The next frame will skip to the present, give or take a change of delay.
-            needed_from = needed_from.max(sender.present(now, timeline, settings) - MAX_FRAME_MS);
+            Attention::Unwatched => timeline
+                .shown()
+                .max(self.sender.present(context.now, timeline, self.config.settings()) - MAX_FRAME_MS),
         }
-        path.prune(needed_from - settings.snapshot_retention_ms, limit.saturating_add(MAX_JOINTS));
-        Ok(Outcome::Accepted)
+    }
+
+    #[inline]
+    fn prune(&mut self, context: &Context, timeline: &Timeline) {
+        let horizon = self.needed_from(context, timeline) - self.config.settings().snapshot_retention_ms;
+        self.path.prune(horizon, context.max_anchors.saturating_add(MAX_JOINTS));
+    }
+
+    /// Takes in the entity's pose in a snapshot. `speed` is that of its last step, and is updated.
+    pub fn follow_snapshot(
+        &mut self,
+        pose: &Pose,
+        is_teleport: bool,
+        speed: &mut f64,
+        tick: &Tick,
+        context: &Context,
+        timeline: &mut Timeline,
+    ) {
+        let overdue = tick.now - std::mem::replace(&mut self.sender.heard_at, tick.now) - tick.interval;
+        self.stats.messages += 1;
+        let Self { config, sender, path, rendered, .. } = self;
+        let (settings, newest) = (config.settings(), path.newest());
+        let distance = newest.map_or(0.0, |it| settings.unfold(pose.position, it.value).distance(it.value));
+        if newest.is_some() && distance == 0.0 && !path.is_changed_by(&pose.channels) {
+            return self.stand(tick, timeline);
+        }
+        sender.note_snapshot(tick);
+        let (mut entry, mut ending) = (Entry::Departure(tick.departure), Ending::Rest);
+        if let Some(newest) = newest.filter(|_| distance > 0.0) {
+            let gap = tick.at - newest.at;
+            let has_kept_moving =
+                gap * *speed <= MAX_MISSED_TRAVEL * distance && gap <= MAX_MISSED_INTERVALS * tick.interval;
+            let departure = if has_kept_moving { newest.at.max(timeline.shown()) } else { tick.departure };
+            let departure = departure.min(tick.departure);
+            if is_teleport || settings.teleport_distance.is_some_and(|max_step| distance > max_step) {
+                entry = Entry::Teleport;
+            } else {
+                let before = std::mem::replace(speed, distance / (tick.at - departure).max(f64::EPSILON));
+                entry = Entry::Departure(departure);
+                ending = sender.note_snapshot_motion(before.min(*speed), settings);
+            }
+        }
+        let (points, start, max_step) = (&[Point::new(0.0, *pose)], tick.at, f64::INFINITY);
+        let segment = Segment { history: &[], points, start, scale: 1.0, entry, max_step, ending };
+        let placement = Placement::Timed { segment, overdue, retraction: None };
+        Update { path, rendered, timeline, sender, settings, now: tick.now }.apply(points, &placement);
+        self.prune(context, timeline);
+    }
+
+    /// Takes in a snapshot in which the entity has not moved.
+    #[inline]
+    pub fn stand(&mut self, tick: &Tick, timeline: &Timeline) {
+        self.sender.note_snapshot(tick);
+        if self.path.is_extrapolated() {
+            self.stop_extrapolating(timeline);
+        }
+    }
+
+    /// Moves all after `after` earlier `by` this much. The playhead has gone back from `shown_before`.
+    pub fn retract(&mut self, after: DataTime, by: Millis, shown_before: DataTime, timeline: &Timeline) {
+        let before = self.path.position(shown_before);
+        self.path.shift(after, -by);
+        self.sender.newest = (self.sender.newest - by).max(after.min(self.sender.newest));
+        let after = self.path.position(timeline.shown());
+        self.rendered.absorb(before, after, &self.sender, self.config.settings());
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    pub fn heard_at(&self) -> LocalTime {
+        self.sender.heard_at
+    }
+
+    pub fn is_at_rest(&self) -> bool {
+        self.sender.is_at_rest()
+    }
+
+    pub fn count_stale(&mut self) {
+        self.stats.stale_messages += 1;
+    }
+
+    /// Forgets how the sender sent, since the entity's states now come in another way.
+    pub fn forget_sender(&mut self) {
+        *self.timing = Timing::default();
+    }
+
+    /// Draws the player at `allowed`, in place of where the last frame had them.
+    pub fn hold_at(&mut self, allowed: Vec2, elapsed: Millis) {
+        let settings = self.config.settings();
+        let (on_path, position) = (self.path.position(self.rendered.shown), self.rendered.position);
+        let moved = settings.step(position, allowed);
+        // As a correction it lasts, so the motion that follows starts here and not inside the wall.
+        self.rendered.absorb(on_path + moved, on_path, &self.sender, settings);
+        self.rendered.position = settings.unfold(allowed, position);
+        if elapsed > 0.0 {
+            self.rendered.velocity = self.rendered.velocity + moved / elapsed;
+        }
     }
 
     /// Makes the frame at `now`. A shared timeline has already moved, by the buffers of all its members.
@@ -130,7 +250,7 @@ impl Player {
     }
 
     #[inline]
-    pub fn sample<'a>(&'a self, id: &'a str) -> Sample<'a> {
+    pub fn sample<'a, C, D>(&'a self, id: &'a str, schedule: Option<&'a Schedule<C, D>>) -> Sample<'a, D> {
         let (rendered, settings) = (&self.rendered, self.config.settings());
         let channels = self.path.channels.as_ref().map_or(&Channels::NONE, |channels| &channels.drawn);
         Sample {
@@ -143,6 +263,8 @@ impl Player {
             angle: channels.angle,
             values: channels.values(),
             state: channels.state,
+            animation: schedule.and_then(|schedule| schedule.animation.current.as_deref()),
+            data: schedule.and_then(|schedule| schedule.data.current.as_ref()),
             snapped: rendered.snapped,
             motion_state: rendered.state,
             last_known_position: settings.fold(rendered.last_known),
@@ -164,6 +286,14 @@ impl Player {
         t.and_then(|t| timeline.sender_clock.to_timeline(t)).unwrap_or(timeline.time_of_arrival(now, delay))
     }
 
+    /// The moment of something with no usable `t`, which came in order with the entity's states. During a
+    /// backlog, its place among them says more than its arrival does.
+    pub fn time_in_stream(&self, t: Option<DataTime>, now: LocalTime) -> Option<DataTime> {
+        let Sender { newest, heard_at, interval, time_source, .. } = self.sender;
+        let is_stamped = t.is_some() && time_source == TimeSource::Timestamp;
+        (!is_stamped && now - heard_at <= interval).then_some(newest + (now - heard_at))
+    }
+
     /// Takes in that the player left at `now`, and gives the last moment at which to draw them.
     pub fn leave(&mut self, now: LocalTime, timeline: &Timeline) -> DataTime {
         self.stop_extrapolating(timeline);
@@ -173,13 +303,9 @@ impl Player {
         if outlasts_its_data { self.time_of_event(None, now, timeline) } else { self.sender.newest }
     }
 
-    /// Takes up new settings. Returns how far the player's times moved, if the timeline changed.
-    pub fn reconfigure(
-        &mut self,
-        config: Config,
-        default_timeline: Option<&str>,
-        timelines: &mut Timelines,
-    ) -> Millis {
+    /// Takes up new settings, and the shared timeline called `name`.
+    /// Returns how far the player's times moved, if the timeline changed.
+    pub fn reconfigure(&mut self, config: Config, name: Option<&str>, timelines: &mut Timelines) -> Millis {
         let old = std::mem::replace(&mut self.config, config);
         let (old, new) = (old.settings(), self.config.settings());
         if (old.wrap_x, old.wrap_y) != (new.wrap_x, new.wrap_y) {
@@ -189,7 +315,6 @@ impl Player {
         }
         self.rendered.animation.reconfigure(new);
 
-        let name = new.shared_timeline.as_deref().or(default_timeline);
         if name == timelines.all[self.timeline].name() {
             return 0.0;
         }

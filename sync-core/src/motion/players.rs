@@ -4,38 +4,48 @@ use std::collections::HashMap;
 use std::fmt;
 
 use super::frame::Frame;
-use super::lifecycle::{Entity, Event};
-use super::outcome::{IngestError, IngestOptions, Outcome};
+use super::lifecycle::{Entity, Event, Source};
+use super::outcome::{IngestError, IngestOptions, Outcome, check_t};
 use super::player::Player;
 use super::pool::{Departed, Pool};
 use super::sample::Sample;
+use super::snapshot::Group;
 use super::stats::{Inspection, Stats};
 use super::timeline::{Timeline, Timelines};
 use super::timing::{Attention, Context, Priors};
-use crate::config::{Config, Spawn};
+use crate::anchor::Vec2;
+use crate::config::{Config, Silence, Spawn};
 use crate::protocol::Message;
-use crate::time::{DataTime, LocalTime, MAX_FRAME_MS, SteadyClock};
+use crate::time::{DataTime, LocalTime, MAX_FRAME_MS, Millis, SteadyClock};
 
 /// Everyone but the local player: call [`ingest`](Self::ingest) for each message and
-/// [`advance`](Self::advance) for each frame.
+/// [`advance`](Self::advance) for each frame. With a server that has its own kind of messages, call
+/// [`set`](Self::set) or [`snapshot`](Self::snapshot) in place of `ingest`.
 ///
-/// `C` is the game's own type for [cues](Self::cue).
-pub struct RemotePlayers<C = ()> {
-    config: Config,
+/// `C` is the game's own type for [cues](Self::cue), and `D` for an entity's [data](Sample::data).
+pub struct RemotePlayers<C = (), D = ()> {
+    pub(super) config: Config,
     overrides: HashMap<Box<str>, Config>,
-    pool: Pool<C>,
+    pub(super) pool: Pool<C, D>,
     departed: Departed,
-    timelines: Timelines,
-    clock: SteadyClock,
+    pub(super) timelines: Timelines,
+    pub(super) groups: Vec<Group>,
+    /// The slots of the projectiles.
+    pub(super) flights: Vec<usize>,
+    pub(super) clock: SteadyClock,
+    /// How long the last frame took.
+    elapsed: Millis,
     /// Stands in for the last frame until there has been one.
-    first_arrival: Option<LocalTime>,
+    pub(super) first_arrival: Option<LocalTime>,
     /// The last frame's changes, and after them any that the next frame is to report.
-    events: Vec<Event<C>>,
+    pub(super) events: Vec<Event<C>>,
+    /// The most that one player can add to `events` in a frame, cues aside.
+    events_per_player: usize,
     reported: usize,
     /// Those that no frame has reported yet.
     waiting_cues: usize,
-    priors: Priors,
-    stats_of_departed: Stats,
+    pub(super) priors: Priors,
+    pub(super) stats_of_departed: Stats,
 }
 
 impl RemotePlayers {
@@ -48,15 +58,27 @@ impl RemotePlayers {
 impl<C> RemotePlayers<C> {
     /// Like [`new`](RemotePlayers::new), for a game that schedules cues of type `C`.
     pub fn with_cues(config: Config) -> Self {
+        Self::with_data(config)
+    }
+}
+
+impl<C, D> RemotePlayers<C, D> {
+    /// Like [`new`](RemotePlayers::new), for a game whose entities have data of type `D`.
+    pub fn with_data(config: Config) -> Self {
         Self {
             config,
             overrides: HashMap::new(),
             pool: Pool::default(),
             departed: Departed::default(),
             timelines: Timelines::default(),
+            groups: Vec::new(),
+            flights: Vec::new(),
             clock: SteadyClock::default(),
+            elapsed: 0.0,
             first_arrival: None,
             events: Vec::new(),
+            // A join and a leave.
+            events_per_player: 2,
             reported: 0,
             waiting_cues: 0,
             priors: Priors::default(),
@@ -83,20 +105,35 @@ impl<C> RemotePlayers<C> {
             Err(ignored) => return Ok(ignored),
         };
         self.first_arrival.get_or_insert(now);
-        let context = Context {
+        let context = self.context(&clock, now, options);
+        let Some(entity) = &mut self.pool.slots[index] else { return Ok(Outcome::Absent) };
+        match entity.source {
+            Source::Messages => {}
+            Source::Flight(_) => return Ok(Outcome::Absent),
+            _ => entity.change_source(Source::Messages, &mut self.timelines),
+        }
+        let timeline = &mut self.timelines.all[entity.player.timeline];
+        if entity.player.ingest(message.movement(), &context, &mut self.priors, timeline)?.is_none() {
+            return Ok(Outcome::Stale);
+        }
+        self.clock = clock;
+        Ok(Outcome::Accepted)
+    }
+
+    pub(super) fn context(&self, clock: &SteadyClock, now: LocalTime, options: IngestOptions) -> Context {
+        Context {
             now,
             latest: clock.latest(),
             attention: self.attention(now),
             is_cut_scene: !options.allow_hard_snap,
+            is_teleport: false,
+            default_silence: Silence::Auto,
             max_anchors: self.config.limits().max_anchors,
-        };
-        let Some(entity) = &mut self.pool.slots[index] else { return Ok(Outcome::Absent) };
-        let timeline = &mut self.timelines.all[entity.player.timeline];
-        let outcome = entity.player.ingest(message.movement(), &context, &mut self.priors, timeline)?;
-        if outcome == Outcome::Accepted {
-            self.clock = clock;
         }
-        Ok(outcome)
+    }
+
+    pub(super) fn is_local(&self, id: &str) -> bool {
+        self.config.settings().local_id.as_deref() == Some(id)
     }
 
     fn attention(&self, now: LocalTime) -> Attention {
@@ -107,7 +144,7 @@ impl<C> RemotePlayers<C> {
     }
 
     /// The clock is handed back, to be kept only if the call that read it has an effect.
-    fn read_clock(&self, now: LocalTime) -> Result<(SteadyClock, LocalTime), IngestError> {
+    pub(super) fn read_clock(&self, now: LocalTime) -> Result<(SteadyClock, LocalTime), IngestError> {
         let mut clock = self.clock;
         let steady = clock.arrival(now);
         if now.is_usable() {
@@ -125,7 +162,7 @@ impl<C> RemotePlayers<C> {
             settings.game.as_deref().zip(message.game()).is_some_and(|(ours, its)| ours != its);
         let is_leaving = |slot: usize| self.pool.slots[slot].as_ref().is_some_and(Entity::is_leaving);
         Ok(match self.pool.slot_of(id) {
-            _ if settings.local_id.as_deref() == Some(id) => Err(Outcome::LocalPlayer),
+            _ if self.is_local(id) => Err(Outcome::LocalPlayer),
             _ if is_other_game => Err(Outcome::OtherGame),
             _ if points == 0 => Err(Outcome::Empty),
             Some(slot) if is_leaving(slot) => Err(Outcome::Absent),
@@ -139,7 +176,7 @@ impl<C> RemotePlayers<C> {
         })
     }
 
-    fn spawn(&mut self, id: &str, now: LocalTime) -> Result<usize, IngestError> {
+    pub(super) fn spawn(&mut self, id: &str, now: LocalTime) -> Result<usize, IngestError> {
         let limit = self.config.limits().max_players;
         if self.pool.len() >= limit {
             return Err(IngestError::TooManyPlayers { limit });
@@ -154,29 +191,67 @@ impl<C> RemotePlayers<C> {
 
     /// Makes room for all that the next frame could report, so that it need not allocate.
     fn reserve_events(&mut self) {
-        self.events.reserve(2 * self.pool.len() + self.waiting_cues);
+        self.events.reserve(self.events_per_player * self.pool.len() + self.waiting_cues);
+    }
+
+    /// From now on, a frame may also report new data and a new animation for each player.
+    pub(super) fn expect_details(&mut self) {
+        self.events_per_player = 4;
+        self.reserve_events();
     }
 
     /// Moves everyone on to `now`, and gives what to draw. It does not allocate.
     ///
     /// If the clock steps back, or `now` is not a number, no time passes in this frame.
-    pub fn advance(&mut self, now: LocalTime) -> Frame<'_, C> {
+    pub fn advance(&mut self, now: LocalTime) -> Frame<'_, C, D> {
         let last_frame = self.clock.last_tick();
         let now = self.clock.tick(now);
         let elapsed = last_frame.map_or(0.0, |last| now - last);
+        self.elapsed = elapsed;
         self.events.drain(..self.reported);
 
         self.advance_shared_timelines(now);
         for index in 0..self.pool.slots.len() {
-            let Some(entity) = &mut self.pool.slots[index] else { continue };
+            let Some(entity) = self.pool.slots[index].as_mut().filter(|it| !it.is_projectile()) else {
+                continue;
+            };
             entity.advance(now, elapsed, &mut self.timelines.all[entity.player.timeline], &mut self.events);
             if entity.is_gone() {
                 self.free(index);
             }
         }
+        self.advance_flights(now, elapsed);
         self.reported = self.events.len();
         self.waiting_cues -= self.events.iter().filter(|event| matches!(event, Event::Cue(..))).count();
-        Frame { slots: &self.pool.slots, events: &self.events }
+        Frame { pool: &self.pool, events: &self.events }
+    }
+
+    /// Keeps guessed positions out of walls and floors. Call it after [`advance`](Self::advance), and
+    /// draw the frame that it gives.
+    ///
+    /// `allowed` is asked about each player whose `position` is extrapolated, forecast or being corrected.
+    /// It gives the nearest place that they can have reached from their `last_known_position`.
+    ///
+    /// ```
+    /// # use sync_core::{LocalTime, RemotePlayers, Vec2};
+    /// # let (mut players, now) = (RemotePlayers::default(), LocalTime::default());
+    /// const FLOOR: f64 = 400.0;
+    /// players.advance(now);
+    /// for player in players.constrain(|player| Vec2::new(player.position.x, player.position.y.min(FLOOR))) {
+    ///     println!("{} at {:?}", player.id, player.position);
+    /// }
+    /// ```
+    pub fn constrain(&mut self, mut allowed: impl FnMut(&Sample<D>) -> Vec2) -> Frame<'_, C, D> {
+        for entity in self.pool.slots.iter_mut().flatten() {
+            let Some(sample) = entity.sample().filter(|it| it.position != it.last_known_position) else {
+                continue;
+            };
+            let (position, limit) = (allowed(&sample), self.config.limits().max_coordinate);
+            if position != sample.position && position.x.abs() <= limit && position.y.abs() <= limit {
+                entity.player.hold_at(position, self.elapsed);
+            }
+        }
+        Frame { pool: &self.pool, events: &self.events[..self.reported] }
     }
 
     fn advance_shared_timelines(&mut self, now: LocalTime) {
@@ -193,7 +268,7 @@ impl<C> RemotePlayers<C> {
         shared.iter().for_each(|&index| all[index].advance_together(now));
     }
 
-    fn free(&mut self, index: usize) {
+    pub(super) fn free(&mut self, index: usize) {
         let Some(entity) = self.pool.remove(index) else { return };
         self.stats_of_departed.add_counts(&entity.player.stats(&self.timelines));
         self.waiting_cues -= entity.cue_count();
@@ -211,7 +286,7 @@ impl<C> RemotePlayers<C> {
             entity.finish(&mut self.events);
             self.free(index);
         }
-        if self.config.settings().local_id.as_deref() != Some(id) {
+        if !self.is_local(id) {
             self.spawn(id, now)?;
         }
         self.departed.remove(id);
@@ -223,7 +298,9 @@ impl<C> RemotePlayers<C> {
     /// long as its settings name [no other](crate::ConfigBuilder::shared_timeline).
     pub fn join_timeline(&mut self, id: &str, timeline: &str, now: LocalTime) -> Result<(), IngestError> {
         self.join(id, now)?;
-        if let Some(entity) = self.pool.get_mut(id) {
+        if let Some(entity) =
+            self.pool.get_mut(id).filter(|it| !matches!(it.source, Source::Snapshots { .. }))
+        {
             entity.default_timeline = Some(timeline.into());
             entity.reconfigure(self.overrides.get(id).unwrap_or(&self.config).clone(), &mut self.timelines);
         }
@@ -242,9 +319,15 @@ impl<C> RemotePlayers<C> {
         let Some(entity) = self.pool.slots[index].as_mut().filter(|entity| !entity.is_leaving()) else {
             return;
         };
-        entity.leave(now, &self.timelines);
-        // Without frames, those who come and go would pile up.
-        if entity.is_gone() || (!entity.is_drawn() && attention == Attention::Unwatched) {
+        entity.leave(None, now, &self.timelines);
+        self.free_if_unseen(index, attention);
+    }
+
+    /// Frees a leaver whom no frame will show. Without frames, those who come and go would pile up.
+    pub(super) fn free_if_unseen(&mut self, index: usize, attention: Attention) {
+        let is_unseen =
+            |it: &Entity<C, D>| it.is_gone() || (!it.is_drawn() && attention == Attention::Unwatched);
+        if self.pool.slots[index].as_ref().is_some_and(|it| it.is_leaving() && is_unseen(it)) {
             self.free(index);
         }
     }
@@ -262,9 +345,7 @@ impl<C> RemotePlayers<C> {
         now: LocalTime,
     ) -> Result<Outcome, IngestError> {
         let (clock, now) = self.read_clock(now)?;
-        if let Some(got_ms) = t.map(DataTime::as_millis).filter(|millis| !millis.is_finite()) {
-            return Err(IngestError::BadTime { got_ms });
-        }
+        check_t(t)?;
         let Some(entity) = self.pool.get_mut(id) else { return Ok(Outcome::Absent) };
         let limit = self.config.limits().max_cues;
         if entity.cue_count() >= limit {
@@ -305,7 +386,7 @@ impl<C> RemotePlayers<C> {
     }
 
     /// One player, as the last frame drew them.
-    pub fn get(&self, id: &str) -> Option<Sample<'_>> {
+    pub fn get(&self, id: &str) -> Option<Sample<'_, D>> {
         self.pool.get(id)?.sample()
     }
 
@@ -339,7 +420,7 @@ impl Default for RemotePlayers {
     }
 }
 
-impl<C> fmt::Debug for RemotePlayers<C> {
+impl<C, D> fmt::Debug for RemotePlayers<C, D> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.debug_struct("RemotePlayers").field("players", &self.pool.len()).finish_non_exhaustive()
     }

@@ -7,19 +7,19 @@ use super::lifecycle::Entity;
 use crate::time::{LocalTime, Millis};
 
 /// Entities in pooled slots. A slot keeps its entity for life, and is then used again.
-pub(super) struct Pool<C> {
-    pub slots: Vec<Option<Entity<C>>>,
+pub(super) struct Pool<C, D> {
+    pub slots: Vec<Option<Entity<C, D>>>,
     free: Vec<usize>,
     by_id: HashMap<Arc<str>, usize>,
 }
 
-impl<C> Default for Pool<C> {
+impl<C, D> Default for Pool<C, D> {
     fn default() -> Self {
         Self { slots: Vec::new(), free: Vec::new(), by_id: HashMap::new() }
     }
 }
 
-impl<C> Pool<C> {
+impl<C, D> Pool<C, D> {
     pub fn len(&self) -> usize {
         self.by_id.len()
     }
@@ -28,16 +28,25 @@ impl<C> Pool<C> {
         self.by_id.get(id).copied()
     }
 
-    pub fn get(&self, id: &str) -> Option<&Entity<C>> {
+    /// Like `slot_of`, and quicker if it is `likely`. Snapshots mostly list their entities in one order.
+    #[inline]
+    pub fn slot_near(&self, id: &str, likely: usize) -> Option<usize> {
+        match self.slots.get(likely) {
+            Some(Some(entity)) if &*entity.id == id => Some(likely),
+            _ => self.slot_of(id),
+        }
+    }
+
+    pub fn get(&self, id: &str) -> Option<&Entity<C, D>> {
         self.slots[self.slot_of(id)?].as_ref()
     }
 
-    pub fn get_mut(&mut self, id: &str) -> Option<&mut Entity<C>> {
+    pub fn get_mut(&mut self, id: &str) -> Option<&mut Entity<C, D>> {
         let slot = self.slot_of(id)?;
         self.slots[slot].as_mut()
     }
 
-    pub fn insert(&mut self, entity: Entity<C>) -> usize {
+    pub fn insert(&mut self, entity: Entity<C, D>) -> usize {
         let slot = self.free.pop().unwrap_or_else(|| {
             self.slots.push(None);
             // So that `remove`, which frames call, never allocates.
@@ -49,7 +58,7 @@ impl<C> Pool<C> {
         slot
     }
 
-    pub fn remove(&mut self, slot: usize) -> Option<Entity<C>> {
+    pub fn remove(&mut self, slot: usize) -> Option<Entity<C, D>> {
         let entity = self.slots[slot].take()?;
         self.by_id.remove(&entity.id);
         self.free.push(slot);

@@ -125,6 +125,14 @@ impl Rendered {
         };
     }
 
+    /// Draws a projectile, which needs no path and no correction.
+    pub fn fly(&mut self, position: Vec2, velocity: Vec2, elapsed: Millis, settings: &Settings) {
+        let step = velocity * elapsed;
+        self.animation.update(step, step, elapsed, velocity.length(), settings);
+        (self.position, self.last_known) = (position, position);
+        (self.velocity, self.state) = (velocity, MotionState::Flying);
+    }
+
     /// Gives how far the correction moved the player, and the part of that which may turn the sprite.
     #[inline]
     fn decay_correction(&mut self, elapsed: Millis, sender: &Sender, settings: &Settings) -> (Vec2, Vec2) {

@@ -28,12 +28,14 @@ pub enum MotionState {
     Interpolating,
     /// Their buffer has underrun. They are extrapolated, or wait where the extrapolation ended.
     Extrapolating,
+    /// It is a [projectile](crate::RemotePlayers::launch).
+    Flying,
 }
 
-/// One player, as they are to be drawn.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// One player, as they are to be drawn. `D` is the game's own type for their data.
+#[derive(Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Sample<'a> {
+pub struct Sample<'a, D = ()> {
     /// Who it is.
     pub id: &'a str,
     /// Where to draw them.
@@ -52,13 +54,25 @@ pub struct Sample<'a> {
     pub values: &'a [f64],
     /// Their held integer, if their points have one.
     pub state: Option<i64>,
+    /// The key of their animation, if they were given one.
+    pub animation: Option<&'a str>,
+    /// The game's own data, as it was at the moment shown.
+    pub data: Option<&'a D>,
     /// Set in the one frame in which they were moved at once. Break a trail or cut a camera then.
     pub snapped: Option<SnapReason>,
     /// What moves them.
     pub motion_state: MotionState,
     /// The position without extrapolation or correction: a place where the data really had them.
-    /// Fall back on it when `position` is inside a wall.
+    /// See [`constrain`](crate::RemotePlayers::constrain) for keeping `position` out of walls.
     pub last_known_position: Vec2,
     /// The moment shown, on the clock of their `t`, for judging a hit. `None` without a usable `t`.
     pub data_time: Option<DataTime>,
 }
+
+impl<D> Clone for Sample<'_, D> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<D> Copy for Sample<'_, D> {}

@@ -62,8 +62,13 @@ impl Timeline {
     /// Moves the playhead back. One player cannot do that to a shared timeline.
     pub fn rewind(&mut self, to: DataTime) {
         if !self.is_shared() {
-            self.playhead.seek(to.min(self.shown()));
+            self.rewind_all(to);
         }
+    }
+
+    /// Moves the playhead back, for a snapshot that speaks for everybody on it.
+    pub fn rewind_all(&mut self, to: DataTime) {
+        self.playhead.seek(to.min(self.shown()));
     }
 
     #[inline(always)]

@@ -15,7 +15,7 @@ pub use instants::{DataTime, LocalTime};
 pub(crate) use interval::SendInterval;
 pub(crate) use lateness::Lateness;
 pub(crate) use playhead::{Drive, Playhead};
-pub(crate) use playout::{Buffer, DelayPolicy, MAX_FRAME_MS, MAX_LAG_MS, PlayoutClock, Step};
+pub(crate) use playout::{Buffer, DelayPolicy, MAX_FRAME_MS, MAX_LAG_MS, PlayoutClock, Step, Subject};
 pub(crate) use sender_clock::SenderClock;
 pub(crate) use steady::SteadyClock;
 pub(crate) use window::Window;

@@ -22,6 +22,13 @@ const SPEEDUP_MS: Millis = 2200.0;
 /// trades judder against the worst lag on `starlink-isl`.
 const HURRY_MS: Millis = 570.0;
 const MAX_SPEEDUP: f64 = 0.35;
+/// One player makes up lost time unseen whenever they stand. A whole world seldom stands, so its playhead
+/// catches up faster (the `wifi` and `mobile` rows of `web/bench/colyseus.mjs`).
+const WORLD_SPEEDUP_MS: Millis = 300.0;
+const MAX_WORLD_SPEEDUP: f64 = 0.6;
+/// On an ordered link, one lost packet makes many snapshots late. Waiting for those would double the lag and
+/// hide few stalls, so a world's margin is at most this, or the median lateness (the same `mobile` rows).
+const MAX_WORLD_MARGIN_MS: Millis = 40.0;
 /// It keeps that speed until the error would be gone in this long, and then eases out. Slowing all the
 /// way would take three times as long to catch up (`is_current_soon_after_a_server_hitch`).
 const EASE_OUT_MS: Millis = 1000.0;
@@ -84,6 +91,14 @@ impl Buffer {
     }
 }
 
+/// What a playout clock plays.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Subject {
+    Sender,
+    /// Snapshots of all entities together.
+    World,
+}
+
 /// How shown time moves in one frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Step {
@@ -116,6 +131,7 @@ pub(crate) struct PlayoutClock {
     inverse_pace: f64,
     /// The share by which the rate was steered in the last frame.
     steering: f64,
+    pub subject: Subject,
     pub lateness: Lateness,
 }
 
@@ -126,6 +142,7 @@ impl PlayoutClock {
             pace,
             inverse_pace: 1.0 / pace,
             steering: 0.0,
+            subject: Subject::Sender,
             lateness: Lateness::expecting(expected_margin),
         }
     }
@@ -143,7 +160,11 @@ impl PlayoutClock {
     /// The delay for a stream whose sender takes up to `wait` to report a change.
     #[inline]
     pub fn adaptive_delay(&self, wait: Millis, margins: f64, policy: DelayPolicy) -> Millis {
-        wait + margins * self.lateness.margin() + policy.headroom
+        let margin = match self.subject {
+            Subject::Sender => self.lateness.margin(),
+            Subject::World => self.lateness.margin().min(MAX_WORLD_MARGIN_MS.max(self.lateness.typical())),
+        };
+        wait + margins * margin + policy.headroom
     }
 
     /// Where the playhead should be at `now`.
@@ -200,10 +221,14 @@ impl PlayoutClock {
         let error = (target - (floor + step)) * self.inverse_pace;
         self.steering = if error > 0.0 {
             let kept_up = self.steering.min(error * (1.0 / EASE_OUT_MS));
-            (error * (1.0 / SPEEDUP_MS))
+            let (gain, max_speedup) = match self.subject {
+                Subject::Sender => (1.0 / SPEEDUP_MS, MAX_SPEEDUP),
+                Subject::World => (1.0 / WORLD_SPEEDUP_MS, MAX_WORLD_SPEEDUP),
+            };
+            (error * gain)
                 .max((error * (1.0 / HURRY_MS)).powi(2))
                 .max(kept_up)
-                .min(MAX_SPEEDUP)
+                .min(max_speedup)
                 .min(buffer.max_steering)
         } else {
             (error * (1.0 / SLOWDOWN_MS)).max(-MAX_SLOWDOWN).max(-buffer.max_steering)

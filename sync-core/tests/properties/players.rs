@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use sync_core::*;
 
-use crate::any::{Shape, shape};
+use crate::any::{Shape, coordinate, pose, shape};
 use crate::seeded;
 
 const MOST_ANCHORS: usize = 24;
@@ -12,12 +12,28 @@ const IDS: [&str; 2] = ["a", "b"];
 
 #[derive(Clone, Debug)]
 enum Call {
-    Ingest { id: &'static str, shape: Shape, seq_change: i32, t_error: Option<f64>, allow_hard_snap: bool },
+    Ingest {
+        id: &'static str,
+        shape: Shape,
+        seq_change: i32,
+        t_error: Option<f64>,
+        allow_hard_snap: bool,
+    },
     Advance,
     Leave(&'static str),
     Join(&'static str),
     Cue(&'static str, Option<f64>),
     Configure(Option<&'static str>, Config),
+    Set(&'static str, EntityState<'static>, Option<f64>),
+    Snapshot {
+        entities: Vec<(&'static str, EntityState<'static>)>,
+        group: &'static str,
+        remove: bool,
+        t_error: Option<f64>,
+    },
+    Launch(&'static str, Projectile<'static>),
+    Hit(&'static str, (f64, f64)),
+    Constrain(f64),
 }
 
 fn config() -> impl Strategy<Value = Config> {
@@ -70,6 +86,33 @@ fn any_call() -> impl Strategy<Value = Call> {
     ]
 }
 
+/// The calls for servers that have their own kind of messages.
+fn entity_call() -> impl Strategy<Value = Call> {
+    let (id, vector) = (|| select(&IDS[..]), || (coordinate(), coordinate()));
+    let t_error = || option::of(prop_oneof![8 => -50.0..0.0, 2 => -5000.0..5000.0, 1 => -1e300..1e300]);
+    let state = || {
+        (pose(), id(), proptest::bool::weighted(0.1)).prop_map(|(pose, key, is_teleport)| {
+            EntityState::new(pose).with_animation(key).with_data(()).with_teleport(is_teleport)
+        })
+    };
+    let snapshot = (vec((id(), state()), 0..4), select(&["", "", "", "other"][..]), any::<bool>(), t_error());
+    let projectile = (vector(), vector(), vector(), id(), prop_oneof![Just(0.0), 0.0..500.0]).prop_map(
+        |(muzzle, velocity, acceleration, shooter, duration)| {
+            let projectile = Projectile::new(muzzle, velocity).with_acceleration(acceleration);
+            projectile.fired_by(shooter).with_duration_ms(duration).with_data(())
+        },
+    );
+    prop_oneof![
+        10 => Just(Call::Advance),
+        6 => (id(), state(), t_error()).prop_map(|(id, state, t)| Call::Set(id, state, t)),
+        10 => snapshot.prop_map(|(entities, group, remove, t_error)| Call::Snapshot { entities, group, remove, t_error }),
+        2 => (select(&["a", "c", "c"][..]), projectile).prop_map(|(id, it)| Call::Launch(id, it)),
+        1 => vector().prop_map(|at| Call::Hit("c", at)),
+        1 => coordinate().prop_map(Call::Constrain),
+        8 => any_call(),
+    ]
+}
+
 fn usual_wait() -> impl Strategy<Value = f64> {
     prop_oneof![2 => Just(0.0), 12 => 0.0..60.0, 1 => 0.0..3000.0]
 }
@@ -93,6 +136,7 @@ impl Run {
     /// Makes any call but `advance`, and gives the message and the outcome if there are any.
     fn call(&mut self, call: &Call) -> Option<(Message, Outcome)> {
         let now = LocalTime::from_millis(self.now);
+        let stamp = |error: &f64| DataTime::from_millis(self.now + error);
         match call {
             Call::Ingest { id, shape, seq_change, t_error, allow_hard_snap } => {
                 let seq = &mut self.seqs[usize::from(*id == IDS[1])];
@@ -111,6 +155,15 @@ impl Run {
             Call::Cue(id, t) => _ = self.players.cue(id, (), t.map(DataTime::from_millis), now).unwrap(),
             Call::Configure(None, config) => self.players.set_config(config.clone()),
             Call::Configure(Some(id), config) => self.players.set_config_for(id, Some(config.clone())),
+            Call::Set(id, state, t) => _ = self.players.set(id, state.clone(), t.as_ref().map(stamp), now),
+            Call::Snapshot { entities, group, remove, t_error } => {
+                let options = SnapshotOptions::default().group(group).remove_missing(*remove);
+                let options = t_error.iter().map(stamp).fold(options, SnapshotOptions::t);
+                self.players.snapshot(entities.clone(), options, now).unwrap();
+            }
+            Call::Launch(id, projectile) => _ = self.players.launch(id, projectile.clone(), now),
+            Call::Hit(id, position) => _ = self.players.hit(id, *position, now).unwrap(),
+            Call::Constrain(x) => _ = self.players.constrain(|sample| Vec2::new(*x, sample.position.y)),
         }
         None
     }
@@ -124,7 +177,7 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn any_calls_give_finite_samples_bounded_memory_and_orderly_changes(config in config(), calls in vec((any_wait(), any_call()), 0..200)) {
+    fn any_calls_give_finite_samples_bounded_memory_and_orderly_changes(config in config(), calls in prop_oneof![vec((any_wait(), any_call()), 0..200), vec((any_wait(), entity_call()), 0..200)]) {
         let (mut run, mut present) = (Run::with(config), Vec::<String>::new());
         for (wait, call) in calls {
             run.now += wait;
@@ -135,7 +188,7 @@ proptest! {
             let Call::Advance = call else { continue };
             let frame = run.advance();
             for change in frame.changes() {
-                let (Change::Joined { id } | Change::Left { id } | Change::Cue { id, .. }) = change else { unreachable!() };
+                let (Change::Joined { id } | Change::Left { id } | Change::Cue { id, .. } | Change::Data { id } | Change::Animation { id }) = change else { unreachable!() };
                 prop_assert_eq!(present.iter().any(|other| other == id), change != Change::Joined { id });
                 match change {
                     Change::Joined { .. } => present.push(id.to_owned()),

@@ -54,6 +54,13 @@ impl Path {
         self.extrapolation.is_some()
     }
 
+    /// Whether these channels differ from the newest.
+    #[inline]
+    pub fn is_changed_by(&self, channels: &Channels) -> bool {
+        let newest = || self.channels.as_ref().and_then(|channels| channels.track.last());
+        !channels.is_empty() && newest().is_none_or(|newest| channels.or(&newest.value) != newest.value)
+    }
+
     /// Lets the player rest at the newest anchor.
     pub fn stop(&mut self) {
         self.extrapolation = None;

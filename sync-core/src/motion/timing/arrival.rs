@@ -28,6 +28,9 @@ pub(in crate::motion) struct Context {
     pub latest: LocalTime,
     pub attention: Attention,
     pub is_cut_scene: bool,
+    pub is_teleport: bool,
+    /// What silence means if the settings do not say. With `Auto` it is learned.
+    pub default_silence: Silence,
     pub max_anchors: usize,
 }
 
@@ -40,6 +43,7 @@ pub(in crate::motion) struct Arrival<'a> {
     pub count: u32,
     pub(super) order: SeqOrder,
     pub(super) kind: MessageKind,
+    pub(super) context: &'a Context,
     pub(super) attention: Attention,
     pub(super) previous: Option<Previous>,
     /// The sender's usual interval.

@@ -11,6 +11,7 @@ mod sender;
 mod sequence;
 mod silence;
 mod speed;
+mod ticks;
 mod timestamps;
 
 use arrival::{Activity, Arrival, Previous, Times};
@@ -22,6 +23,7 @@ use sender::Buffering;
 pub(super) use sender::Sender;
 use silence::SilencePolicy;
 use speed::Speeds;
+pub(super) use ticks::{Tick, TickClock, is_overtaken};
 
 use super::path::{Ending, Entry, Path, Segment};
 use super::stats::{MessageKind, TimeSource};
@@ -83,7 +85,7 @@ impl Timing {
     pub fn admit<'a>(
         &mut self,
         movement: &'a Movement,
-        context: &Context,
+        context: &'a Context,
         settings: &'a Settings,
         timeline: &Timeline,
         priors: &Priors,
@@ -106,6 +108,7 @@ impl Timing {
             count,
             order,
             kind,
+            context,
             attention,
             previous,
             interval,
@@ -135,7 +138,8 @@ impl Timing {
     ) -> Placement<'a> {
         Receipt(self.numbering, self.classifier) = receipt;
         let Arrival { movement, now, kind, settings, .. } = *arrival;
-        let has_teleported = self.numbering.has_teleported(movement, arrival.order);
+        let has_teleported =
+            self.numbering.has_teleported(movement, arrival.order) || arrival.context.is_teleport;
         let overdue = sender.overdue(arrival);
         (sender.heard_at, timeline.last_arrival) = (now, Some(now));
         if matches!(kind, MessageKind::Waypoints | MessageKind::CutScene) {

@@ -1,7 +1,10 @@
 //! What each frame needs to know about a sender.
 
 use super::arrival::{Activity, Arrival, MAX_SILENCE_MS, Previous};
+use super::speed::{MAX_SPEED_FACTOR, TOP_SPEED_DECAY};
+use super::ticks::Tick;
 use crate::config::{Delay, Settings, Silence};
+use crate::motion::path::Ending;
 use crate::motion::stats::{MessageKind, SenderProfile, TimeSource};
 use crate::motion::timeline::Timeline;
 use crate::protocol::SeqOrder;
@@ -103,6 +106,26 @@ impl Sender {
         let rests = message.kind.is_stream() && message.activity != Activity::Moving;
         self.resting_reports = if rests { self.resting_reports.saturating_add(1) } else { 0 };
         self.newest = if message.kind.is_stream() { message.end } else { message.start };
+    }
+
+    /// Takes in a snapshot in which the entity stands, or which leaves it out.
+    #[inline]
+    pub fn note_snapshot(&mut self, tick: &Tick) {
+        (self.kind, self.time_source, self.silence) = (MessageKind::Snapshots, tick.source, tick.silence);
+        self.buffering = Buffering::Stream { wait: tick.interval, margins: 1.0 };
+        (self.interval, self.newest, self.forecast_ms, self.resting_reports) =
+            (tick.interval, tick.at, 0.0, 1);
+    }
+
+    /// Takes in that the entity moved in that snapshot, and gives how it goes on. `speed` is the lower of
+    /// its last two, since a single step may be a respawn.
+    #[inline]
+    pub fn note_snapshot_motion(&mut self, speed: f64, settings: &Settings) -> Ending<'static> {
+        (self.resting_reports, self.top_speed) = (0, speed.max(self.top_speed * TOP_SPEED_DECAY));
+        match self.silence {
+            Silence::Stop => Ending::Rest,
+            _ => Ending::Extrapolate(MAX_SPEED_FACTOR * self.top_speed.max(settings.speed())),
+        }
     }
 
     /// How much longer than usual it was silent before `arrival`. A sender that restarts counts as stale.

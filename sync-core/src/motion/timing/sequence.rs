@@ -12,7 +12,7 @@ use crate::motion::stats::TimeSource;
 use crate::time::{ClockFit, DataTime, Lateness, LocalTime, Millis};
 
 /// Two steps round a right angle cover 1.41 steps, and that is to count as two (`v1/keys/reroute`).
-const ROUND_UP: f64 = 0.65;
+pub(super) const ROUND_UP: f64 = 0.65;
 /// Until a sender is known to fall silent at its stops, a message must be this much later than usual
 /// to count as one after a pause (`change/haxball/tcp`).
 const MIN_FIRST_PAUSE_MS: Millis = 150.0;

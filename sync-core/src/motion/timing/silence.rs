@@ -34,7 +34,7 @@ impl SilencePolicy {
 
     /// What silence after this message means. `of_others` is what the other senders have shown.
     pub fn after(self, arrival: &Arrival, of_others: Silence) -> Silence {
-        match (arrival.settings.silence, self.learned()) {
+        match (arrival.settings.silence.or(arrival.context.default_silence), self.learned()) {
             // A sender that tells streams from planned paths also reports its stops.
             (Silence::Auto, _) if arrival.movement.planned.is_some() => Silence::Stall,
             (Silence::Auto, Silence::Auto) if arrival.is_single_point() && of_others == Silence::Stop => {

@@ -5,10 +5,10 @@ use crate::time::Window;
 
 /// A step at this many times the player's top speed is a respawn, and not a velocity
 /// (`stays_at_a_respawn_point_when_nothing_follows`).
-const MAX_SPEED_FACTOR: f64 = 2.5;
+pub(super) const MAX_SPEED_FACTOR: f64 = 2.5;
 /// With each message of a moving player, their top speed fades by this factor, so that one dash does
 /// not set the scale for good (`unstamped/quake/lte-driving`).
-const TOP_SPEED_DECAY: f64 = 0.995;
+pub(super) const TOP_SPEED_DECAY: f64 = 0.995;
 
 /// Speeds are per millisecond.
 #[derive(Clone, Debug, Default)]

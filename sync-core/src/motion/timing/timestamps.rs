@@ -10,7 +10,7 @@ use crate::time::{DataTime, LocalTime, Millis, SenderClock};
 
 /// Until its rate is fitted, a `t` that runs slower than this does not count milliseconds
 /// (`plans_stamped_in_seconds_start_when_they_come`).
-const MIN_CLOCK_RATE: f64 = 0.125;
+pub(super) const MIN_CLOCK_RATE: f64 = 0.125;
 /// A message that is inconsistent adds 3 to the suspicion, and one that is consistent takes 1 off. At this
 /// much `t` is no longer used, until the suspicion is gone.
 const MAX_SUSPICION: u8 = 9;
