@@ -22,6 +22,21 @@ function place(player, time) {
   return { x: player + 100 * Math.cos(angle), y: 100 * Math.sin(angle) };
 }
 
+function snapshotText(tick) {
+  const state = ids.map((id, player) => ({ id, ...place(player, tick * TICK_MS) }));
+  return JSON.stringify({ id: String(tick), time: EPOCH + tick * TICK_MS, state });
+}
+
+/** Reads every position, and gives how many there were. */
+function read(players) {
+  let [sum, count] = [0, 0];
+  for (const player of players) {
+    sum += player.x + player.y;
+    count++;
+  }
+  return Number.isFinite(sum) ? count : 0;
+}
+
 /** One message for each player and tick, with these offsets. */
 function ours(encode, offsets) {
   const players = new RemotePlayers();
@@ -38,14 +53,20 @@ function ours(encode, offsets) {
     receive(messages, now) {
       for (const message of messages) players.ingest(message, now);
     },
-    frame(now) {
-      let [sum, count] = [0, 0];
-      for (const player of players.advance(now)) {
-        sum += player.x + player.y;
-        count++;
-      }
-      return Number.isFinite(sum) ? count : 0;
+    frame: (now) => read(players.advance(now)),
+  };
+}
+
+/** The same text as geckos gets. */
+function ourSnapshots() {
+  const players = new RemotePlayers();
+  return {
+    send: snapshotText,
+    receive(text, now) {
+      const { state, time } = JSON.parse(text);
+      players.snapshot(state, { t: time }, now);
     },
+    frame: (now) => read(players.advance(now)),
   };
 }
 
@@ -55,10 +76,7 @@ function geckos() {
   let clock = 0;
   SnapshotInterpolation.Now = () => EPOCH + clock;
   return {
-    send(tick) {
-      const state = ids.map((id, player) => ({ id, ...place(player, tick * TICK_MS) }));
-      return JSON.stringify({ id: String(tick), time: EPOCH + tick * TICK_MS, state });
-    },
+    send: snapshotText,
     receive(text, now) {
       clock = now;
       interpolation.snapshot.add(JSON.parse(text));
@@ -104,6 +122,7 @@ const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 
 const FIVE = [0, 25, 50, 75, 100];
 const contenders = [
   { name: 'geckos, 1 point, JSON', ...geckos() },
+  { name: 'ours, snapshot, JSON', limits: [0, 8], ...ourSnapshots() },
   { name: 'ours, 1 point, MessagePack', limits: [25, 5], ...ours(toMsgpack, [0]) },
   { name: 'ours, 2 points, MessagePack', limits: [25], ...ours(toMsgpack, [0, 100]) },
   { name: 'ours, 5 points, MessagePack', limits: [25], ...ours(toMsgpack, FIVE) },

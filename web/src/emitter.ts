@@ -7,7 +7,7 @@ import { checkTime, disposed, wrongType } from './error.js';
 import { Sender } from './generated/motion.js';
 import type { Movement, Point, Pose } from './message.js';
 import { checkOptions, type Expected } from './options.js';
-import { checkNumber, poseNumbers } from './pose.js';
+import { checkNumber, poseNumbers, type AnimatedPose } from './pose.js';
 
 export interface EmitterConfig {
   /** Messages a second while the player moves, from 1 to 240. 10 by default. */
@@ -74,12 +74,12 @@ export class Emitter {
   }
 
   /** Notes where the player is at `now`. With a fixed physics step, it may still be called every frame. */
-  record(pose: Pose, now: number = performance.now()): void {
+  record(pose: AnimatedPose, now: number = performance.now()): void {
     this.#sender.record(poseNumbers(pose), checkTime(now));
   }
 
   /** Notes that the player was put at `pose`, so that others snap there and do not slide. */
-  teleport(pose: Pose, now: number = performance.now()): void {
+  teleport(pose: AnimatedPose, now: number = performance.now()): void {
     this.#sender.teleport(poseNumbers(pose), checkTime(now));
   }
 
@@ -98,8 +98,17 @@ export class Emitter {
 
   /** The movements that are due: usually one or none. A server sends `{ momoId, ...movement }`. */
   poll(now: number = performance.now()): Movement[] {
+    return this.#collect(this.#sender.poll(checkTime(now)), now);
+  }
+
+  /** Like `poll`, and also gives what is not due yet. Call it before an entity is removed. */
+  flush(now: number = performance.now()): Movement[] {
+    return this.#collect(this.#sender.flush(checkTime(now)), now);
+  }
+
+  #collect(first: Uint8Array | undefined, now: number): Movement[] {
     const due: Movement[] = [];
-    for (let bytes; (bytes = this.#sender.poll(checkTime(now)));) due.push(decode(bytes) as Movement);
+    for (let bytes = first; bytes; bytes = this.#sender.poll(now)) due.push(decode(bytes) as Movement);
     return due;
   }
 

@@ -48,12 +48,20 @@ export class MotionSyncError extends Error {
   override readonly name = 'MotionSyncError';
   /** For programs. The message is for people, and its wording may change. */
   readonly code: ErrorCode;
+  /** The id of the entity for which a snapshot was refused. */
+  declare readonly entity?: string;
 
   constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
     // The core names its settings in snake case.
     const inCamelCase = (name: string) => name.replace(/_./g, (joint) => joint[1]!.toUpperCase());
     super(code === 'BAD_CONFIG' ? message.replace(/^`.*?` (is|must) /, inCamelCase) : message, options);
     this.code = code;
+  }
+
+  /** Each of the builds for a script tag has its own copy of this class. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    if (this !== MotionSyncError) return super[Symbol.hasInstance](value);
+    return value instanceof Error && value.name === 'MotionSyncError';
   }
 }
 

@@ -2,6 +2,7 @@
 
 export type { Config } from './config.js';
 export { Emitter, type EmitterConfig } from './emitter.js';
+export type { Entities, EntityState, Projectile, SetOptions, SnapshotOptions } from './entities.js';
 export { MotionSyncError, type ErrorCode } from './error.js';
 export { PoseHistory, type PoseHistoryConfig } from './history.js';
 export type { SenderProfile } from './inspection.js';
@@ -16,6 +17,7 @@ export {
   type Pose,
 } from './message.js';
 export type { Facing, MotionState, Player, SnapReason } from './player.js';
+export type { AnimatedPose } from './pose.js';
 export {
   RemotePlayers,
   type Change,

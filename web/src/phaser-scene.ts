@@ -7,9 +7,9 @@ declare global {
   // eslint-disable-next-line @typescript-eslint/no-namespace -- Phaser's types are a global namespace.
   namespace Phaser {
     interface Scene {
-      /** To give cues a type, write `declare motion: MotionSyncPlugin<YourCue>` in the scene. */
+      /** To give cues and data a type, write `declare motion: MotionSyncPlugin<Cue, Data>` in the scene. */
       // eslint-disable-next-line @typescript-eslint/no-explicit-any -- Only `any` lets a scene narrow it.
-      motion: MotionSyncPlugin<any>;
+      motion: MotionSyncPlugin<any, any>;
     }
   }
 }

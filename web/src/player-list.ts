@@ -6,7 +6,14 @@ import { ROW, Row, Table, type Player } from './player.js';
 export type Change<Cue = unknown> =
   | { readonly type: 'joined'; readonly id: string }
   | { readonly type: 'left'; readonly id: string }
-  | { readonly type: 'cue'; readonly id: string; readonly cue: Cue };
+  | { readonly type: 'data' | 'animation'; readonly id: string }
+  | {
+      readonly type: 'cue';
+      readonly id: string;
+      readonly cue: Cue;
+      /** How far the player is drawn past it. That is under a frame unless time was skipped, as in a hidden tab. */
+      readonly lateMs: number;
+    };
 
 const NO_CHANGES: readonly never[] = Object.freeze([]);
 
@@ -14,6 +21,8 @@ export class PlayerList<Cue> {
   /** A new array replaces this one when a player joins or leaves. */
   players: readonly Row[] = [];
   changes: readonly Change<Cue>[] = NO_CHANGES;
+  /** The keys that an emitter's states may stand for. */
+  readonly animations = new Map<number, string>();
   readonly #byId = new Map<string, Row>();
   readonly #table = new Table(0);
   /** A view of the core's table. */
@@ -25,12 +34,12 @@ export class PlayerList<Cue> {
     return this.#byId.get(id);
   }
 
-  // The core calls these three during `advance`.
+  // The core calls these five during `advance`.
 
   joined(id: string, row: number | undefined): void {
     (this.#arriving ??= []).push({ type: 'joined', id });
     if (row === undefined) return;
-    const player = new Row(id, this.#table);
+    const player = new Row(id, this.#table, this.animations);
     this.#byId.set(id, player);
     this.#newcomers.set(player, row);
   }
@@ -42,12 +51,24 @@ export class PlayerList<Cue> {
     if (player && !this.#newcomers.delete(player)) Row.detach(player);
   }
 
-  cued(id: string, cue: Cue): void {
-    (this.#arriving ??= []).push({ type: 'cue', id, cue });
+  cued(id: string, cue: Cue, lateMs: number): void {
+    (this.#arriving ??= []).push({ type: 'cue', id, cue, lateMs });
   }
 
-  /** Copies the core's table, so that the game can read players while it calls the core. */
-  finishFrame(memory: WebAssembly.Memory, at: number, length: number): void {
+  gotData(id: string, data: unknown): void {
+    (this.#arriving ??= []).push({ type: 'data', id });
+    const player = this.#byId.get(id);
+    if (player) Row.setData(player, data);
+  }
+
+  gotAnimation(id: string, key: string): void {
+    (this.#arriving ??= []).push({ type: 'animation', id });
+    const player = this.#byId.get(id);
+    if (player) Row.setAnimation(player, key);
+  }
+
+  /** The table is copied so that the game can read players while it calls the core. */
+  copyTable(memory: WebAssembly.Memory, at: number, length: number): void {
     // Growing the core's memory detaches its buffer, and a detached view throws even when it is empty.
     const { buffer } = memory;
     if (this.#source.buffer !== buffer || this.#source.byteOffset !== at || this.#source.length !== length) {
@@ -55,6 +76,9 @@ export class PlayerList<Cue> {
     }
     if (this.#table.numbers.length < length) this.#table.numbers = new Float64Array(2 * length);
     this.#table.numbers.set(this.#source);
+  }
+
+  finishFrame(): void {
     this.changes = this.#arriving ?? NO_CHANGES;
     this.#arriving = undefined;
     if (this.#newcomers.size > 0 || this.#byId.size !== this.players.length) this.#reorder();

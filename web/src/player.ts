@@ -1,7 +1,7 @@
 // One remote player: a view of their row in the frame's table, which ../wasm/src/table.rs writes.
 
 const FACINGS = ['right', 'left', 'down', 'up', 'downRight', 'downLeft', 'upRight', 'upLeft'] as const;
-const MOTION_STATES = ['idle', 'onPath', 'interpolating', 'extrapolating'] as const;
+const MOTION_STATES = ['idle', 'onPath', 'interpolating', 'extrapolating', 'flying'] as const;
 const SNAP_REASONS = [undefined, 'teleport', 'staleAndDrifting'] as const;
 
 /** The way a player faces, with y pointing down. */
@@ -17,7 +17,7 @@ export type SnapReason = 'teleport' | 'staleAndDrifting' | (string & {});
  * It is the same object from their join to their leave, and each `advance` changes what it reads.
  * `toJSON` gives a copy to keep.
  */
-export interface Player {
+export interface Player<Data = unknown> {
   readonly id: string;
   readonly x: number;
   readonly y: number;
@@ -36,15 +36,19 @@ export interface Player {
   readonly values: readonly number[];
   /** Their held integer, if their points have one. */
   readonly state: number | undefined;
+  /** The key of their animation, if they have one. */
+  readonly animation: string | undefined;
+  /** The game's own data, as it was at the moment shown. It is a new object whenever it has changed. */
+  readonly data: Data | undefined;
   /** Set in the one frame in which they were moved at once. Break a trail or cut a camera then. */
   readonly snapped: SnapReason | undefined;
   readonly motionState: MotionState;
-  /** The position without extrapolation or correction. Fall back on it when `x` and `y` are in a wall. */
+  /** The position without extrapolation or correction. `constrain` keeps `x` and `y` out of walls. */
   readonly lastKnownX: number;
   readonly lastKnownY: number;
   /** The moment shown, on the clock of their `t`, for judging a hit. Absent without a usable `t`. */
   readonly dataTime: number | undefined;
-  toJSON(): Omit<Player, 'toJSON'>;
+  toJSON(): Omit<Player<Data>, 'toJSON'>;
 }
 
 export const ROW = 9;
@@ -68,13 +72,25 @@ function present(number: number): number | undefined {
 
 export class Row implements Player {
   readonly id: string;
+  readonly #animations: ReadonlyMap<number | undefined, string>;
+  #animation: string | undefined;
+  #data: unknown;
   #table: Table;
   #at = 0;
   #values: number[] | undefined;
 
-  constructor(id: string, table: Table) {
+  constructor(id: string, table: Table, animations: ReadonlyMap<number | undefined, string>) {
     this.id = id;
     this.#table = table;
+    this.#animations = animations;
+  }
+
+  static setData(player: Row, data: unknown): void {
+    player.#data = data;
+  }
+
+  static setAnimation(player: Row, key: string): void {
+    player.#animation = key;
   }
 
   static place(player: Row, row: number): void {
@@ -161,6 +177,14 @@ export class Row implements Player {
     return at < 0 ? undefined : present(this.#table.numbers[at + 1]!);
   }
 
+  get animation(): string | undefined {
+    return this.#animation ?? this.#animations.get(this.state);
+  }
+
+  get data(): unknown {
+    return this.#data;
+  }
+
   get values(): readonly number[] {
     const at = this.#channels();
     const numbers = this.#table.numbers;
@@ -173,9 +197,9 @@ export class Row implements Player {
 
   toJSON(): Omit<Player, 'toJSON'> {
     const { id, x, y, vx, vy, moving, facing, blendWeight, angle, state } = this;
-    const { snapped, motionState, lastKnownX, lastKnownY, dataTime } = this;
+    const { snapped, motionState, lastKnownX, lastKnownY, dataTime, animation, data } = this;
     const drawn = { id, x, y, vx, vy, moving, facing, blendWeight, angle, values: [...this.values], state };
-    return { ...drawn, snapped, motionState, lastKnownX, lastKnownY, dataTime };
+    return { ...drawn, animation, data, snapped, motionState, lastKnownX, lastKnownY, dataTime };
   }
 
   /** Node's `console.log` shows no getters. */

@@ -3,6 +3,7 @@
 import type Phaser from 'phaser';
 
 import type { Config } from '../config.js';
+import type { Entities, EntityState, Projectile, SetOptions, SnapshotOptions } from '../entities.js';
 import { MotionSyncError, wrongType } from '../error.js';
 import { idText, type Id } from '../message.js';
 import type { Outcome, RemotePlayers } from '../players.js';
@@ -22,7 +23,7 @@ import { SceneLoop } from './scene-loop.js';
  * scene stops, it releases its players, objects and listeners, and ignores messages that still come.
  * When the scene restarts, its players and their settings are kept.
  */
-export class MotionSyncPlugin<Cue = unknown> {
+export class MotionSyncPlugin<Cue = unknown, Data = unknown> {
   readonly #scene: Phaser.Scene;
   /** Phaser makes one plugin for all of a scene's starts, and a scene makes one for each start. */
   #lifetime: 'everyStart' | 'thisStart' | 'ended';
@@ -37,6 +38,11 @@ export class MotionSyncPlugin<Cue = unknown> {
     if (this.#lifetime === 'everyStart') return;
     this.#runningLoop();
     if (config !== undefined && config !== null) this.players.setConfig(config as Config);
+  }
+
+  /** The scene that it was made for. */
+  get scene(): Phaser.Scene {
+    return this.#scene;
   }
 
   /** Phaser calls this. */
@@ -77,18 +83,21 @@ export class MotionSyncPlugin<Cue = unknown> {
    * To keep players from one scene to another, make a `RemotePlayers` for the whole game, and assign it
    * here in each scene's `create`. The plugin never disposes of players that it is given.
    */
-  get players(): RemotePlayers<Cue> {
-    return this.#requiredLoop.players;
+  get players(): RemotePlayers<Cue, Data> {
+    return this.#requiredLoop.players as RemotePlayers<Cue, Data>;
   }
 
-  set players(players: RemotePlayers<Cue>) {
+  set players(players: RemotePlayers<Cue, Data>) {
     if (typeof players?.advance !== 'function') throw wrongType('players', 'a RemotePlayers');
     this.#requiredLoop.players = players;
   }
 
   /** Gives each remote player a game object, from a pool or else from `make`. Call it once. */
-  show<Shown extends Placeable>(make: (kind: string) => Shown, options: ShowOptions<Shown, Cue> = {}): void {
-    const [loop, objects] = [this.#requiredLoop, new RemoteObjects(make, options)];
+  show<Shown extends Placeable>(
+    make: (kind: string) => Shown,
+    options: ShowOptions<Shown, Cue, Data> = {},
+  ): void {
+    const [loop, objects] = [this.#requiredLoop, new RemoteObjects(make, options as ShowOptions<Shown, Cue>)];
     loop.objects?.destroy();
     loop.objects = objects as unknown as RemoteObjects<Placeable, Cue>;
   }
@@ -129,6 +138,31 @@ export class MotionSyncPlugin<Cue = unknown> {
   connect(connection: Connection<Cue>): void {
     if (typeof connection?.attach !== 'function') throw wrongType('connection', 'a relay client');
     this.#requiredLoop.connect(connection);
+  }
+
+  /** Takes in one entity's state, from a server's own kind of message. */
+  set(id: Id, state: EntityState<Data>, options?: SetOptions): Outcome {
+    return this.#receiver?.set(id, state, options) ?? 'absent';
+  }
+
+  /** Takes in the state of a whole world. An entity that is missing from it is removed. */
+  snapshot(entities: Entities<Data>, options?: SnapshotOptions): Outcome {
+    return this.#receiver?.snapshot(entities, options) ?? 'absent';
+  }
+
+  /** Gives new `data` to an entity that is there, such as one that `ingest` moves. */
+  setData(id: Id, data: Data, t?: number | null): Outcome {
+    return this.#receiver?.setData(id, data, t) ?? 'absent';
+  }
+
+  /** Launches a projectile. `make` is asked for an object of the kind `'projectile'`. */
+  launch(id: Id, projectile: Projectile<Data>): Outcome {
+    return this.#receiver?.launch(id, projectile) ?? 'absent';
+  }
+
+  /** Says where a projectile hit. It is drawn all the way there, and `onLeave` is then called. */
+  hit(id: Id, position: { x: number; y: number }): Outcome {
+    return this.#receiver?.hit(id, position) ?? 'absent';
   }
 
   /** Takes in a V1 or V2 message, with the same arguments as `RemotePlayers.ingest`. */

@@ -6,25 +6,32 @@ import type { Player } from '../player.js';
 import type { Change, RemotePlayers } from '../players.js';
 import { flip, playAnimation, setInUse, suspendPhysics, type Placeable } from './game-object.js';
 
-/** How remote players' objects behave. Objects are reused, so set a name or a colour in `onJoin`. */
-export interface ShowOptions<Shown, Cue = unknown> {
+/** How remote players' objects behave. Objects are reused, so set a name or a skin in `onData` or `onJoin`. */
+export interface ShowOptions<Shown, Cue = unknown, Data = unknown> {
   /**
    * `'angle'`, the default, rotates an object to its player's angle if they have one. `'heading'`
    * rotates it the way they go. `'flip'` mirrors it while they face left.
    */
   turn?: 'angle' | 'heading' | 'flip' | 'none';
-  /** The key of the animation to play, asked each frame. Nothing stops the animation. */
-  animation?: (player: Player) => string | null | undefined;
-  /** Sorts players into kinds as they join. Each kind has its own pool, and is passed to `make`. */
-  kind?: (player: Player) => string;
+  /** The key of the animation to play, asked each frame. Nothing stops it. By default it is `player.animation`. */
+  animation?: (player: Player<Data>) => string | null | undefined;
+  /**
+   * Sorts players into kinds as they join. Each kind has its own pool, and is passed to `make`. By default
+   * it is `'projectile'` for a projectile, and otherwise empty.
+   */
+  kind?: (player: Player<Data>) => string;
   /** A player appears, with an object that is new or reused. It is already in place. */
-  onJoin?: (object: Shown, player: Player) => void;
+  onJoin?: (object: Shown, player: Player<Data>) => void;
+  /** A player's `data` is new. It is called after `onJoin` too, if they have any. */
+  onData?: (object: Shown, data: Data, player: Player<Data>) => void;
+  /** Keeps guessed positions out of walls, as `RemotePlayers.constrain` does. */
+  constrain?: (player: Player<Data>) => { x: number; y: number } | null | undefined;
   /** Each frame, after the object is placed and before the scene's `update`. */
-  onUpdate?: (object: Shown, player: Player) => void;
-  /** The player's rendered position has reached a cue. */
-  onCue?: (object: Shown, cue: Cue, player: Player) => void;
+  onUpdate?: (object: Shown, player: Player<Data>) => void;
+  /** The player's rendered position has reached a cue, `lateMs` ago. After a hidden tab, that is long. */
+  onCue?: (object: Shown, cue: Cue, player: Player<Data>, lateMs: number) => void;
   /** A player disappears. The object is then hidden and kept for another, unless this destroys it. */
-  onLeave?: (object: Shown, player: Player) => void;
+  onLeave?: (object: Shown, player: Player<Data>) => void;
 }
 
 const OPTIONS = {
@@ -32,6 +39,8 @@ const OPTIONS = {
   animation: 'function',
   kind: 'function',
   onJoin: 'function',
+  onData: 'function',
+  constrain: 'function',
   onUpdate: 'function',
   onCue: 'function',
   onLeave: 'function',
@@ -42,6 +51,7 @@ interface Entry<Shown> {
   readonly object: Shown;
   readonly kind: string;
   animation: string | undefined;
+  data?: unknown;
   /** The side that the player faced last, which they keep while they go up or down. */
   side?: 'left' | 'right';
   knownX: number;
@@ -68,6 +78,7 @@ export class RemoteObjects<Shown extends Placeable, Cue> {
   }
 
   draw(players: RemotePlayers<Cue>, drawn: readonly Player[]): void {
+    if (this.#options.constrain) players.constrain(this.#options.constrain);
     for (const change of players.changes) this.#apply(change, players.get(change.id));
     // Changes are missed while the scene sleeps and before it starts. Each join or leave makes a new list.
     if (drawn !== this.#lastDrawn) {
@@ -78,6 +89,7 @@ export class RemoteObjects<Shown extends Placeable, Cue> {
     for (const entry of this.#entries.values()) {
       if (!entry.object.scene) continue;
       this.#place(entry);
+      this.#giveData(entry);
       this.#options.onUpdate?.(entry.object, entry.player);
       // The game may add a body at any time, such as in `onJoin`.
       suspendPhysics(entry.object);
@@ -98,7 +110,8 @@ export class RemoteObjects<Shown extends Placeable, Cue> {
       this.#add(player);
     } else if (change.type === 'cue' && entry?.object.scene) {
       this.#place(entry);
-      this.#options.onCue?.(entry.object, change.cue, entry.player);
+      this.#giveData(entry);
+      this.#options.onCue?.(entry.object, change.cue, entry.player, change.lateMs);
     } else if (change.type === 'left' && entry) {
       this.#remove(entry);
     }
@@ -119,11 +132,16 @@ export class RemoteObjects<Shown extends Placeable, Cue> {
 
   #add(player: Player): void {
     if (this.#entries.has(player.id)) return;
-    const kind = this.#options.kind?.(player) ?? '';
+    const kind = this.#options.kind?.(player) ?? (player.motionState === 'flying' ? 'projectile' : '');
     const entry = { player, object: this.#take(kind), kind, animation: undefined, knownX: NaN, knownY: NaN };
     this.#entries.set(player.id, entry);
     this.#place(entry);
     this.#options.onJoin?.(entry.object, player);
+  }
+
+  #giveData(entry: Entry<Shown>): void {
+    const { object, player } = entry;
+    if (player.data !== entry.data) this.#options.onData?.(object, (entry.data = player.data), player);
   }
 
   #take(kind: string): Shown {
@@ -146,7 +164,11 @@ export class RemoteObjects<Shown extends Placeable, Cue> {
     const { turn = 'angle', animation } = this.#options;
     object.x = player.x;
     object.y = player.y;
-    if (turn === 'angle') {
+    if (player.motionState === 'flying') {
+      // The game's `animation` and `turn` are meant for its players.
+      if (turn !== 'none') object.rotation = Math.atan2(player.vy, player.vx);
+      return;
+    } else if (turn === 'angle') {
       const { angle } = player;
       if (angle !== undefined) object.rotation = angle;
     } else if (turn === 'heading') {
@@ -157,7 +179,7 @@ export class RemoteObjects<Shown extends Placeable, Cue> {
         entry.side = facing === 'left' || facing.endsWith('Left') ? 'left' : 'right';
       if (entry.side) flip(object, entry.side === 'left');
     }
-    const key = animation?.(player) ?? undefined;
+    const key = (animation ? animation(player) : 'anims' in object ? player.animation : null) ?? undefined;
     if (key !== entry.animation) playAnimation(object, (entry.animation = key));
   }
 }

@@ -6,12 +6,13 @@ import { Emitter, EMITTER_SETTINGS, type EmitterConfig } from '../emitter.js';
 import { wrongType } from '../error.js';
 import type { Movement, Pose } from '../message.js';
 import { checkOptions } from '../options.js';
+import type { AnimatedPose } from '../pose.js';
 import type { Sink } from './destination.js';
 
 /** The emitter's settings, and what to report. */
 export interface ReportOptions<Reported> extends EmitterConfig {
   /** By default `x` and `y`, and `rotation` as the angle once the object has turned. */
-  pose?: (object: Reported) => Pose;
+  pose?: (object: Reported) => AnimatedPose;
 }
 
 /** An object that is being reported. */
@@ -20,7 +21,7 @@ export interface LocalPlayer {
   teleport(): void;
   /** Sends a path that the object starts on now, such as a click order, ahead of time. */
   plan(path: readonly (Pose & { offsetMs: number })[]): void;
-  /** Ends the reports. So does destroying the object, or stopping the scene. */
+  /** Sends the rest of the path, and ends the reports. So does destroying the object. */
   stop(): void;
 }
 
@@ -50,7 +51,7 @@ export class Reporter<Reported extends Positioned> implements LocalPlayer {
   readonly #history: GameHistory;
   readonly #object: Reported;
   readonly #isGameObject: boolean;
-  readonly #pose: (object: Reported) => Pose;
+  readonly #pose: (object: Reported) => AnimatedPose;
   readonly #config: EmitterConfig;
   #emitter: Emitter;
   /** What the history held when this reporter last took over. The emitter's own counts are added to it. */
@@ -139,6 +140,17 @@ export class Reporter<Reported extends Positioned> implements LocalPlayer {
   }
 
   stop(): void {
+    if (this.#next === 'record' && this.sink.state() === 'open') {
+      // A bullet is moved to where it hit and destroyed in one frame, before that frame is reported.
+      const now = Math.max(this.#lastAt + 1, performance.now());
+      const { x, y } = this.#object;
+      if (this.#pose === this.#defaultPose && Number.isFinite(x + y)) this.#emitter.record({ x, y }, now);
+      for (const movement of this.#emitter.flush(now)) this.#send(movement);
+    }
+    this.release();
+  }
+
+  release(): void {
     this.#history.reporters.delete(this as unknown as Reporter<Positioned>);
     this.#emitter.dispose();
     this.#next = 'stopped';

@@ -35,6 +35,7 @@ export class SceneLoop<Cue> {
     this.#scene = scene;
     this.#players = this.#ownPlayers = takePlayers(scene) as RemotePlayers<Cue>;
     this.#listen('on');
+    this.#addAnimations();
     this.#timer = setInterval(this.#reportInBackground, BACKGROUND_REPORT_MS);
   }
 
@@ -44,7 +45,17 @@ export class SceneLoop<Cue> {
     events[method]('postupdate', this.#reportFrame);
     events[method]('pause', this.#handOver);
     events[method]('sleep', this.#handOver);
+    this.#scene.sys.anims?.[method]('add', this.#addAnimation);
   }
+
+  /** Lets the players turn what emitters send as `animation` back into its key. */
+  #addAnimations(): void {
+    // Phaser has no public list of its animations but `toJSON`, which copies every frame.
+    const manager = this.#scene.sys.anims as unknown as { anims?: { keys(): string[] } } | undefined;
+    this.#players.addAnimations(manager?.anims?.keys() ?? []);
+  }
+
+  readonly #addAnimation = (key: string): void => this.#players.addAnimations([String(key)]);
 
   get players(): RemotePlayers<Cue> {
     return this.#players;
@@ -53,6 +64,7 @@ export class SceneLoop<Cue> {
   set players(players: RemotePlayers<Cue>) {
     if (players === this.#players) return;
     this.#players = players;
+    this.#addAnimations();
     for (const connection of this.#connections.keys()) this.connect(connection);
   }
 
@@ -100,7 +112,7 @@ export class SceneLoop<Cue> {
     this.#listen('off');
     this.#handOver();
     for (const detach of this.#connections.values()) detach();
-    for (const reporter of this.reporters) reporter.stop();
+    for (const reporter of this.reporters) reporter.release();
     this.objects?.destroy();
     // A relay client introduces its room again, and so does a server to a new socket.
     const isStale = (): boolean =>

@@ -54,6 +54,30 @@ for (const [version, folder] of PHASERS) {
       [0.5, Math.PI, 0].forEach((wanted, index) => near(rotations[index], wanted, 1e-6));
     });
 
+    test("shows a server's own data, animations and projectiles, and keeps players out of walls", async () => {
+      const log = await page.evaluate(async () => {
+        const [{ scene, motion, play }, log] = [await stage(), []];
+        motion.players.setConfig({ silence: 'stall' });
+        motion.show(
+          (kind) => (kind === 'projectile' ? scene.add.circle() : scene.add.sprite(0, 0, '__WHITE')),
+          {
+            onData: (object, data) => log.push(`${object.type} ${data.name}`),
+            onLeave: ({ type, x, y, rotation }) => log.push(`${type} ends at ${[x, y, rotation.toFixed(2)]}`),
+            constrain: ({ x, y }) => ({ x: Math.min(x, 200), y }),
+          },
+        );
+        play(1000, (time) =>
+          motion.set('ada', { x: time / 5, y: 0, animation: 'walk', data: { name: 'Ada' } }),
+        );
+        motion.launch('shot', { x: 200, y: 0, vx: 0, vy: 500, by: 'ada', data: { name: 'arrow' } });
+        motion.hit('shot', { x: 200, y: 50 });
+        play(600);
+        const { x, anims } = motion.objectOf('ada');
+        return [...log, `${Math.round(x)} ${anims.currentAnim.key}`];
+      });
+      assert.deepEqual(log, ['Sprite Ada', 'Arc arrow', 'Arc ends at 200,50,1.57', '200 walk']);
+    });
+
     test('pools by kind, and hands over joins, cues and leaves', async () => {
       const log = await page.evaluate(async () => {
         const { scene, motion, play } = await stage();

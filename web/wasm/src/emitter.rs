@@ -59,6 +59,11 @@ impl Sender {
         Ok(self.emitter.plan(path, LocalTime::from_millis(now))?)
     }
 
+    /// Gives the first of what `poll` then goes on to give.
+    pub fn flush(&mut self, now: f64) -> Option<Vec<u8>> {
+        self.emitter.flush(LocalTime::from_millis(now)).next().map(|movement| movement.to_msgpack())
+    }
+
     /// The next movement that is due, as MessagePack.
     pub fn poll(&mut self, now: f64) -> Option<Vec<u8>> {
         self.emitter.poll(LocalTime::from_millis(now)).next().map(|movement| movement.to_msgpack())

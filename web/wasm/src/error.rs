@@ -11,6 +11,8 @@ extern "C" {
 
     #[wasm_bindgen(constructor)]
     fn new(code: &str, message: &str) -> MotionSyncError;
+    #[wasm_bindgen(method, setter)]
+    fn set_index(this: &MotionSyncError, index: usize);
 }
 
 // Numbers in errors are printed the way JavaScript prints them: `2500000000`, and not `2.5e9`.
@@ -60,6 +62,11 @@ impl From<IngestError> for MotionSyncError {
     fn from(error: IngestError) -> Self {
         let code = match error {
             IngestError::Message(error) => return error.into(),
+            IngestError::BadEntity { index, cause } => {
+                let error = Self::from(cause);
+                error.set_index(index);
+                return error;
+            }
             IngestError::BadTime { got_ms } => {
                 return Self::out_of_range("BAD_TIME", "time", [got_ms, -1e15, 1e15]);
             }

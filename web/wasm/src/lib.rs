@@ -4,6 +4,8 @@
 
 #[cfg(feature = "motion")]
 mod emitter;
+#[cfg(feature = "motion")]
+mod entities;
 mod error;
 #[cfg(feature = "relay")]
 mod events;

@@ -2,11 +2,13 @@
 
 use sync_core::{
     Change, Config, DataTime, Frame, IngestOptions, Limits, LocalTime, Message, MessageKind, Outcome,
-    RemotePlayers, Silence, TimeSource,
+    Projectile, RemotePlayers, Silence, SnapshotOptions, TimeSource,
 };
 use wasm_bindgen::prelude::*;
 
+use crate::entities::{Data, DataList, Entities};
 use crate::error::MotionSyncError;
+use crate::pose::take;
 use crate::settings::Settings;
 use crate::table::Table;
 
@@ -21,12 +23,16 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn left(this: &ChangeSink, id: &str);
     #[wasm_bindgen(method)]
-    fn cued(this: &ChangeSink, id: &str, cue: &JsValue);
+    fn cued(this: &ChangeSink, id: &str, cue: &JsValue, late_ms: f64);
+    #[wasm_bindgen(method, js_name = gotData)]
+    fn got_data(this: &ChangeSink, id: &str, data: &JsValue);
+    #[wasm_bindgen(method, js_name = gotAnimation)]
+    fn got_animation(this: &ChangeSink, id: &str, key: &str);
 }
 
 #[wasm_bindgen]
 pub struct Players {
-    players: RemotePlayers<JsValue>,
+    players: RemotePlayers<JsValue, Data>,
     table: Table,
     /// These leave out the size limit, which JavaScript checks before it converts the message.
     decoding: Limits,
@@ -37,7 +43,7 @@ impl Players {
     #[wasm_bindgen(constructor)]
     pub fn new() -> Self {
         Self {
-            players: RemotePlayers::with_cues(Config::default()),
+            players: RemotePlayers::with_data(Config::default()),
             table: Table::default(),
             decoding: Limits::default(),
         }
@@ -62,6 +68,90 @@ impl Players {
         let message = Message::from_msgpack_within(msgpack, &self.decoding)?;
         let options = IngestOptions::default().allow_hard_snap(allow_hard_snap);
         Ok(code(self.players.ingest_with(&message, LocalTime::from_millis(now), options)?))
+    }
+
+    pub fn set(
+        &mut self,
+        text: &str,
+        numbers: &[f64],
+        data: &DataList,
+        t: Option<f64>,
+        now: f64,
+    ) -> Result<u8, MotionSyncError> {
+        let (id, state) = Entities::new(text, numbers, data).read()?;
+        Ok(code(self.players.set(id, state, t.map(DataTime::from_millis), LocalTime::from_millis(now))?))
+    }
+
+    #[expect(clippy::too_many_arguments, reason = "an object would need a reader in WebAssembly")]
+    pub fn snapshot(
+        &mut self,
+        count: usize,
+        text: &str,
+        numbers: &[f64],
+        data: &DataList,
+        t: Option<f64>,
+        remove_missing: bool,
+        group: &str,
+        now: f64,
+    ) -> Result<u8, MotionSyncError> {
+        let options = SnapshotOptions::default().remove_missing(remove_missing).group(group);
+        let options = t.map_or(options, |t| options.t(DataTime::from_millis(t)));
+        let mut entities = Entities::new(text, numbers, data);
+        // JavaScript has checked all that could make a read fail.
+        let entities = (0..count).map(|_| entities.read().unwrap_throw());
+        Ok(code(self.players.snapshot(entities, options, LocalTime::from_millis(now))?))
+    }
+
+    pub fn set_data(
+        &mut self,
+        id: &str,
+        data: JsValue,
+        t: Option<f64>,
+        now: f64,
+    ) -> Result<u8, MotionSyncError> {
+        let t = t.map(DataTime::from_millis);
+        Ok(code(self.players.set_data(id, Data(data), t, LocalTime::from_millis(now))?))
+    }
+
+    /// The numbers are the position, the velocity, the acceleration, the duration and `t`. NaN is absent.
+    pub fn launch(
+        &mut self,
+        id: &str,
+        mut numbers: &[f64],
+        shooter: Option<String>,
+        data: JsValue,
+        now: f64,
+    ) -> Result<u8, MotionSyncError> {
+        let [x, y, vx, vy, ax, ay, duration_ms, t] = take(&mut numbers)?;
+        let mut projectile = Projectile::new((x, y), (vx, vy)).with_acceleration((ax, ay));
+        if !duration_ms.is_nan() {
+            projectile = projectile.with_duration_ms(duration_ms);
+        }
+        if !t.is_nan() {
+            projectile = projectile.with_t(DataTime::from_millis(t));
+        }
+        if let Some(shooter) = &shooter {
+            projectile = projectile.fired_by(shooter);
+        }
+        if !data.is_undefined() {
+            projectile = projectile.with_data(Data(data));
+        }
+        Ok(code(self.players.launch(id, projectile, LocalTime::from_millis(now))?))
+    }
+
+    pub fn hit(&mut self, id: &str, x: f64, y: f64, now: f64) -> Result<u8, MotionSyncError> {
+        Ok(code(self.players.hit(id, (x, y), LocalTime::from_millis(now))?))
+    }
+
+    /// Takes an x and a y for each player whom the core asks about, in the order of the table.
+    /// It does nothing if a call since the last frame has removed one of the table's `rows`.
+    pub fn constrain(&mut self, rows: usize, mut allowed: &[f64]) -> Option<usize> {
+        if self.players.constrain(|sample| sample.position).samples().count() != rows {
+            return None;
+        }
+        let frame = self.players.constrain(|sample| take(&mut allowed).map_or(sample.position, Into::into));
+        self.table.fill(frame.samples());
+        Some(self.table.numbers().len())
     }
 
     /// Gives the length of the table.
@@ -145,8 +235,9 @@ impl Players {
 }
 
 #[inline(never)]
-fn report_changes(frame: &Frame<JsValue>, sink: &ChangeSink) {
+fn report_changes(frame: &Frame<JsValue, Data>, sink: &ChangeSink) {
     let (mut ids, mut last_row) = (Vec::new(), 0);
+    let mut cues = frame.cues();
     for change in frame.changes() {
         match change {
             Change::Joined { id } => {
@@ -159,7 +250,15 @@ fn report_changes(frame: &Frame<JsValue>, sink: &ChangeSink) {
                 sink.joined(id, row);
             }
             Change::Left { id } => sink.left(id),
-            Change::Cue { id, cue } => sink.cued(id, cue),
+            Change::Cue { id, cue } => sink.cued(id, cue, cues.next().map_or(0.0, |due| due.late_ms)),
+            Change::Data { id } => {
+                frame.get(id).and_then(|it| it.data).into_iter().for_each(|data| sink.got_data(id, &data.0))
+            }
+            Change::Animation { id } => frame
+                .get(id)
+                .and_then(|it| it.animation)
+                .into_iter()
+                .for_each(|key| sink.got_animation(id, key)),
             _ => {}
         }
     }

@@ -14,7 +14,7 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn fill<C>(&mut self, samples: Samples<C>) {
+    pub fn fill<C, D>(&mut self, samples: Samples<C, D>) {
         self.channels.clear();
         let mut end = 0;
         for sample in samples {
@@ -67,7 +67,7 @@ impl Table {
 }
 
 #[inline]
-fn flags(sample: &Sample) -> u32 {
+fn flags<D>(sample: &Sample<D>) -> u32 {
     let facing = match sample.facing {
         Facing::Left => 1,
         Facing::Down => 2,
@@ -82,6 +82,7 @@ fn flags(sample: &Sample) -> u32 {
         MotionState::OnPath => 1,
         MotionState::Interpolating => 2,
         MotionState::Extrapolating => 3,
+        MotionState::Flying => 4,
         _ => 0,
     };
     let snapped = match sample.snapped {
