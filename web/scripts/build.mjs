@@ -70,6 +70,28 @@ await build({
     rolldownOptions: { output: { chunkFileNames: '[name].js', comments: { jsdoc: false } } },
   },
 });
+// For classic script tags. Each adds its exports to the one global.
+const SCRIPTS = {
+  motionsync: 'script',
+  'motionsync-relay': 'relay',
+  'motionsync-debug': 'debug',
+  'motionsync-prediction': 'script-prediction',
+};
+for (const [file, entry] of Object.entries(SCRIPTS)) {
+  const lib = {
+    entry: `src/${entry}.ts`,
+    formats: ['iife'],
+    name: 'MotionSync',
+    fileName: () => `${file}.min.js`,
+  };
+  // wasm-bindgen's loader for .wasm files reads `import.meta`, and is never called.
+  const rolldownOptions = { output: { extend: true }, transform: { define: { 'import.meta': '{}' } } };
+  await build({
+    configFile: false,
+    logLevel: 'warn',
+    build: { target: 'es2022', emptyOutDir: false, lib, rolldownOptions },
+  });
+}
 runTool('typescript/bin/tsc', '--emitDeclarationOnly', '--noCheck');
 rmSync('dist/generated', { recursive: true, force: true });
 copyFileSync('node_modules/js-lzma/LICENSE.txt', 'dist/LICENSE-js-lzma');

@@ -67,7 +67,11 @@ function typeCheck(source, ...options) {
 test('its types stand alone', () => {
   typeCheck(`
     import { RemotePlayers } from 'motionsync';
+    import { followColyseus } from 'motionsync/colyseus';
+    import { DebugOverlay } from 'motionsync/debug';
     import { RelayClient } from 'motionsync/relay';
+    new DebugOverlay(new RemotePlayers<string, { name: string }>());
+    followColyseus(new RemotePlayers(), { sessionId: '', state: {}, onStateChange() {}, onLeave() {} }, 'players');
     new RelayClient('', { room: 1 }).attach(new RemotePlayers({ delay: 150 }));`);
 });
 
@@ -89,10 +93,31 @@ test('one import declares `this.motion`, and without it the name is free', () =>
   );
 });
 
-test('from a plain script tag', async (context) => {
+test('from a module script tag', async (context) => {
   const script = `import { MotionSyncPlugin } from './node_modules/motionsync/dist/phaser.js'; ${GAME}`;
   const phaser = '<script src="node_modules/phaser/dist/phaser.min.js"></script>';
   write('plain.html', `${phaser}<script type="module">${script}</script>`);
+  const server = await serve(project);
+  context.after(server.close);
+  await showsThePlayer(`${server.url}/plain.html`);
+});
+
+test('from classic script tags', async (context) => {
+  const ours = ['motionsync', 'motionsync-relay', 'motionsync-debug'].map(
+    (name) => `motionsync/dist/${name}`,
+  );
+  const tags = ['phaser/dist/phaser', ...ours].map(
+    (path) => `<script src="node_modules/${path}.min.js"></script>`,
+  );
+  const script = `
+    const { MotionSyncPlugin, MotionSyncError, RelayClient, RemotePlayers, DebugOverlay } = MotionSync;
+    new DebugOverlay(new RemotePlayers());
+    try {
+      new RelayClient('127.0.0.1:9', { room: {} });
+    } catch (error) {
+      if (error instanceof MotionSyncError) ${GAME}
+    }`;
+  write('plain.html', `<body>${tags.join('')}<script>${script}</script>`);
   const server = await serve(project);
   context.after(server.close);
   await showsThePlayer(`${server.url}/plain.html`);
