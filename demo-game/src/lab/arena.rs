@@ -139,7 +139,8 @@ fn draw_badges(canvas: &Canvas, rect: Rect, session: &Session, overlays: Overlay
         let response = session.response.last_ms.map_or("–".into(), text::grouped);
         let mut text = format!("Key to motion: {response} ms");
         if session.settings().mover == Mover::ServerWithPrediction {
-            text += &format!(". Corrections: {}", user.stats().corrections);
+            let separator = if rect.width() > 260.0 { ". " } else { "\n" };
+            text += &format!("{separator}Corrections: {}", user.stats().corrections);
         }
         widgets::badge(painter, corner, Align2::LEFT_BOTTOM, text, theme::BRIGHT);
     } else if session.actors[USER].position() == Walker::ARENA / 2.0 {

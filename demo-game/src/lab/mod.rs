@@ -301,13 +301,18 @@ impl LabScreen {
             ui.label(RichText::new("The game").color(theme::BRIGHT));
         }
         let (has_crowd, mover) = (self.session.crowd.is_some(), self.session.settings().mover);
+        let (crowd, server) = if ui.available_width() > 310.0 {
+            ("Crowd of 1,000", "Server moves you")
+        } else {
+            ("Crowd", "Server")
+        };
         let mut all = vec![
             ("Enlarge", self.is_enlarged, "Give the arena the whole window", Key::E),
-            ("Crowd of 1,000", has_crowd, "A thousand more players, on the same link", Key::C),
+            (crowd, has_crowd, "A thousand more players, on the same link", Key::C),
         ];
         if self.session.has_server() {
             let hint = "Send only inputs, and let the server work out where you are";
-            all.push(("Server moves you", mover != Mover::Client, hint, Key::G));
+            all.push((server, mover != Mover::Client, hint, Key::G));
         }
         switches(&mut ui, &all)
     }

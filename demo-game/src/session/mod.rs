@@ -27,7 +27,7 @@ use sync_relay::Relay;
 use crate::args::Args;
 use actor::Actor;
 use avatar::Avatar;
-use comparison::Method;
+use comparison::{Comparison, Method};
 use crowd::Crowd;
 use packets::Route;
 use recorder::SessionRecorder;
@@ -207,6 +207,8 @@ impl Session {
         let user = Actor::user(client, self.actors[USER].pose(), relay);
         self.closing.insert(std::mem::replace(&mut self.actors[USER], user).client).close();
         self.others = Watcher::default();
+        // Otherwise the panes would score the gap between the two connections as a jump.
+        self.actors.iter_mut().for_each(|actor| actor.comparison = Comparison::default());
         Ok(())
     }
 
