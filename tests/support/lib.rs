@@ -8,6 +8,7 @@ pub mod truth;
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/using.md")]
 #[doc = include_str!("../../docs/no-server.md")]
+#[doc = include_str!("../../docs/prediction.md")]
 #[doc = include_str!("../../docs/relay.md")]
 #[doc = include_str!("../../docs/acmi.md")]
 #[doc = include_str!("../../docs/acmi-live.md")]
