@@ -48,9 +48,11 @@ impl Object {
         let kind = self.kind();
         let keys =
             kind.is_weapon().then_some("Name").into_iter().chain(["CallSign", "Pilot", "Label", "Name"]);
-        keys.filter_map(|key| self.properties.get(key))
-            .find(|name| !name.trim().is_empty())
-            .unwrap_or(kind.word())
+        let name = keys.filter_map(|key| self.properties.get(key)).find(|name| !name.trim().is_empty());
+        let name = name.unwrap_or(kind.word());
+        // DCS gives a path in its own database, such as `weapons.shells.M61_20_HE`.
+        let model = name.strip_prefix("weapons.").and_then(|path| Some(path.split_once('.')?.1));
+        model.filter(|model| !model.is_empty()).unwrap_or(name)
     }
 
     /// The colour of its side, by its `Color`, or else by its `Coalition`.

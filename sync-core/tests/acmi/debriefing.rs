@@ -102,8 +102,9 @@ fn a_timeout_needs_no_weapon_and_no_outcome() {
 
 #[test]
 fn the_rounds_of_a_gun_are_one_shot() {
-    let round =
-        |id: u32, at: f64| format!("#{at}\n{id},T=5|40|3000,Type=Projectile+Shell,Name=M61,Color=Blue\n");
+    let round = |id: u32, at: f64| {
+        format!("#{at}\n{id},T=5|40|3000,Type=Projectile+Shell,Name=weapons.shells.M61,Color=Blue\n")
+    };
     let rounds = [round(10, 1.0), round(11, 1.2), round(12, 1.4), round(13, 5.0)].concat();
     let debrief = debrief(&format!("{JETS}{rounds}#6\n11,T=5.1|40|3000\n-10\n-11\n-12\n-13\n#7\n-2\n"));
     let shots = Vec::from_iter(debrief.shots().iter().map(|shot| (shot.rounds, shot.outcome)));
