@@ -22,9 +22,15 @@ pub enum Record<'a> {
     Remove(u64),
     /// The value of an `Event=`.
     Event(&'a str),
-    /// Every object ends, and a new run begins. Only a [`Timeline`](super::Timeline) gives it.
+    /// Every object ends, and a new [`Episode`](super::Episode) begins. The global property
+    /// `MotionSyncEpisodeStart` follows it.
     Restart,
 }
+
+/// A global property that begins an episode. Its value is the time that the source gave to the episode's
+/// first frame. It lets a text keep its episodes although its frame times only increase, as other readers
+/// need.
+pub(super) const EPISODE_KEY: &str = "MotionSyncEpisodeStart";
 
 /// The fields of a `T=` that are not empty.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,6 +1,7 @@
 //! Clocks that restart, as training runs write them, in files and live.
 
-use sync_core::acmi::{Live, Options, Playback, Player, Timeline};
+use sync_core::acmi::internal::Transcript;
+use sync_core::acmi::{Debrief, Live, Options, Playback, Player, Timeline};
 
 use crate::rig::*;
 
@@ -75,4 +76,29 @@ fn stepping_visits_each_episode_and_stops_at_the_ends() {
     assert_eq!([(); 3].map(|()| player.next_episode().at().as_secs()), [2.0, 4.0, 4.0]);
     player.seek(secs(5.0));
     assert_eq!([(); 3].map(|()| player.previous_episode().at().as_secs()), [2.0, 0.0, 0.0]);
+}
+
+#[test]
+fn a_recording_of_a_stream_and_a_clip_keep_the_episodes_with_increasing_times() {
+    let body = [episode(0.0, &[0.0, 4.0]), episode(100.0, &[0.0, 3.0]), episode(200.0, &[0.5, 2.5])].concat();
+    let (whole, mut transcript) = (open(&body).timeline, Transcript::new(&Options::default()));
+    transcript.feed(format!("{HEADER}{body}").as_bytes()).unwrap();
+    let clip = |from, to, last_life| {
+        let mut text = Vec::new();
+        whole.write_clip(secs(from)..=secs(to), |it| it.life <= last_life, &mut text).unwrap();
+        String::from_utf8(text).unwrap().replacen(HEADER, "", 1)
+    };
+    for (text, wanted) in [
+        (transcript.take(), spans(&whole)),
+        (clip(5.0, 8.0, 2), vec![[5.0, 7.0, 1.0], [7.0, 8.0, 0.5]]),
+        (clip(4.0, 7.0, 1), vec![[4.0, 7.0, 0.0]]),
+    ] {
+        assert!(text.lines().filter_map(|line| line.strip_prefix('#')?.parse::<f64>().ok()).is_sorted());
+        for mut player in as_file_and_live(&text) {
+            assert_eq!(spans(player.timeline()), wanted, "{text}");
+            assert_eq!(altitude(player.seek(secs(6.0)), 0xa), 102.0);
+            let log = Debrief::of(player.timeline()).unwrap();
+            assert!(log.log().iter().all(|line| line.text.starts_with("Episode")), "{text}");
+        }
+    }
 }

@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use super::edge::Edge;
 use super::sorter::Sink;
 use super::stream::Stream;
+use crate::LocalTime;
 use crate::acmi::{Object, Options, Record, Timeline, Warning};
 use crate::time::Millis;
-use crate::{DataTime, LocalTime};
 
 /// Parsing a chunk of this size takes about 0.1 ms.
 const CHUNK_BYTES: usize = 16 << 10;
@@ -66,10 +66,6 @@ impl Sink for Appender<'_> {
 
     fn object(&self, id: u64) -> Option<&Object> {
         self.timeline.scene.object(id)
-    }
-
-    fn restarted_from(&mut self, source_time: DataTime) {
-        self.timeline.set_source_start(source_time);
     }
 }
 

@@ -6,6 +6,7 @@ use crate::DataTime;
 use crate::acmi::bytes::Reader;
 use crate::acmi::inheritance::Inheritance;
 use crate::acmi::load::{MAX_HELD_BYTES, RESTART_TOLERANCE_MS, TimeMapping, is_same_time};
+use crate::acmi::record::EPISODE_KEY;
 use crate::acmi::{Error, Map, Object, Record, Warning};
 
 /// If a new connection has another value for one of these, it is a new mission.
@@ -18,8 +19,6 @@ pub(super) trait Sink {
     fn warn(&mut self, warning: Warning);
     /// Finds a living object, as the records so far describe it.
     fn object(&self, id: u64) -> Option<&Object>;
-    /// Follows a `Restart`, with the time that the source gave to the new run's first frame.
-    fn restarted_from(&mut self, _source_time: DataTime) {}
 }
 
 #[derive(Debug)]
@@ -204,7 +203,7 @@ impl FrameSorter {
         self.end_frame(sink);
         self.inheritance.restart(self.alive.keys().filter_map(|&id| sink.object(id)));
         self.forward(&Record::Restart, sink);
-        sink.restarted_from(time);
+        sink.put(&Record::Set(0, EPISODE_KEY, &time.as_secs().to_string()));
         sink.warn(Warning::Restarted { at });
         self.begin_frame(at, sink);
     }

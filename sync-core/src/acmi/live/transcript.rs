@@ -4,6 +4,7 @@ use super::sorter::Sink;
 use super::stream::Stream;
 use crate::DataTime;
 use crate::acmi::raw_transform::Reference;
+use crate::acmi::record::EPISODE_KEY;
 use crate::acmi::scene::Scene;
 use crate::acmi::{Error, Object, Options, Properties, Record, Warning, Writer};
 
@@ -133,8 +134,12 @@ impl Sink for Output {
             (Record::Frame(at), _) if self.first_frame == FirstFrame::Absent => {
                 (self.first_frame, self.scene.now) = (FirstFrame::Withheld(at), at);
             }
-            (Record::Restart, later) => {
-                later.get_or_insert(self.reference);
+            (Record::Restart, later) => _ = later.get_or_insert(self.reference),
+            // It is not among the `globals`, or a client that reconnects would take it for a new episode.
+            (Record::Set(0, EPISODE_KEY, _), _) => {
+                self.write_first_frame();
+                self.write(record);
+                // The removals are for other readers.
                 let ids: Vec<_> = self.scene.in_order().iter().map(|entry| entry.object.id).collect();
                 ids.into_iter().for_each(|id| self.write(&Record::Remove(id)));
             }

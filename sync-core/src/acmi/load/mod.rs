@@ -9,6 +9,7 @@ use sort::LateFrames;
 
 use super::bytes::Reader;
 use super::inheritance::Inheritance;
+use super::record::EPISODE_KEY;
 use super::timeline::{Overflow, SharedPageStore};
 use super::{Error, Options, PageStore, Parser, Record, Records, Timeline, Warning};
 use crate::DataTime;
@@ -103,15 +104,7 @@ impl Loader {
         let mut timeline = self.timeline;
         if !self.late.is_empty() {
             let mut sorted = Timeline::new(&timeline.options, Overflow::Store(self.store));
-            let starts = Vec::from_iter(timeline.episodes().map(|episode| episode.source_start));
-            let mut later_starts = starts.into_iter().skip(1);
-            self.late.merge(timeline.pages.into_records(), |record| {
-                sorted.append(record)?;
-                if let Record::Restart = record {
-                    later_starts.next().into_iter().for_each(|time| sorted.set_source_start(time));
-                }
-                Ok(())
-            })?;
+            self.late.merge(timeline.pages.into_records(), |record| sorted.append(record))?;
             timeline = sorted;
         }
         Ok(Recording { timeline, warnings: self.warnings })
@@ -165,7 +158,7 @@ impl Loader {
         self.end_frame()?;
         self.inheritance.restart(self.timeline.living());
         self.timeline.append(&Record::Restart)?;
-        self.timeline.set_source_start(time);
+        self.timeline.append(&Record::Set(0, EPISODE_KEY, &time.as_secs().to_string()))?;
         self.begin_frame(at)
     }
 

@@ -5,6 +5,7 @@ use fast_float2::parse_partial;
 use super::escape::{is_blank, parts, unescape};
 use crate::DataTime;
 use crate::acmi::raw_transform::{Reference, field_indices, is_usable};
+use crate::acmi::record::EPISODE_KEY;
 use crate::acmi::{Fields, LineFault, Record};
 
 /// This is about 31,000 years. Beyond it an `f64` no longer resolves a millisecond well.
@@ -89,6 +90,11 @@ pub(super) fn read(line: &str, out: &mut Vec<u8>, last_frame: &mut DataTime) -> 
                 }
                 Record::Event(&unescape(without_trailing_commas(&text))).write(out);
             }
+            (0, EPISODE_KEY) => {
+                let start = episode_start(value).ok_or(LineFault::Time)?;
+                Record::Restart.write(out);
+                Record::Set(0, EPISODE_KEY, &start.as_secs().to_string()).write(out);
+            }
             (0, key) if Reference::is_set_by(key) && number(value).is_none() => {
                 return Err(LineFault::Reference);
             }
@@ -135,6 +141,11 @@ fn leading_id(text: &[u8]) -> Option<(u64, usize)> {
 
 pub(super) fn number(text: &str) -> Option<f64> {
     fast_float2::parse(text.trim_matches(is_blank)).ok().filter(|&number| is_usable(number))
+}
+
+/// Reads the value of [`EPISODE_KEY`].
+pub(in crate::acmi) fn episode_start(value: &str) -> Option<DataTime> {
+    number(value).and_then(frame_time)
 }
 
 fn frame_time(seconds: f64) -> Option<DataTime> {

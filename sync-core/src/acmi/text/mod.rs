@@ -6,7 +6,7 @@ mod parser;
 mod writer;
 
 pub(super) use escape::GUARD;
-pub(super) use line::parse_id;
+pub(super) use line::{episode_start, parse_id};
 pub use parser::Parser;
 pub use writer::{WriteError, Writer};
 

@@ -4,9 +4,10 @@ use std::fmt::Write;
 
 use super::FILE_TYPE;
 use super::escape::escape;
-use super::line::{MAX_SECONDS, number};
+use super::line::{MAX_SECONDS, episode_start, number};
 use crate::DataTime;
 use crate::acmi::raw_transform::{Reference, field_indices, is_usable};
+use crate::acmi::record::EPISODE_KEY;
 use crate::acmi::{Event, Options, Record, Transform};
 
 /// Why something cannot be written. The text is as it was before.
@@ -86,7 +87,8 @@ impl Writer {
         if matches!((id, key), (_, "" | "T") | (0, "Event")) || key.contains('=') {
             return Err(WriteError::Key);
         }
-        if id == 0 && Reference::is_set_by(key) && number(value).is_none() {
+        let is_bad_start = key == EPISODE_KEY && episode_start(value).is_none();
+        if id == 0 && (is_bad_start || Reference::is_set_by(key) && number(value).is_none()) {
             return Err(WriteError::Number);
         }
         self.property(id, key, value)

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::ops::{ControlFlow, RangeInclusive};
 
-use super::Timeline;
+use super::{Episode, Timeline};
 use crate::DataTime;
 use crate::acmi::raw_transform::{RawTransform, Reference};
+use crate::acmi::record::EPISODE_KEY;
 use crate::acmi::scene::{Effect, Scene};
 use crate::acmi::{Error, Event, Object, Record, WriteError, Writer};
 use crate::anchor::{Anchor, Blend};
@@ -51,12 +52,20 @@ impl Timeline {
             );
             clip.event(from, &value).map_err(io::Error::other)?;
         }
-        for number in self.pages.page_at(from)..=self.pages.page_at(to) {
+        'pages: for number in self.pages.page_at(from)..=self.pages.page_at(to) {
             let page = self.pages.get(number).map_err(io::Error::other)?;
             let mut now = self.pages.summary(number).map_or(from, |summary| summary.start);
             for record in page.records() {
                 if let Record::Frame(at) = record {
                     now = at;
+                }
+                // A clip of one episode ends with that episode's last frame, and not with the next one's first.
+                if record == Record::Restart
+                    && now == to
+                    && to > from
+                    && clip.chosen.range(scene.lives..).next().is_none()
+                {
+                    break 'pages;
                 }
                 if now > from && now <= to {
                     clip.copy(&mut scene, &record).map_err(io::Error::other)?;
@@ -125,12 +134,17 @@ type Positions = BTreeMap<u64, RawTransform>;
 
 impl Clip<'_> {
     fn begin(&mut self, scene: &Scene, positions: &Positions, at: DataTime) -> Result<(), WriteError> {
+        let episode = self.timeline.episode_at(at);
         for (key, value) in self.timeline.properties().iter().filter(|(key, _)| !Reference::is_set_by(key)) {
-            self.writer.set(0, key, value)?;
+            let own = episode.reference_time.filter(|_| key == "ReferenceTime");
+            self.writer.set(0, key, own.unwrap_or(value))?;
         }
         self.writer.set(0, "ReferenceLongitude", &self.reference.lon.to_string())?;
         self.writer.set(0, "ReferenceLatitude", &self.reference.lat.to_string())?;
         self.enter(at)?;
+        if episode.source_time(at) != at {
+            self.mark_episode(&episode, at)?;
+        }
         for entry in scene.in_order() {
             let object = &entry.object;
             if !self.chosen.contains(&object.life) {
@@ -144,6 +158,12 @@ impl Clip<'_> {
             object.properties.iter().try_for_each(|(key, value)| self.writer.set(object.id, key, value))?;
         }
         Ok(())
+    }
+
+    fn mark_episode(&mut self, episode: &Episode<'_>, at: DataTime) -> Result<(), WriteError> {
+        self.enter(at)?;
+        self.writer.set(0, EPISODE_KEY, &episode.source_time(at).as_secs().to_string())?;
+        episode.reference_time.map_or(Ok(()), |time| self.writer.set(0, "ReferenceTime", time))
     }
 
     /// Ends each path that goes on after the clip, at the position that it has reached.
@@ -160,6 +180,9 @@ impl Clip<'_> {
 
     fn copy(&mut self, scene: &mut Scene, record: &Record<'_>) -> Result<(), WriteError> {
         let (now, mut outcome) = (scene.now, Ok(()));
+        if let Record::Restart = record {
+            self.mark_episode(&self.timeline.episode_of(scene.lives), now)?;
+        }
         scene.apply(record, |effect| outcome = outcome.and_then(|()| self.apply(now, record, &effect)));
         if let Record::Event(value) = record { self.event(now, value) } else { outcome }
     }

@@ -81,8 +81,8 @@ impl Timeline {
         }
     }
 
-    /// Notes the source's own time at the start of the newest episode.
-    pub(in crate::acmi) fn set_source_start(&mut self, time: DataTime) {
-        self.runs.last_mut().into_iter().for_each(|run| run.source_start = Some(time));
+    /// Whether the newest episode has neither objects nor a length, so that another can take its place.
+    pub(super) fn is_episode_empty(&self) -> bool {
+        self.runs.last().is_some_and(|run| (run.first_life, run.start) == (self.scene.lives, self.scene.now))
     }
 }

@@ -16,7 +16,9 @@ pub use store::PageStore;
 pub(super) use store::SharedPageStore;
 
 use super::raw_transform::Reference;
+use super::record::EPISODE_KEY;
 use super::scene::{Effect, Scene};
+use super::text::episode_start;
 use super::{Error, Object, Options, Properties, Record};
 use crate::DataTime;
 
@@ -119,6 +121,7 @@ impl Timeline {
         match *record {
             Record::Frame(at) if self.newest().is_some_and(|newest| at <= newest) => return Ok(()),
             Record::Frame(at) => self.begin_frame(at)?,
+            Record::Restart if self.is_episode_empty() => return Ok(()),
             _ if self.pages.open.bytes.len() / MAX_PAGE_OVERRUN > self.full_at => {
                 self.start_page(self.end())?
             }
@@ -183,6 +186,7 @@ impl Timeline {
                 self.events += 1;
                 self.pages.open_summary.events += 1;
             }
+            (Record::Set(0, EPISODE_KEY, value), Some(run)) => run.source_start = episode_start(value),
             (Record::Set(0, key, value), Some(run)) => {
                 self.globals.set(key, value);
                 run.reference.set(key, value);
