@@ -183,21 +183,20 @@ impl Battle {
                 Role::Missile { shooter: id, target: enemy.id, spent_at: self.now() + MISSILE_SECONDS };
             let properties = side.object("Weapon+Missile", side.missile(), &[("Parent", &format!("{id:x}"))]);
             self.add(Flight { bank: 0.0, ..*flight }, role, &properties)?;
-            self.writer.event("Message", &[id], &format!("fires an {}", side.missile()))?;
         }
         Ok(())
     }
 
     fn detonate(&mut self, shooter: u64, target: Entity) -> WriteResult {
         let Role::Fighter { side, slot, .. } = target.role else { return Ok(()) };
-        if !self.random.random_bool(KILL_CHANCE) {
-            return self.writer.event("Message", &[target.id], "evades a missile");
+        let is_kill = self.random.random_bool(KILL_CHANCE);
+        let outcome = if is_kill { "Kill" } else { "Miss" };
+        let fields = format!("SourceId:{shooter:x}|AmmoType:FOX2|TargetId:{:x}|Outcome:{outcome}", target.id);
+        self.writer.event("Timeout", &[], &fields)?;
+        if !is_kill {
+            return Ok(());
         }
-        let by = match self.find(shooter).map(|shooter| shooter.role) {
-            Some(Role::Fighter { side, slot, .. }) => format!("by {}", side.call_sign(slot)),
-            _ => String::new(),
-        };
-        self.writer.event("Destroyed", &[target.id], &by)?;
+        self.writer.event("Destroyed", &[target.id], "")?;
         self.remove(target.id)?;
         self.replacements.push((self.now() + REPLACED_AFTER_SECONDS, side, slot));
         let role = Role::Falling { sink: 8.0, gone_at: self.now() + 15.0 };

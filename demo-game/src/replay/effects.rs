@@ -1,11 +1,10 @@
 //! Short visual effects for events and removals. Only playback starts one; a seek does not.
 
-use sync_core::acmi::{Change, Frame, Object};
+use sync_core::acmi::{Change, Color, Frame, Kind, LogKind, Object};
 use sync_core::{LocalTime, Vec2};
 
 use super::geo::Projection;
-use super::kind::Kind;
-use super::log::Category;
+use super::kind::Prominence;
 
 const EFFECT_MS: f64 = 1600.0;
 /// Without this limit, a battle at 64 times the speed would be covered in rings.
@@ -13,10 +12,10 @@ const MAX_EFFECTS: usize = 16;
 
 pub struct Effect {
     /// `None` for a removal.
-    pub category: Option<Category>,
+    pub category: Option<LogKind>,
     pub life: u64,
     pub kind: Kind,
-    pub colour: Option<String>,
+    pub side: Option<Color>,
     pub position: Vec2,
     began: LocalTime,
 }
@@ -38,21 +37,23 @@ impl Effects {
             _ => None,
         });
         let of_events = events.take(MAX_EFFECTS).filter_map(|event| {
-            let &id = event.objects.first()?;
-            Some((
-                Some(Category::of(event)),
-                removed().chain(frame.objects()).find(|object| object.id == id)?,
-            ))
+            let category = match event.kind.as_str() {
+                "Destroyed" => LogKind::Kill,
+                "Bookmark" => LogKind::Bookmark,
+                _ => LogKind::Note,
+            };
+            // A `Timeout` names the shooter first, and then the target, where it happens.
+            let &id = if event.kind == "Timeout" { event.objects.last() } else { event.objects.first() }?;
+            Some((Some(category), removed().chain(frame.objects()).find(|object| object.id == id)?))
         });
-        let effect = |(category, object): (Option<Category>, &Object)| {
-            let kind = Kind::of_object(object);
-            let (position, colour) = (projection.project(&object.transform?), object.properties.get("Color"));
-            let colour = colour.map(str::to_owned);
-            (category.is_some() || !kind.is_clutter()).then_some(Effect {
+        let effect = |(category, object): (Option<LogKind>, &Object)| {
+            let (kind, position) = (object.kind(), projection.project(&object.transform?));
+            let is_shown = category.is_some() || (object.is_visible() && !kind.is_clutter());
+            is_shown.then(|| Effect {
                 category,
                 life: object.life,
                 kind,
-                colour,
+                side: object.color(),
                 position,
                 began: now,
             })

@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 
-use sync_core::acmi::{Frame, Object};
+use sync_core::acmi::{Color, Frame, Kind, Object};
 use sync_core::{DataTime, Vec2};
 
 use super::geo::{Projection, metres_per_unit};
-use super::kind::Kind;
 use super::trails::{Point, Trails};
 
 /// A speed is measured over at least this long, or rounding in the recording would make it jitter.
@@ -20,6 +19,7 @@ pub struct Marker {
     /// Its index among the frame's objects.
     pub index: usize,
     pub kind: Kind,
+    pub side: Option<Color>,
     /// `None` until it has a position.
     pub point: Option<Point>,
     /// Radians clockwise from north: as recorded, or else the direction of travel.
@@ -32,11 +32,12 @@ pub fn number(object: &Object, key: &str) -> Option<f64> {
     object.properties.get(key)?.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// Returns the markers in order of importance, and then of age.
+/// Returns the markers of the visible objects, in order of importance and then of age.
 pub fn of_frame(frame: Frame<'_>, trails: &Trails, projection: Projection) -> Vec<Marker> {
-    let mut kinds = HashMap::new();
-    let mut markers = Vec::from_iter(frame.objects().iter().enumerate().map(|(index, object)| {
-        let tags = object.properties.get("Type").unwrap_or_default();
+    let (mut kinds, mut sides) = (HashMap::new(), HashMap::new());
+    let visible = frame.objects().iter().enumerate().filter(|(_, object)| object.is_visible());
+    let mut markers = Vec::from_iter(visible.map(|(index, object)| {
+        let values = |keys: [&str; 2]| keys.map(|key| object.properties.get(key));
         let point = object.transform.map(|transform| Point::new(frame.at(), &transform, projection));
         let velocity = point.and_then(|point| velocity(object.life, point.position, frame.at(), trails));
         let recorded = object.transform.and_then(|transform| transform.yaw.or(transform.heading));
@@ -46,7 +47,8 @@ pub fn of_frame(frame: Frame<'_>, trails: &Trails, projection: Projection) -> Ve
         Marker {
             life: object.life,
             index,
-            kind: *kinds.entry(tags).or_insert_with(|| Kind::of(tags)),
+            kind: *kinds.entry(values(["Type", "Shape"])).or_insert_with(|| object.kind()),
+            side: *sides.entry(values(["Color", "Coalition"])).or_insert_with(|| object.color()),
             point,
             heading: recorded.or_else(|| number(object, "HDG")).map(f64::to_radians).or(course),
             speed: velocity.map(|velocity| velocity.length()),

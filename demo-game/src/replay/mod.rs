@@ -4,26 +4,26 @@ mod connection;
 pub mod effects;
 pub mod geo;
 pub mod kind;
-pub mod log;
 pub mod markers;
 pub mod opening;
 mod reader;
 pub mod trails;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use sync_core::acmi::{Error, Frame, Object, Player};
+use sync_core::acmi::{Debrief, Error, Frame, Object, Player, Separation, Units};
 use sync_core::{DataTime, LocalTime};
 
 use connection::Connection;
 use effects::Effects;
 use geo::Projection;
-use log::{Entry, LiveLog};
 use markers::Marker;
 use trails::{Profile, Trails};
 
 /// A live stream can produce warnings without end.
 const MAX_WARNINGS: usize = 200;
+/// How long a frame may spend on the log of a live source.
+const DEBRIEF_BUDGET: Duration = Duration::from_millis(3);
 
 pub struct Selection {
     /// The object in its last known state.
@@ -35,13 +35,17 @@ pub struct Replay {
     /// The file's name, or the source's address.
     pub name: String,
     pub player: Player,
-    pub log: Vec<Entry>,
+    pub debrief: Debrief,
     pub warnings: Vec<String>,
     pub markers: Vec<Marker>,
     pub trails: Trails,
     pub trail_seconds: f64,
     pub effects: Effects,
     pub selection: Option<Selection>,
+    /// The life of the object to which the range from the selected one is measured.
+    pub other: Option<u64>,
+    pub separation: Option<Separation>,
+    pub units: Units,
     pub now: LocalTime,
     /// Whether the trails and the selection's profile are fully loaded.
     pub is_loaded: bool,
@@ -49,13 +53,12 @@ pub struct Replay {
     projection: Option<Projection>,
     /// This is `None` for a file.
     connection: Option<Connection>,
-    live_log: LiveLog,
     markers_revision: Option<u64>,
     started: Instant,
 }
 
 impl Replay {
-    pub fn new(name: String, player: Player, log: Vec<Entry>, warnings: Vec<String>) -> Self {
+    pub fn new(name: String, player: Player, debrief: Debrief, warnings: Vec<String>) -> Self {
         let timeline = player.timeline();
         let trail_seconds = match (timeline.end() - timeline.start()) / 60_000.0 {
             ..20.0 => 30.0,
@@ -65,18 +68,20 @@ impl Replay {
         Self {
             name,
             player,
-            log,
+            debrief,
             warnings,
             markers: Vec::new(),
             trails: Trails::default(),
             trail_seconds,
             effects: Effects::default(),
             selection: None,
+            other: None,
+            separation: None,
+            units: Units::Metric,
             now: LocalTime::default(),
             is_loaded: false,
             projection: None,
             connection: None,
-            live_log: LiveLog::default(),
             markers_revision: None,
             started: Instant::now(),
         }
@@ -99,9 +104,12 @@ impl Replay {
         &self.frame().objects()[marker.index]
     }
 
-    pub fn selected(&self) -> Option<&Marker> {
-        let life = self.selection.as_ref()?.object.life;
+    pub fn marker(&self, life: u64) -> Option<&Marker> {
         self.markers.iter().find(|marker| marker.life == life)
+    }
+
+    pub fn selected(&self) -> Option<&Marker> {
+        self.marker(self.selection.as_ref()?.object.life)
     }
 
     pub fn select(&mut self, life: Option<u64>) {
@@ -109,11 +117,30 @@ impl Replay {
             let object = life.and_then(|life| self.frame().object(life));
             self.selection =
                 object.map(|object| Selection { profile: Profile::of(object), object: object.clone() });
+            self.measure_to(self.other.filter(|_| life.is_some()));
         }
     }
 
+    pub fn measure_to(&mut self, life: Option<u64>) {
+        let (frame, timeline) = (self.player.frame(), self.player.timeline());
+        let selected = self.selected().map(|marker| marker.life);
+        self.other = life.filter(|_| life != selected);
+        let [from, to] = [selected, self.other].map(|life| frame.object(life?));
+        // A page that cannot be read is reported by the player, which needs it too.
+        self.separation =
+            from.zip(to).and_then(|(from, to)| timeline.separation(from, to, frame.at()).ok()?);
+    }
+
     pub fn seek(&mut self, to: DataTime) {
-        self.player.seek(to);
+        self.jump(|player| _ = player.seek(to));
+    }
+
+    pub fn step_episode(&mut self, is_forward: bool) {
+        self.jump(|player| _ = if is_forward { player.next_episode() } else { player.previous_episode() });
+    }
+
+    fn jump(&mut self, go: impl FnOnce(&mut Player)) {
+        go(&mut self.player);
         self.effects.clear();
         self.take_frame();
     }
@@ -131,10 +158,8 @@ impl Replay {
     }
 
     pub fn go_live(&mut self) {
-        if let Some(live) = self.player.live_mut() {
-            live.go_live();
-            self.effects.clear();
-            self.take_frame();
+        if self.player.live().is_some() {
+            self.jump(|player| player.live_mut().into_iter().for_each(|live| _ = live.go_live()));
         }
     }
 
@@ -170,13 +195,15 @@ impl Replay {
             if let Some(selection) = &mut self.selection {
                 frame.object(selection.object.life).inspect(|object| selection.object.clone_from(object));
             }
+            self.measure_to(self.other);
         }
     }
 
     fn read_history(&mut self) -> Result<bool, Error> {
         let (frame, timeline) = (self.player.frame(), self.player.timeline());
         if self.player.live().is_some() {
-            self.live_log.update(timeline, frame, &mut self.log)?;
+            let began = Instant::now();
+            self.debrief.update(timeline, || began.elapsed() < DEBRIEF_BUDGET)?;
         }
         let first = || frame.objects().iter().find_map(|object| object.transform);
         self.projection = self.projection.or_else(|| Some(Projection { meridian: first()?.lon }));
@@ -206,7 +233,7 @@ mod tests {
             all(&|id| format!("0,Event=Destroyed|{id:x}|\n-{id:x}\n")),
         );
         let playback = Playback::new(Recording::from_text(text.as_bytes()).unwrap().timeline);
-        Replay::new(String::new(), playback.into(), Vec::new(), Vec::new())
+        Replay::new(String::new(), playback.into(), Debrief::new(), Vec::new())
     }
 
     #[test]

@@ -6,11 +6,11 @@ use std::sync::{Arc, Weak};
 use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, anyhow};
-use sync_core::acmi::{Encoding, Live, Options, Playback};
+use sync_core::acmi::{Debrief, Encoding, Live, Options, Playback};
 use sync_recordings::{DiskStore, Opener, Progress};
 
+use super::Replay;
 use super::connection::Connection;
-use super::{Replay, log};
 use crate::engagement::Engagement;
 use crate::ui::text;
 
@@ -76,7 +76,7 @@ impl Opening {
             let store = DiskStore::new().max_bytes(MAX_HISTORY_BYTES);
             let live = Live::with_store(&Options::default().encoding(encoding), store);
             let connection = Some(Connection::new(source, host));
-            Ok(Replay { connection, ..Replay::new(name, live.into(), Vec::new(), Vec::new()) })
+            Ok(Replay { connection, ..Replay::new(name, live.into(), Debrief::new(), Vec::new()) })
         })?;
         Ok(Self { name, progress, thread: Some(thread), _is_wanted: is_wanted })
     }
@@ -104,10 +104,11 @@ impl Drop for Opening {
 
 fn read(name: String, path: &Path, opener: &Opener, wanted: &Weak<()>) -> anyhow::Result<Replay> {
     let recording = opener.open(path)?;
-    let log = log::of_file(&recording.timeline, || wanted.strong_count() == 0)?;
+    let mut debrief = Debrief::new();
+    debrief.update(&recording.timeline, || wanted.strong_count() > 0)?;
     let mut warnings = Vec::from_iter(recording.warnings.iter().map(ToString::to_string));
     if recording.timeline.frame_count() <= 1 {
         warnings.push("no time passes in this recording, so only its last state can be shown".into());
     }
-    Ok(Replay::new(name, Playback::new(recording.timeline).into(), log, warnings))
+    Ok(Replay::new(name, Playback::new(recording.timeline).into(), debrief, warnings))
 }

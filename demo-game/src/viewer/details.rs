@@ -11,6 +11,7 @@ use super::units;
 use crate::replay::geo::wrapped;
 use crate::replay::kind::name_of;
 use crate::replay::markers::Marker;
+use crate::replay::trails::Point;
 use crate::replay::{Replay, Selection};
 use crate::ui::{text, theme, widgets};
 
@@ -67,7 +68,7 @@ fn recording(ui: &mut Ui, replay: &Replay) {
 /// Returns a time that was clicked.
 fn object(ui: &mut Ui, replay: &Replay, selection: &Selection) -> Option<DataTime> {
     let (object, marker) = (&selection.object, replay.selected());
-    let colour = colour_of(object.properties.get("Color"));
+    let colour = colour_of(object.color());
     ui.horizontal(|ui| {
         widgets::from_the_right(ui, |ui| {
             widgets::note(
@@ -79,7 +80,8 @@ fn object(ui: &mut Ui, replay: &Replay, selection: &Selection) -> Option<DataTim
             });
         });
     });
-    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 96.0), Sense::hover());
+    range(ui, replay);
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width() - 8.0, 96.0), Sense::hover());
     let seek = altitude_plot(ui, rect, replay, selection, colour);
     if let Some((transform, &Marker { heading, speed, .. })) = object.transform.zip(marker) {
         let side = |degrees: f64, sides: [&str; 2]| {
@@ -90,13 +92,9 @@ fn object(ui: &mut Ui, replay: &Replay, selection: &Selection) -> Option<DataTim
             .roll
             .map(|roll| format!("{}, {}", whole(roll), whole(transform.pitch.unwrap_or_default())));
         for (key, value) in [
-            ("Altitude", Some(units::metres(transform.alt))),
-            ("Ground speed", speed.map(units::speed)),
-            (
-                "Heading",
-                heading
-                    .map(|heading| format!("{:03.0}°", heading.to_degrees().round().rem_euclid(360.0).abs())),
-            ),
+            ("Altitude", Some(units::altitude(replay.units, transform.alt))),
+            ("Ground speed", speed.map(|speed| units::speed(replay.units, speed))),
+            ("Heading", heading.map(|heading| units::direction(heading.to_degrees()))),
             ("Roll, pitch", attitude),
             (
                 "Position",
@@ -116,6 +114,19 @@ fn object(ui: &mut Ui, replay: &Replay, selection: &Selection) -> Option<DataTim
     seek
 }
 
+fn range(ui: &mut Ui, replay: &Replay) {
+    let other = replay.other.and_then(|life| replay.frame().object(life));
+    let Some((other, separation)) = other.zip(replay.separation) else {
+        widgets::note(ui, "Right-click another object for its range.");
+        return;
+    };
+    let range = units::distance(replay.units, separation.range);
+    pair(ui, "Range", &format!("{range} to {}", name_of(other)));
+    pair(ui, "Bearing", &units::direction(separation.bearing));
+    pair(ui, "Closure", &units::speed(replay.units, separation.closure));
+    ui.separator();
+}
+
 /// Plots the altitude over the object's whole life. Returns a time that was clicked.
 fn altitude_plot(
     ui: &mut Ui,
@@ -125,20 +136,24 @@ fn altitude_plot(
     colour: egui::Color32,
 ) -> Option<DataTime> {
     let (header, body) = rect.split_top_bottom_at_y(rect.top() + 16.0);
-    let (origin, now) = (units::origin(replay.player.timeline()), replay.frame().at());
+    let episode = replay.player.timeline().episode_of(selection.object.life);
+    let (origin, now) = (units::origin(&episode), replay.frame().at());
     let seconds = |at: DataTime| (at - origin) / 1000.0;
-    let mut points = Vec::from_iter(
-        selection.profile.points.iter().map(|point| [seconds(point.at), point.altitude.into()]),
-    );
-    let here =
-        replay.selected().and_then(|marker| marker.point).map(|point| [seconds(now), point.altitude.into()]);
+    let plotted = |point: &Point| [seconds(point.at), replay.units.altitude(point.altitude.into())];
+    let mut points = Vec::from_iter(selection.profile.points.iter().map(plotted));
+    let here = replay.selected().and_then(|marker| marker.point.as_ref()).map(plotted);
     points.extend(here.filter(|here| points.last().is_none_or(|last| last[0] < here[0])));
     let (start, end) =
         points.first().zip(points.last()).map_or((0.0, 0.0), |(first, last)| (first[0], last[0]));
     let mut line = widgets::line_in(ui, header.translate(vec2(0.0, -2.0)));
     widgets::note(
         &mut line,
-        format!("Altitude in m, {} to {}", units::duration(start), units::duration(end)),
+        format!(
+            "Altitude in {}, {} to {}",
+            units::altitude_symbol(replay.units),
+            units::duration(start),
+            units::duration(end)
+        ),
     );
 
     let heights = points.iter().map(|point| point[1]);

@@ -3,12 +3,12 @@
 use std::f32::consts::TAU;
 
 use egui::{Painter, Stroke};
+use sync_core::acmi::LogKind;
 
 use super::camera::View;
 use super::symbols::{category_colour, colour_of};
 use super::tracks::{Track, smoke};
 use crate::replay::Replay;
-use crate::replay::log::Category;
 use crate::ui::theme;
 
 pub fn draw(painter: &Painter, view: View, replay: &Replay) {
@@ -17,7 +17,7 @@ pub fn draw(painter: &Painter, view: View, replay: &Replay) {
         let at = view
             .to_screen(living.map_or(effect.position, |transform| replay.projection().project(&transform)));
         let (spread, fade) = (1.0 - (1.0 - age).powi(3), 1.0 - age);
-        let colour = effect.category.map_or(colour_of(effect.colour.as_deref()), category_colour);
+        let colour = effect.category.map_or(colour_of(effect.side), category_colour);
         let ring =
             |radius: f32| painter.circle_stroke(at, radius, Stroke::new(1.5, colour.gamma_multiply(fade)));
         match effect.category {
@@ -26,7 +26,7 @@ pub fn draw(painter: &Painter, view: View, replay: &Replay) {
                 Track::new(replay, view, effect.life, effect.kind, None).line(painter, 1.2, faded);
                 ring(3.0 + if effect.kind.is_unit() { 15.0 } else { 7.0 } * spread);
             }
-            Some(Category::Kill) => {
+            Some(LogKind::Kill) => {
                 painter.circle_filled(at, 14.0 * fade, theme::FLASH.gamma_multiply(fade * fade));
                 for direction in (0..10_u8).map(|spark| egui::Vec2::angled(f32::from(spark) * TAU / 10.0)) {
                     let spark =

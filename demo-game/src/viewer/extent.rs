@@ -2,11 +2,11 @@
 //! hundreds of kilometres away.
 
 use sync_core::Vec2;
+use sync_core::acmi::Kind;
 
 use super::tracks::{self, MAX_TRAILS};
 use crate::replay::Replay;
 use crate::replay::geo::metres_per_unit;
-use crate::replay::kind::Kind;
 
 /// Two opposite corners, on the map.
 pub fn bounds(replay: &Replay) -> Option<[Vec2; 2]> {

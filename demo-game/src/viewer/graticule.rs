@@ -1,6 +1,7 @@
 //! Draws the lines of longitude and latitude, and the scale bar.
 
 use egui::{Align2, FontId, Painter, Rect, Stroke, pos2, vec2};
+use sync_core::acmi::Units;
 
 use super::camera::View;
 use crate::replay::geo::{Projection, wrapped};
@@ -22,8 +23,9 @@ fn degrees(value: f64, step: f64, signs: [&str; 2]) -> String {
     format!("{:.decimals$}°{sign}", value.abs())
 }
 
-pub fn lines(painter: &Painter, view: View, projection: Projection) {
-    let rect = view.rect;
+/// Returns the rectangles that its numbers cover.
+pub fn lines(painter: &Painter, view: View, projection: Projection) -> Vec<Rect> {
+    let (rect, mut covered) = (view.rect, Vec::new());
     let degrees_at = |point| projection.to_degrees(view.to_map(point));
     let ((west, north), (east, south)) = (degrees_at(rect.min), degrees_at(rect.max));
     let (stroke, font) = (Stroke::new(1.0, theme::GRID), FontId::proportional(10.5));
@@ -38,13 +40,8 @@ pub fn lines(painter: &Painter, view: View, projection: Projection) {
         painter.vline(x, rect.y_range(), stroke);
         if (rect.left() + 180.0..rect.right() - 70.0).contains(&x) {
             let label = degrees(wrapped(lon), step, [" E", " W"]);
-            painter.text(
-                pos2(x + 4.0, rect.bottom() - 3.0),
-                Align2::LEFT_BOTTOM,
-                label,
-                font.clone(),
-                colour,
-            );
+            let corner = pos2(x + 4.0, rect.bottom() - 3.0);
+            covered.push(painter.text(corner, Align2::LEFT_BOTTOM, label, font.clone(), colour));
         }
     }
     for (lat, step) in ticks(south, north, rect.height()) {
@@ -52,29 +49,30 @@ pub fn lines(painter: &Painter, view: View, projection: Projection) {
         painter.hline(rect.x_range(), y, stroke);
         if (rect.top() + 60.0..rect.bottom() - 40.0).contains(&y) {
             let label = degrees(lat, step, [" N", " S"]);
-            painter.text(
-                pos2(rect.right() - 5.0, y - 2.0),
-                Align2::RIGHT_BOTTOM,
-                label,
-                font.clone(),
-                colour,
-            );
+            let corner = pos2(rect.right() - 5.0, y - 2.0);
+            covered.push(painter.text(corner, Align2::RIGHT_BOTTOM, label, font.clone(), colour));
         }
     }
+    covered
 }
 
 /// Returns the rectangle that it covers.
-pub fn scale_bar(painter: &Painter, view: View) -> Rect {
-    let metres = round_below(MAX_BAR_LENGTH * view.metres_per_point());
+pub fn scale_bar(painter: &Painter, view: View, units: Units) -> Rect {
+    let longest = MAX_BAR_LENGTH * view.metres_per_point();
+    let (per_metre, symbol) = match units {
+        Units::Aviation if units.distance(longest) >= 1.0 => (units.distance(1.0), "nm"),
+        Units::Aviation if longest >= 1.0 => (units.altitude(1.0), "ft"),
+        _ if longest >= 1000.0 => (0.001, "km"),
+        _ if longest >= 1.0 => (1.0, "m"),
+        _ => (100.0, "cm"),
+    };
+    let length = round_below(longest * per_metre);
+    let metres = length / per_metre;
     let left = view.rect.left_bottom() + vec2(14.0, -14.0);
     let right = left + vec2((metres / view.metres_per_point()) as f32, 0.0);
     let tick = vec2(0.0, -5.0);
     painter.line(vec![left + tick, left, right, right + tick], Stroke::new(1.3, theme::TEXT));
-    let label = match metres {
-        1000.0.. => format!("{} km", text::grouped(metres / 1000.0)),
-        1.0.. => format!("{metres:.0} m"),
-        _ => format!("{:.0} cm", metres * 100.0),
-    };
+    let label = format!("{} {symbol}", text::grouped(length));
     painter.text(
         left.lerp(right, 0.5) + vec2(0.0, -4.0),
         Align2::CENTER_BOTTOM,

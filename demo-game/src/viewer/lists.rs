@@ -1,19 +1,21 @@
 //! The list of objects, and the log.
 
 use egui::{Align2, Color32, FontId, Key, Pos2, Rect, Response, ScrollArea, Sense, TextEdit, Ui, vec2};
+use sync_core::acmi::{Evidence, Kind};
 
 use super::camera::{Camera, Mode};
 use super::symbols::{Symbol, category_colour, colour_of};
-use super::units;
+use super::{map, units};
 use crate::replay::Replay;
-use crate::replay::kind::{Kind, NAMES, name_of};
+use crate::replay::kind::name_of;
 use crate::replay::markers::Marker;
 use crate::ui::{input, text, theme, widgets};
 
 const ROW: f32 = 23.0;
 /// With more units than this the list is not sorted by name, because it is rebuilt in every frame.
 const MAX_SORTED: usize = 1000;
-const SEARCHED_KEYS: [&str; 5] = ["Type", "Color", "Coalition", "Group", "Squawk"];
+const SEARCHED_KEYS: [&str; 9] =
+    ["CallSign", "Pilot", "Label", "Name", "Type", "Color", "Coalition", "Group", "Squawk"];
 
 fn row(ui: &mut Ui, is_chosen: bool) -> (Rect, Response) {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::CLICK);
@@ -43,7 +45,7 @@ impl ObjectList {
         let words = Vec::from_iter(self.search.split_whitespace().map(str::to_lowercase));
         let is_match = |marker: &&Marker| {
             let object = replay.object(marker);
-            let values = NAMES.iter().chain(&SEARCHED_KEYS).filter_map(|key| object.properties.get(key));
+            let values = SEARCHED_KEYS.iter().filter_map(|key| object.properties.get(key));
             let all = format!("{} {} {:x}", Vec::from_iter(values).join(" "), marker.kind.word(), object.id);
             let all = all.to_lowercase();
             words.iter().all(|word| all.contains(word))
@@ -91,9 +93,7 @@ impl ObjectList {
                 for marker in &markers[rows] {
                     let (rect, response) = row(ui, selected == Some(marker.life));
                     object_row(ui, rect, replay, marker);
-                    if response.clicked() {
-                        replay.select(Some(marker.life));
-                    }
+                    map::pick(&response, replay, Some(marker.life));
                     if response.double_clicked() {
                         camera.set_mode(Mode::Follow);
                     }
@@ -105,7 +105,7 @@ impl ObjectList {
 
 fn object_row(ui: &Ui, rect: Rect, replay: &Replay, marker: &Marker) {
     let object = replay.object(marker);
-    let colour = colour_of(object.properties.get("Color"));
+    let colour = colour_of(marker.side);
     Symbol { kind: marker.kind, colour, heading: None, size: 0.78 }
         .draw(ui.painter(), rect.left_center() + vec2(7.0, 0.0));
     let altitude = match marker.point {
@@ -113,7 +113,7 @@ fn object_row(ui: &Ui, rect: Rect, replay: &Replay, marker: &Marker) {
         Some(point) if point.altitude == 0.0 || matches!(marker.kind, Kind::Ship | Kind::Bullseye) => {
             String::new()
         }
-        Some(point) => units::metres(point.altitude.into()),
+        Some(point) => units::altitude(replay.units, point.altitude.into()),
     };
     let right =
         ui.painter().text(rect.right_center(), Align2::RIGHT_CENTER, altitude, theme::SMALL, theme::FAINT);
@@ -135,28 +135,34 @@ pub struct EventLog {
 
 impl EventLog {
     pub fn show(&mut self, ui: &mut Ui, replay: &mut Replay) {
-        if replay.log.is_empty() {
+        heading(ui, replay);
+        let (log, timeline) = (replay.debrief.log(), replay.player.timeline());
+        if log.is_empty() {
             widgets::note(
                 ui,
                 if replay.player.live().is_some() { "None yet." } else { "This recording has none." },
             );
             return;
         }
-        let (now, origin) = (replay.frame().at(), units::origin(replay.player.timeline()));
-        let passed = replay.log.partition_point(|entry| entry.at <= now);
+        let now = replay.frame().at();
+        let passed = log.partition_point(|entry| entry.at <= now);
         let mut area = ScrollArea::vertical().id_salt("log").auto_shrink(false).min_scrolled_height(ROW);
         if self.passed.replace(passed) != Some(passed)
             && !ui.rect_contains_pointer(ui.available_rect_before_wrap())
         {
-            let top = (passed + 2).min(replay.log.len()) as f32 * ROW - ui.available_height();
+            let top = (passed + 2).min(log.len()) as f32 * ROW - ui.available_height();
             area = area.vertical_scroll_offset((top / ROW).ceil().max(0.0) * ROW);
         }
-        let stamp = |at| units::duration((at - origin) / 1000.0);
-        let indent = 6.2 * stamp(replay.player.timeline().end()).len() as f32;
+        let stamp = |at| units::stamp(timeline, at);
+        let indent = 6.2
+            * stamp(timeline.end())
+                .len()
+                .max(units::duration((timeline.end() - timeline.start()) / 1000.0).len())
+                as f32;
         let mut clicked = None;
         ui.spacing_mut().item_spacing.y = 0.0;
-        area.show_rows(ui, ROW, replay.log.len(), |ui, rows| {
-            for (index, entry) in rows.clone().zip(&replay.log[rows]) {
+        area.show_rows(ui, ROW, log.len(), |ui, rows| {
+            for (index, entry) in rows.clone().zip(&log[rows]) {
                 let (rect, response) = row(ui, false);
                 let colour = if index + 1 == passed { theme::BRIGHT } else { theme::TEXT };
                 let strength = if index < passed { 1.0 } else { 0.55 };
@@ -168,20 +174,43 @@ impl EventLog {
                     theme::SMALL,
                     theme::FAINT,
                 );
-                ui.painter().circle_filled(
-                    at(indent + 9.0),
-                    3.0,
-                    category_colour(entry.category).gamma_multiply(strength),
-                );
+                let mark = category_colour(entry.kind).gamma_multiply(strength);
+                draw_mark(ui, at(indent + 9.0), mark, entry.evidence);
                 let (text, colour) = (entry.text.clone(), colour.gamma_multiply(strength));
                 let (_, is_cut) = cell(ui, at(indent + 18.0), rect.right(), text, theme::BODY, colour);
                 if if is_cut { response.on_hover_text(&entry.text) } else { response }.clicked() {
-                    clicked = Some(entry.at);
+                    clicked = Some((entry.at, [0, 1].map(|nth| entry.participants.get(nth)?.life)));
                 }
             }
             // This lets the list scroll to a whole line at its end.
             ui.add_space(ROW);
         });
-        clicked.into_iter().for_each(|at| replay.seek(at));
+        if let Some((at, [first, second])) = clicked {
+            replay.seek(at);
+            if first.and_then(|life| replay.marker(life)).is_some() {
+                replay.select(first);
+                replay.measure_to(second);
+            }
+        }
+    }
+}
+
+fn draw_mark(ui: &Ui, at: Pos2, colour: Color32, evidence: Evidence) {
+    match evidence {
+        Evidence::Inferred => ui.painter().circle_stroke(at, 2.8, (1.2, colour)),
+        _ => ui.painter().circle_filled(at, 3.0, colour),
+    };
+}
+
+/// The heading above the log. It also explains the hollow marks.
+fn heading(ui: &mut Ui, replay: &Replay) {
+    ui.add_space(-7.0);
+    widgets::heading(ui, "Events");
+    if replay.debrief.shots().iter().any(|shot| shot.evidence() == Evidence::Inferred) {
+        let hint = "The recording does not state it. It is concluded from where a weapon appears and ends.";
+        let corner = ui.cursor().right_top() - vec2(6.0, ui.spacing().item_spacing.y);
+        let note = ui.painter().text(corner, Align2::RIGHT_BOTTOM, "inferred", theme::SMALL, theme::FAINT);
+        ui.interact(note, ui.id().with("legend"), Sense::hover()).on_hover_text(hint);
+        draw_mark(ui, note.left_center() - vec2(7.0, 0.0), theme::FAINT, Evidence::Inferred);
     }
 }

@@ -1,6 +1,7 @@
 //! Draws the map, and handles the pointer over it.
 
 use egui::{Align2, Color32, CursorIcon, FontId, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, vec2};
+use sync_core::acmi::{Kind, Units};
 
 use super::camera::{Camera, Mode, View};
 use super::labels::{LabelRequest, Labels};
@@ -8,9 +9,9 @@ use super::symbols::{Symbol, colour_of};
 use super::tracks::{self, MAX_TRAILS, Track, smoke};
 use super::{effects, extent, graticule, units};
 use crate::replay::Replay;
-use crate::replay::kind::{Kind, name_of};
+use crate::replay::kind::{Prominence, name_of};
 use crate::replay::markers::{Marker, number};
-use crate::ui::theme;
+use crate::ui::{theme, widgets};
 
 /// With more objects in view, symbols would only cover each other, so all are drawn as dots.
 const MAX_SYMBOLS: usize = 1000;
@@ -63,11 +64,9 @@ impl Map {
             );
             return;
         }
-        graticule::lines(&painter, view, replay.projection());
+        let mut covered = graticule::lines(&painter, view, replay.projection());
         let placed = Vec::from_iter(replay.markers.iter().filter_map(|marker| {
-            let (object, at) = (replay.object(marker), view.to_screen(marker.point?.position));
-            let colour = colour_of(object.properties.get("Color"));
-            (number(object, "Visible") != Some(0.0)).then_some(Drawn { marker, at, colour })
+            Some(Drawn { marker, at: view.to_screen(marker.point?.position), colour: colour_of(marker.side) })
         }));
         let in_view =
             Vec::from_iter(placed.iter().filter(|shown| rect.expand(PICK_RADIUS).contains(shown.at)));
@@ -86,13 +85,14 @@ impl Map {
         for shown in in_view.iter().copied().chain(off_view).take(if is_crowded { 0 } else { MAX_TRAILS }) {
             self.draw_trail_and_range(&painter, view, replay, shown);
         }
+        covered.extend(draw_range(&painter, view, replay));
         for shown in in_view.iter().rev() {
             if is_crowded {
                 painter.circle_filled(shown.at, 1.6, shown.colour);
             } else {
                 draw_symbol(&painter, shown);
             }
-            if [selected, hovered].contains(&Some(shown.marker.life)) {
+            if [selected, hovered, replay.other].contains(&Some(shown.marker.life)) {
                 let strength = if selected == Some(shown.marker.life) { 0.9 } else { 0.35 };
                 painter.circle_stroke(
                     shown.at,
@@ -102,19 +102,17 @@ impl Map {
             }
         }
         effects::draw(&painter, view, replay);
-        let scale_bar = graticule::scale_bar(&painter, view);
-        let chosen = [selected, hovered];
+        covered.extend([toolbar, graticule::scale_bar(&painter, view, replay.units)]);
+        let chosen = [selected, hovered, replay.other];
         let labelled = Vec::from_iter(
             in_view.into_iter().filter(|shown| !is_crowded || chosen.contains(&Some(shown.marker.life))),
         );
-        self.draw_labels(&painter, replay, &labelled, chosen, [toolbar, scale_bar]);
+        self.draw_labels(&painter, replay, &labelled, chosen, covered);
 
         if hovered.is_some() {
             ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
         }
-        if response.clicked() {
-            replay.select(hovered);
-        }
+        pick(&response, replay, hovered);
         if response.double_clicked() && hovered.is_some() {
             self.camera.set_mode(Mode::Follow);
         }
@@ -172,8 +170,8 @@ impl Map {
         painter: &Painter,
         replay: &Replay,
         in_view: &[&Drawn],
-        chosen: [Option<u64>; 2],
-        covered: [Rect; 2],
+        chosen: [Option<u64>; 3],
+        covered: Vec<Rect>,
     ) {
         let is_chosen = |shown: &Drawn| chosen.contains(&Some(shown.marker.life));
         let major = || in_view.iter().filter(|shown| !shown.marker.kind.is_clutter()).take(MAX_LABELS);
@@ -186,7 +184,9 @@ impl Map {
             let (font, colour) =
                 if is_minor { (theme::SMALL, colour.gamma_multiply(0.75)) } else { (theme::BODY, colour) };
             let name = painter.layout_no_wrap(name_of(replay.object(marker)), font, colour);
-            let readout = Some(marker).filter(|_| marker.kind.flies() || is_chosen(shown)).and_then(readout);
+            let readout = Some(marker)
+                .filter(|_| marker.kind.flies() || is_chosen(shown))
+                .and_then(|marker| readout(marker, replay.units));
             let readout =
                 readout.map(|text| painter.layout_no_wrap(text, FontId::proportional(10.5), theme::FAINT));
             let below = readout.as_ref().map_or(egui::Vec2::ZERO, |readout| readout.size());
@@ -212,6 +212,32 @@ impl Map {
     }
 }
 
+/// A click selects. A right click, or a click with Shift, measures from the selected object.
+pub fn pick(response: &Response, replay: &mut Replay, life: Option<u64>) {
+    let has_shift = response.ctx.input(|input| input.modifiers.shift);
+    if replay.selection.is_some() && (response.secondary_clicked() || (response.clicked() && has_shift)) {
+        replay.measure_to(life);
+    } else if response.clicked() {
+        replay.select(life);
+    }
+}
+
+/// Draws a line between the two objects that are measured. Returns the area of its label.
+fn draw_range(painter: &Painter, view: View, replay: &Replay) -> Option<Rect> {
+    let separation = replay.separation?;
+    let [from, to] = [replay.selected()?.point?, replay.marker(replay.other?)?.point?];
+    let [from, to] = [from, to].map(|point| view.to_screen(point.position));
+    painter.line_segment([from, to], Stroke::new(1.0, theme::ACCENT.gamma_multiply(0.7)));
+    let text = format!(
+        "{} · {}",
+        units::direction(separation.bearing),
+        units::distance(replay.units, separation.range)
+    );
+    // On a shorter line the label would cover the two symbols.
+    (from.distance(to) > 130.0)
+        .then(|| widgets::badge(painter, from.lerp(to, 0.5), Align2::CENTER_CENTER, text, theme::ACCENT))
+}
+
 fn draw_symbol(painter: &Painter, &Drawn { marker, at, colour }: &Drawn) {
     let (kind, heading) = (marker.kind, marker.heading.map(|heading| heading as f32));
     if kind.is_unit() {
@@ -222,9 +248,10 @@ fn draw_symbol(painter: &Painter, &Drawn { marker, at, colour }: &Drawn) {
 }
 
 /// Height and speed. A recording that gives no height reads as 0.
-fn readout(marker: &Marker) -> Option<String> {
+fn readout(marker: &Marker, shown: Units) -> Option<String> {
     let altitude = marker.point.map(|point| point.altitude.into()).filter(|&altitude| altitude != 0.0);
     let speed = marker.speed.filter(|&speed| speed > 0.2);
-    let parts = Vec::from_iter(altitude.map(units::metres).into_iter().chain(speed.map(units::speed)));
+    let parts = [altitude.map(|it| units::altitude(shown, it)), speed.map(|it| units::speed(shown, it))];
+    let parts = Vec::from_iter(parts.into_iter().flatten());
     (!parts.is_empty()).then(|| parts.join(" · "))
 }

@@ -1,6 +1,7 @@
 //! The replay viewer's screen.
 
 mod camera;
+mod clip;
 mod details;
 mod effects;
 mod extent;
@@ -34,12 +35,20 @@ pub const KEYS: &[Keys] = &[
             ("Comma, period", "A frame back or on"),
             ("Up, Down", "Faster, slower"),
             ("Home, End", "The start, the end"),
+            ("Page Up, Down", "The previous episode, the next"),
             ("L", "Go live"),
+            ("[, ], C", "Start a clip, end it, save it"),
         ],
     ),
     (
         "Objects",
-        &[("Click", "Select"), ("N", "Select the next"), ("/", "Search"), ("O", "Open a file or a URL")],
+        &[
+            ("Click", "Select"),
+            ("Right click", "Measure the range to it"),
+            ("N", "Select the next"),
+            ("/", "Search"),
+            ("O", "Open a file or a URL"),
+        ],
     ),
     (
         "The map",
@@ -51,6 +60,7 @@ pub const KEYS: &[Keys] = &[
             ("T", "The length of trails"),
             ("B", "Ribbons that show bank"),
             ("A", "Labels"),
+            ("U", "Metric or aviation units"),
         ],
     ),
 ];
@@ -130,7 +140,8 @@ impl ViewerScreen {
         if ui.button("Open…").on_hover_text("A file or a live source (O). Or drop a file here.").clicked() {
             self.dialog.open();
         }
-        if let State::Open(view) = &self.state {
+        if let State::Open(view) = &mut self.state {
+            view.clip.show(ui, &view.replay);
             notices::status(ui, &view.replay);
         }
     }

@@ -3,22 +3,9 @@
 use std::f32::consts::TAU;
 
 use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, vec2};
+use sync_core::acmi::{Color, Kind, LogKind};
 
-use crate::replay::kind::Kind;
-use crate::replay::log::Category;
 use crate::ui::theme;
-
-const COLOURS: [(&str, u32); 9] = [
-    ("Red", 0xff7168),
-    ("Orange", 0xffa657),
-    ("Yellow", 0xf0dc62),
-    ("Green", 0x7fdc82),
-    ("Cyan", 0x5fdde6),
-    ("Blue", 0x62a8ff),
-    ("Violet", 0xc09bff),
-    ("Grey", 0x9aa5b8),
-    ("Gray", 0x9aa5b8),
-];
 
 /// Convex pieces of the right half, as (right, ahead).
 type Half = &'static [&'static [(f32, f32)]];
@@ -40,19 +27,28 @@ const TRIANGLE: Half = &[&[(0.0, 6.5), (6.0, -4.5), (0.0, -4.5)]];
 const DIAMOND: Half = &[&[(0.0, 5.5), (5.5, 0.0), (0.0, -5.5)]];
 const CANOPY: Half = &[&[(0.0, 5.0), (3.0, 4.0), (5.0, 1.0), (0.0, 1.0)]];
 
-/// The colour comes from `Color` and not from `Coalition`, because some recorders call the red side
-/// `Allies`.
-pub fn colour_of(name: Option<&str>) -> Color32 {
-    let known = COLOURS.iter().find(|(known, _)| name.is_some_and(|name| name.eq_ignore_ascii_case(known)));
-    theme::hex(known.map_or(0xc3ccdc, |&(_, rgb)| rgb))
+pub fn colour_of(side: Option<Color>) -> Color32 {
+    theme::hex(match side {
+        Some(Color::Red) => 0xff7168,
+        Some(Color::Orange) => 0xffa657,
+        Some(Color::Yellow) => 0xf0dc62,
+        Some(Color::Green) => 0x7fdc82,
+        Some(Color::Cyan) => 0x5fdde6,
+        Some(Color::Blue) => 0x62a8ff,
+        Some(Color::Violet) => 0xc09bff,
+        Some(Color::Grey) => 0x9aa5b8,
+        _ => 0xc3ccdc,
+    })
 }
 
-pub fn category_colour(category: Category) -> Color32 {
+pub fn category_colour(category: LogKind) -> Color32 {
     match category {
-        Category::Lifecycle => theme::hex(0x66728b),
-        Category::Note => theme::hex(0x6aa8ff),
-        Category::Bookmark => theme::WARNING,
-        Category::Kill => theme::BAD,
+        LogKind::Lifecycle => theme::hex(0x66728b),
+        LogKind::Shot => theme::hex(0xffa657),
+        LogKind::Episode => theme::ACCENT,
+        LogKind::Bookmark => theme::WARNING,
+        LogKind::Kill => theme::BAD,
+        _ => theme::hex(0x6aa8ff),
     }
 }
 
@@ -95,10 +91,6 @@ impl Symbol {
                 painter.circle_stroke(at, 7.5 * size, Stroke::new(1.0, colour.gamma_multiply(0.6)));
                 fill(HELICOPTER, ahead);
             }
-            Kind::Unknown => {
-                fill(DIAMOND, north);
-                pointer();
-            }
             Kind::Ship => fill(SHIP, ahead),
             Kind::AirDefence => fill(TRIANGLE, north),
             Kind::Vehicle => fill(VEHICLE, ahead),
@@ -135,6 +127,10 @@ impl Symbol {
                 painter.circle_filled(at, 1.3 * size, theme::FLASH);
             }
             Kind::Shell | Kind::Debris => _ = painter.circle_filled(at, 1.1, colour.gamma_multiply(0.5)),
+            _ => {
+                fill(DIAMOND, north);
+                pointer();
+            }
         }
     }
 }

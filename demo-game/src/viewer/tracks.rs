@@ -1,10 +1,10 @@
 //! Trails, and ribbons that show bank.
 
 use egui::{Color32, Mesh, Painter, Pos2, Stroke};
+use sync_core::acmi::Kind;
 
 use super::camera::View;
 use crate::replay::Replay;
-use crate::replay::kind::Kind;
 use crate::replay::trails::Point;
 use crate::ui::theme;
 

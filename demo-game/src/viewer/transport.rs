@@ -4,12 +4,11 @@ use egui::{
     Align2, Button, CursorIcon, FontId, Key, Rect, Response, RichText, Sense, Shape, Stroke, Ui, pos2, vec2,
 };
 use sync_core::DataTime;
-use sync_core::acmi::{LiveState, Speed};
+use sync_core::acmi::{LiveState, LogEntry, LogKind, Speed, Timeline};
 
 use super::symbols::category_colour;
 use super::units;
 use crate::replay::Replay;
-use crate::replay::log::{Category, Entry};
 use crate::ui::widgets::{self, chip};
 use crate::ui::{input, text, theme};
 
@@ -29,10 +28,11 @@ enum Icon {
     Forward,
 }
 
-pub fn show(ui: &mut Ui, replay: &mut Replay) {
-    scrubber(ui, replay);
+pub fn show(ui: &mut Ui, replay: &mut Replay, clip: Option<[DataTime; 2]>) {
+    scrubber(ui, replay, clip);
     ui.horizontal(|ui| {
         buttons(ui, replay);
+        episodes(ui, replay);
         clock(ui, replay);
         widgets::from_the_right(ui, |ui| {
             live_button(ui, replay);
@@ -52,6 +52,8 @@ pub fn keys(context: &egui::Context, replay: &mut Replay) {
     seeks.into_iter().filter(|&(is_asked, _)| is_asked).for_each(|(_, to)| replay.seek(to));
     (0..presses(Key::Comma)).for_each(|_| replay.step(false));
     (0..presses(Key::Period)).for_each(|_| replay.step(true));
+    (0..presses(Key::PageUp)).for_each(|_| replay.step_episode(false));
+    (0..presses(Key::PageDown)).for_each(|_| replay.step_episode(true));
     (0..presses(Key::ArrowUp)).for_each(|_| replay.player.set_speed(replay.player.speed().faster()));
     (0..presses(Key::ArrowDown)).for_each(|_| replay.player.set_speed(replay.player.speed().slower()));
     if input::tapped(context, Key::Space) {
@@ -104,15 +106,33 @@ fn buttons(ui: &mut Ui, replay: &mut Replay) {
     }
 }
 
+fn episodes(ui: &mut Ui, replay: &mut Replay) {
+    let timeline = replay.player.timeline();
+    let (number, count) = (timeline.episode_at(replay.frame().at()).number, timeline.episodes().len());
+    if count == 1 {
+        return;
+    }
+    ui.add_space(6.0);
+    if ui.button("‹").on_hover_text("The previous episode (Page Up)").clicked() {
+        replay.step_episode(false);
+    }
+    ui.label(format!("Episode {number}/{count}"));
+    if ui.button("›").on_hover_text("The next episode (Page Down)").clicked() {
+        replay.step_episode(true);
+    }
+}
+
 fn clock(ui: &mut Ui, replay: &Replay) {
     let (timeline, at) = (replay.player.timeline(), replay.frame().at());
-    let since = |time: DataTime| (time - units::origin(timeline)) / 1000.0;
+    let episode = timeline.episode_at(at);
+    let since = |time: DataTime| (time - units::origin(&episode)) / 1000.0;
     ui.add_space(6.0);
     let shown = ui.label(RichText::new(units::with_tenths(since(at))).size(16.0).color(theme::BRIGHT));
     shown.on_hover_text(format!("{:.2} s as the recording counts, and as --at takes it", at.as_secs()));
-    ui.colored_label(theme::FAINT, format!("of {}", units::duration(since(timeline.end()))));
-    let reference = timeline.properties().get("ReferenceTime").filter(|_| ui.available_width() > 560.0);
-    if let Some(time) = reference.and_then(|reference| units::time_of_day(reference, at)) {
+    ui.colored_label(theme::FAINT, format!("of {}", units::duration(since(episode.end))));
+    let reference = episode.reference_time.filter(|_| ui.available_width() > 560.0);
+    if let Some(time) = reference.and_then(|reference| units::time_of_day(reference, episode.source_time(at)))
+    {
         ui.add_space(10.0);
         ui.colored_label(theme::FAINT, time);
     }
@@ -172,7 +192,34 @@ impl Ruler {
         self.start + self.millis * f64::from((x - self.rail.left()) / self.rail.width())
     }
 
-    fn numbers(&self, ui: &Ui, origin: DataTime) {
+    /// Labels the times, or the episodes if there are several, because each of those has its own clock.
+    fn labels(&self, ui: &Ui, timeline: &Timeline) {
+        if timeline.episodes().len() == 1 {
+            return self.times(ui, units::origin(&timeline.episode_at(self.start)));
+        }
+        let mut free_from = f32::MIN;
+        for episode in timeline.episodes().filter(|episode| episode.end > self.start) {
+            let x = self.x(episode.start);
+            if (free_from..self.rail.right() - 60.0).contains(&x) {
+                self.label(ui, x, format!("Episode {}", episode.number));
+                free_from = x + 90.0;
+            }
+        }
+    }
+
+    fn label(&self, ui: &Ui, x: f32, text: String) {
+        let top = self.rail.bottom() + 3.0;
+        ui.painter().vline(x, top..=top + 10.0, Stroke::new(1.0, theme::HOVER));
+        ui.painter().text(
+            pos2(x + 4.0, top),
+            Align2::LEFT_TOP,
+            text,
+            FontId::proportional(10.5),
+            theme::FAINT,
+        );
+    }
+
+    fn times(&self, ui: &Ui, origin: DataTime) {
         let min_span = self.millis / 1000.0 * 70.0 / f64::from(self.rail.width());
         let step = 1000.0
             * TICKS.into_iter().find(|&step| step >= min_span).unwrap_or((min_span / 3600.0).ceil() * 3600.0);
@@ -182,24 +229,18 @@ impl Ruler {
             if x > self.rail.right() - 36.0 {
                 break;
             }
-            ui.painter().vline(
-                x,
-                self.rail.bottom() + 3.0..=self.rail.bottom() + 13.0,
-                Stroke::new(1.0, theme::HOVER),
-            );
-            let (corner, text) = (pos2(x + 4.0, self.rail.bottom() + 3.0), units::duration(since / 1000.0));
-            ui.painter().text(corner, Align2::LEFT_TOP, text, FontId::proportional(10.5), theme::FAINT);
+            self.label(ui, x, units::duration(since / 1000.0));
         }
     }
 
     /// Returns the most important entry in every few points of the width.
-    fn ticks<'a>(&self, log: &'a [Entry]) -> Vec<&'a Entry> {
+    fn ticks<'a>(&self, log: &'a [LogEntry]) -> Vec<&'a LogEntry> {
         let columns = log.chunk_by(|a, b| (self.x(a.at) / 3.0) as i32 == (self.x(b.at) / 3.0) as i32);
-        columns.filter_map(|column| column.iter().rev().max_by_key(|entry| entry.category)).collect()
+        columns.filter_map(|column| column.iter().rev().max_by_key(|entry| entry.kind)).collect()
     }
 }
 
-fn scrubber(ui: &mut Ui, replay: &mut Replay) {
+fn scrubber(ui: &mut Ui, replay: &mut Replay, clip: Option<[DataTime; 2]>) {
     let (rect, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), 36.0), Sense::CLICK | Sense::DRAG);
     let timeline = replay.player.timeline();
@@ -211,28 +252,32 @@ fn scrubber(ui: &mut Ui, replay: &mut Replay) {
     painter.rect_filled(rail, 3, theme::CONTROL);
     painter.rect_filled(rail.with_max_x(ruler.x(timeline.end())), 3, theme::HOVER);
     painter.rect_filled(rail.with_max_x(shown), 3, theme::ACCENT.lerp_to_gamma(theme::CHOSEN, 0.35));
-    ruler.numbers(ui, units::origin(timeline));
-    let ticks = ruler.ticks(&replay.log);
+    if let Some([from, to]) = clip {
+        let marked = Rect::from_x_y_ranges(ruler.x(from)..=ruler.x(to), rail.y_range().expand(2.0));
+        painter.rect_stroke(marked, 2, Stroke::new(1.0, theme::BRIGHT), egui::StrokeKind::Outside);
+    }
+    ruler.labels(ui, timeline);
+    let ticks = ruler.ticks(replay.debrief.log());
     for entry in &ticks {
-        let height = if entry.category >= Category::Bookmark { 11.0 } else { 6.0 };
+        let height = if entry.kind >= LogKind::Episode { 11.0 } else { 6.0 };
         let span = rail.top() - 3.0 - height..=rail.top() - 3.0;
-        painter.vline(ruler.x(entry.at), span, Stroke::new(2.0, category_colour(entry.category)));
+        painter.vline(ruler.x(entry.at), span, Stroke::new(2.0, category_colour(entry.kind)));
     }
     painter.circle(pos2(shown, rail.center().y), 6.0, theme::BRIGHT, Stroke::new(2.0, theme::PANEL));
 
     let Some(pointer) = response.interact_pointer_pos().or(response.hover_pos()) else { return };
-    let off = |entry: &Entry| (ruler.x(entry.at) - pointer.x).abs();
+    let off = |entry: &LogEntry| (ruler.x(entry.at) - pointer.x).abs();
     let near =
         ticks.into_iter().filter(|entry| off(entry) < 4.0 && pointer.y < rail.top() && !response.dragged());
     let entry = near.min_by(|a, b| off(a).total_cmp(&off(b)));
     let time = entry.map_or(ruler.time(pointer.x), |entry| entry.at);
-    hint(ui, &response, pointer.x, (time - units::origin(timeline)) / 1000.0, entry);
+    hint(ui, &response, pointer.x, units::clock(timeline, time), entry);
     if response.is_pointer_button_down_on() || response.clicked() {
         replay.seek(time);
     }
 }
 
-fn hint(ui: &Ui, response: &Response, x: f32, seconds: f64, entry: Option<&Entry>) {
+fn hint(ui: &Ui, response: &Response, x: f32, seconds: f64, entry: Option<&LogEntry>) {
     ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
     let entry_text = entry.map(|entry| format!("   {}", text::one_line(&entry.text, 60))).unwrap_or_default();
     let painter = ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Tooltip, response.id));

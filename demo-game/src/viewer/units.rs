@@ -1,19 +1,38 @@
 //! Formats times, lengths and speeds.
 
 use sync_core::DataTime;
-use sync_core::acmi::Timeline;
+use sync_core::acmi::{Episode, Timeline, Units};
 
 use crate::ui::text::grouped;
 
-/// Shown times count from 0 where a recording begins near it, and else from its first frame.
+/// Shown times count from 0 where an episode begins near it, and else from its first frame.
 const NEAR_ZERO_MS: std::ops::Range<f64> = 0.0..3_600_000.0;
 
-pub fn metres(metres: f64) -> String {
-    format!("{} m", grouped(metres))
+pub fn altitude_symbol(units: Units) -> &'static str {
+    if units == Units::Aviation { "ft" } else { "m" }
 }
 
-pub fn speed(metres_a_second: f64) -> String {
-    format!("{} km/h", grouped(3.6 * metres_a_second))
+pub fn altitude(units: Units, metres: f64) -> String {
+    format!("{} {}", grouped(units.altitude(metres)), altitude_symbol(units))
+}
+
+pub fn distance(units: Units, metres: f64) -> String {
+    match units {
+        Units::Aviation => format!("{:.2} nm", units.distance(metres)),
+        _ if metres < 1000.0 => format!("{metres:.0} m"),
+        _ => format!("{:.2} km", metres / 1000.0),
+    }
+}
+
+pub fn speed(units: Units, metres_a_second: f64) -> String {
+    match units {
+        Units::Aviation => format!("{} kt", grouped(units.speed(metres_a_second))),
+        _ => format!("{} km/h", grouped(3.6 * metres_a_second)),
+    }
+}
+
+pub fn direction(degrees: f64) -> String {
+    format!("{:03.0}°", degrees.round().rem_euclid(360.0).abs())
 }
 
 /// Formats a count and its noun, in the plural unless the count is 1.
@@ -35,9 +54,19 @@ pub fn with_tenths(seconds: f64) -> String {
     format!("{}.{}", duration(tenths / 10.0), tenths % 10.0)
 }
 
-/// The time that is shown as 0:00.
-pub fn origin(timeline: &Timeline) -> DataTime {
-    if NEAR_ZERO_MS.contains(&timeline.start().as_millis()) { DataTime::default() } else { timeline.start() }
+/// The time on the timeline that is shown as 0:00. Each episode has a clock of its own.
+pub fn origin(episode: &Episode) -> DataTime {
+    let start = episode.source_start.as_millis();
+    episode.start - if NEAR_ZERO_MS.contains(&start) { start } else { 0.0 }
+}
+
+/// The seconds that the clock shows at this time.
+pub fn clock(timeline: &Timeline, at: DataTime) -> f64 {
+    (at - origin(&timeline.episode_at(at))) / 1000.0
+}
+
+pub fn stamp(timeline: &Timeline, at: DataTime) -> String {
+    duration(clock(timeline, at))
 }
 
 /// Formats the time of day at `at`, given a `ReferenceTime` such as `2020-03-01T08:00:00Z`.

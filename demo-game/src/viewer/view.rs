@@ -2,8 +2,10 @@
 
 use egui::{CentralPanel, Context, Frame, Key, Rect, SidePanel, TopBottomPanel, Ui, vec2};
 use sync_core::DataTime;
+use sync_core::acmi::Units;
 
 use super::camera::Mode;
+use super::clip::Clip;
 use super::lists::{EventLog, ObjectList};
 use super::map::Map;
 use super::{details, notices, transport};
@@ -31,6 +33,7 @@ enum Tab {
 
 pub struct ReplayView {
     pub replay: Replay,
+    pub clip: Clip,
     map: Map,
     objects: ObjectList,
     log: EventLog,
@@ -54,6 +57,7 @@ impl ReplayView {
         at.into_iter().for_each(|at| replay.seek(at));
         Self {
             replay,
+            clip: Clip::default(),
             map: Map::default(),
             objects: ObjectList::default(),
             log: EventLog::default(),
@@ -65,14 +69,15 @@ impl ReplayView {
         transport::keys(context, &mut self.replay);
         if has_panels {
             let bottom = TopBottomPanel::bottom("transport").exact_height(81.0).frame(theme::panel());
-            bottom.show(context, |ui| transport::show(ui, &mut self.replay));
+            let clip = self.clip.marked_span(&self.replay);
+            bottom.show(context, |ui| transport::show(ui, &mut self.replay, clip));
             if context.screen_rect().width() < WIDE { self.tabs(context) } else { self.panels(context) }
         }
         notices::warnings(context, &mut self.replay);
         CentralPanel::default().frame(Frame::NONE).show(context, |ui| {
             let rect = ui.max_rect();
             let toolbar =
-                Rect::from_min_size(rect.min + vec2(10.0, 10.0), vec2(rect.width().min(400.0) - 20.0, 22.0));
+                Rect::from_min_size(rect.min + vec2(10.0, 10.0), vec2(rect.width().min(470.0) - 20.0, 22.0));
             self.map.show(ui, rect, toolbar, &mut self.replay);
             let clicked = self.toolbar(&mut widgets::line_in(ui, toolbar));
             self.act(|key| clicked == Some(key) || input::tapped(context, key));
@@ -95,8 +100,6 @@ impl ReplayView {
         SidePanel::right("details").exact_width(284.0).resizable(false).frame(frame).show(context, |ui| {
             let height = (0.36 * ui.available_height()).round();
             TopBottomPanel::bottom("log").exact_height(height).frame(theme::panel()).show_inside(ui, |ui| {
-                ui.add_space(-7.0);
-                widgets::heading(ui, "Events");
                 self.log.show(ui, &mut self.replay);
             });
             theme::panel().show(ui, |ui| details::show(ui, &mut self.replay));
@@ -141,6 +144,12 @@ impl ReplayView {
                 Key::B,
             ),
             (TRAILS[trails].1, trails > 0, "Click for the next length", Key::T),
+            (
+                if self.replay.units == Units::Aviation { "ft, nm, kt" } else { "m, km/h" },
+                false,
+                "Click for the other units",
+                Key::U,
+            ),
         ];
         let clicked = buttons.map(|(text, is_on, hint, key)| {
             ui.add(chip(text, is_on))
@@ -164,6 +173,10 @@ impl ReplayView {
         }
         if asked(Key::T) {
             self.replay.trail_seconds = TRAILS[(self.trail_choice() + 1) % TRAILS.len()].0;
+        }
+        if asked(Key::U) {
+            self.replay.units =
+                if self.replay.units == Units::Metric { Units::Aviation } else { Units::Metric };
         }
         self.map.has_labels ^= asked(Key::A);
         self.map.has_ribbons ^= asked(Key::B);

@@ -124,6 +124,37 @@ fn the_tab_shows_a_live_exercise_and_then_the_labs_own_session() {
 }
 
 #[test]
+#[ignore = "needs a 1280x720 display of its own, and xdotool"]
+fn a_training_run_is_debriefed_and_clipped() {
+    let (_display, folder) = (display(), tempfile::tempdir().unwrap());
+    let episode = |ending: &str| format!("#0\n1,T=0|0|3048\n2,T=0.1|0|3048\n#10\n1,T=0.01||\n{ending}#20\n");
+    let text = [
+        "FileType=text/acmi/tacview\nFileVersion=2.2\n0,ReferenceTime=2026-01-01T08:00:00Z\n\
+         1,Pilot=Alpha,Shape=FixedWing.F-16.obj\n2,Pilot=Bravo,Type=Air\n",
+        &episode("2,Visible=0\n"),
+        &episode("0,Event=Timeout|SourceId:1|AmmoType:FOX3|TargetId:2|Outcome:Kill\n"),
+    ];
+    let file = folder.path().join("run.acmi");
+    std::fs::write(&file, text.concat()).unwrap();
+    let demo = Demo::start(&["--replay", file.to_str().unwrap(), "--at", "12"]);
+    demo.until(|screen| screen.has("Episode 1/2") && screen.has("1 object") && screen.has("Bravo is gone"));
+    demo.does(&["key Next"]);
+    demo.until(|screen| screen.has("Episode 2/2") && clock(screen) == 0.0 && screen.has("08:00:00 UTC"));
+
+    demo.does(&["key bracketleft"]);
+    demo.click("Alpha kills Bravo (FOX3)");
+    demo.until(|screen| clock(screen) == 10.0 && screen.has("10.02 km to Bravo"));
+    demo.does(&["key u"]);
+    demo.until(|screen| screen.has("5.41 nm to Bravo") && screen.has("10,000 ft"));
+
+    demo.does(&["key bracketright", "key c"]);
+    demo.sees("clip.txt.acmi");
+    let clip = sync_recordings::open(demo.folder().join("clip.txt.acmi")).unwrap().timeline;
+    assert_eq!((clip.start().as_secs(), clip.end().as_secs(), clip.event_count()), (20.0, 30.0, 1));
+    assert!(demo.quit());
+}
+
+#[test]
 #[ignore = "needs a 1280x720 display of its own"]
 fn a_small_screenshot_shows_who_is_there_at_that_time() {
     let (_display, folder) = (display(), tempfile::tempdir().unwrap());
