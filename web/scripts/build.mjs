@@ -52,8 +52,26 @@ function buildModule(name) {
 buildModule('motion');
 buildModule('relay');
 buildModule('prediction');
+buildModule('acmi');
 
 const { build } = await import('vite');
+
+// The ACMI worker is carried as a string, like the modules, so that it needs no file or URL of its own.
+const [worker] = await build({
+  configFile: false,
+  logLevel: 'warn',
+  define: { 'import.meta.url': 'undefined' },
+  build: {
+    target: 'es2022',
+    write: false,
+    lib: { entry: 'src/acmi/worker.ts', formats: ['iife'], name: 'worker' },
+  },
+});
+writeFileSync(
+  'src/generated/acmi-worker.ts',
+  `export default ${JSON.stringify(worker.output[0].code)} as string;\n`,
+);
+
 await build({
   configFile: false,
   logLevel: 'warn',

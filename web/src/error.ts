@@ -24,6 +24,8 @@ export type ErrorCode =
   | 'TOO_MANY_WAITING'
   | 'DISPOSED'
   | 'UNSUPPORTED'
+  | 'UNREADABLE'
+  | 'STORAGE'
   // Why a connection ended.
   | 'CLOSED'
   | 'TIMED_OUT'

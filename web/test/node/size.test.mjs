@@ -30,3 +30,16 @@ test('prediction is loaded only by those who import it', (context) => {
   const hasIt = (name) => [...loaded(name).values()].some((text) => text.includes('ClientSide'));
   assert.deepEqual(['index.js', 'phaser.js', 'prediction.js'].map(hasIt), [false, false, true]);
 });
+
+test('ACMI is loaded only by those who import it, and Cesium by nobody', (context) => {
+  context.diagnostic(`acmi.js: ${gzipped('acmi.js')} bytes`);
+  const names = ['index.js', 'phaser.js', 'relay.js', 'acmi.js'];
+  const has = (pattern) =>
+    names.filter((name) => [...loaded(name).values()].some((text) => pattern.test(text)));
+  assert.deepEqual(has(/motionsync-pages/), ['acmi.js']);
+  assert.deepEqual(has(/\bcesium\b/i), []);
+  assert.deepEqual(
+    [...loaded('acmi.js').keys()].filter((name) => gzipped(name) > 20_000),
+    ['acmi.js'],
+  );
+});

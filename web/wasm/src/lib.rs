@@ -2,6 +2,8 @@
 //!
 //! It holds no logic of its own. Messages cross as MessagePack, and a frame as one array of numbers.
 
+#[cfg(feature = "acmi")]
+mod acmi;
 #[cfg(feature = "motion")]
 mod emitter;
 #[cfg(feature = "motion")]

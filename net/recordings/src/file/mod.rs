@@ -25,7 +25,8 @@ pub fn open(path: impl AsRef<Path>) -> Result<Recording, OpenError> {
 #[derive(Clone, Debug)]
 pub struct Opener {
     options: Options,
-    page_folder: PathBuf,
+    /// `None` is the system's temporary folder. It is looked up only when needed, as WebAssembly has none.
+    page_folder: Option<PathBuf>,
     max_unpacked_bytes: u64,
     max_expansion: u64,
     progress: Progress,
@@ -42,7 +43,7 @@ impl Opener {
     pub fn new() -> Self {
         Self {
             options: Options::default(),
-            page_folder: std::env::temp_dir(),
+            page_folder: None,
             max_unpacked_bytes: 64 << 30,
             max_expansion: 1000,
             progress: Progress::new(),
@@ -57,7 +58,7 @@ impl Opener {
     /// The folder for pages that exceed the memory budget. Default: the system's folder for temporary
     /// files.
     pub fn page_folder(self, folder: impl Into<PathBuf>) -> Self {
-        Self { page_folder: folder.into(), ..self }
+        Self { page_folder: Some(folder.into()), ..self }
     }
 
     /// The longest text. Default: 64 GiB.
@@ -82,7 +83,8 @@ impl Opener {
 
     /// Like `open`, for any reader, such as a [`Cursor`](std::io::Cursor) over a dropped file.
     pub fn read(&self, input: impl Read + Seek + Send) -> Result<Recording, OpenError> {
-        let loader = Loader::with_store(&self.options, DiskStore::in_folder(&self.page_folder));
+        let store = self.page_folder.as_ref().map_or_else(DiskStore::new, DiskStore::in_folder);
+        let loader = Loader::with_store(&self.options, store);
         threads::run(&self.options, loader, |sender| unpack::unpack(input, self, sender))
     }
 
