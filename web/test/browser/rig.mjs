@@ -42,8 +42,18 @@ const LAUNCH_OPTIONS = {
   },
 };
 
+/** Options for `launch` that give Chromium WebGL in software. */
+export const WITH_WEBGL = {
+  args: [
+    '--no-sandbox',
+    '--use-angle=swiftshader',
+    '--enable-unsafe-swiftshader',
+    '--disable-component-update',
+  ],
+};
+
 /** `name` is one of `BROWSERS`. */
-export function launch(name = 'chromium') {
+export function launch(name = 'chromium', options = {}) {
   const executablePath = findBrowser(name);
   if (!executablePath)
     throw new Error(`${name} is not on the PATH. Install it, or set ${name.toUpperCase()} to its path.`);
@@ -52,6 +62,7 @@ export function launch(name = 'chromium') {
     ...common,
     defaultViewport: { width: 980, height: 700 },
     ...LAUNCH_OPTIONS[name],
+    ...options,
   });
 }
 
