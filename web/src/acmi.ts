@@ -6,5 +6,5 @@ export { Playback, type OpenOptions } from './acmi/playback.js';
 export type { Player, ReadOptions, Span } from './acmi/player.js';
 export type { Connection } from './acmi/socket.js';
 export type * from './acmi/types.js';
-export { toFeet, toKnots, toNauticalMiles } from './acmi/units.js';
+export { Units } from './acmi/units.js';
 export { MotionSyncError } from './error.js';

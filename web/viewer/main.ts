@@ -53,7 +53,7 @@ async function open(title: string, load: (signal: AbortSignal) => Promise<Player
   } catch (error) {
     if (signal.aborted) return;
     close('empty');
-    notify(`${title}: ${(error as Error).message}`);
+    notify(`${(error as Error).message} (${title})`);
   }
 }
 

@@ -1,6 +1,6 @@
 // Small helpers for the page. Text from a recording only ever becomes a text node, never HTML.
 
-import { toFeet, toKnots, toNauticalMiles, type Episode } from 'motionsync/acmi';
+import { Units, type Episode } from 'motionsync/acmi';
 
 export const byId = <T extends HTMLElement = HTMLInputElement>(id: string) =>
   document.getElementById(id) as T;
@@ -24,6 +24,7 @@ export function notify(...lines: readonly string[]): void {
 
 export const shorten = (text: string) => (text.length > 28 ? `${text.slice(0, 27)}…` : text);
 
+const { aviation } = Units;
 const isMetric = () => byId('units').value === 'metric';
 const number = (value: number, digits = 0) =>
   value.toLocaleString('en', {
@@ -32,11 +33,11 @@ const number = (value: number, digits = 0) =>
     signDisplay: 'negative',
   });
 export const altitude = (metres: number) =>
-  isMetric() ? `${number(metres)} m` : `${number(toFeet(metres))} ft`;
+  isMetric() ? `${number(metres)} m` : `${number(aviation.altitude(metres))} ft`;
 export const distance = (metres: number) =>
-  isMetric() ? `${number(metres / 1000, 2)} km` : `${number(toNauticalMiles(metres), 2)} nm`;
+  isMetric() ? `${number(metres / 1000, 2)} km` : `${number(aviation.distance(metres), 2)} nm`;
 export const speed = (metresPerSecond: number) =>
-  isMetric() ? `${number(metresPerSecond * 3.6)} km/h` : `${number(toKnots(metresPerSecond))} kt`;
+  isMetric() ? `${number(metresPerSecond * 3.6)} km/h` : `${number(aviation.speed(metresPerSecond))} kt`;
 export const direction = (degrees: number) =>
   `${String(((Math.round(degrees) % 360) + 360) % 360).padStart(3, '0')}°`;
 

@@ -1,5 +1,27 @@
 // Converts the metres and seconds of a recording to the units that pilots use.
 
-export const toFeet = (metres: number): number => metres / 0.3048;
-export const toNauticalMiles = (metres: number): number => metres / 1852;
-export const toKnots = (metresPerSecond: number): number => toNauticalMiles(metresPerSecond * 3600);
+/** The units in which to show a measurement. Everything else in this module is metric. */
+export interface Units {
+  /** Converts an altitude, or a difference between two. */
+  altitude(metres: number): number;
+  distance(metres: number): number;
+  speed(metresPerSecond: number): number;
+}
+
+const METRES_PER_FOOT = 0.3048;
+const METRES_PER_NAUTICAL_MILE = 1852;
+const unchanged = (value: number) => value;
+
+export const Units: {
+  /** Metres, and metres a second. */
+  readonly metric: Units;
+  /** Feet for altitudes, nautical miles for distances, and knots. */
+  readonly aviation: Units;
+} = {
+  metric: { altitude: unchanged, distance: unchanged, speed: unchanged },
+  aviation: {
+    altitude: (metres) => metres / METRES_PER_FOOT,
+    distance: (metres) => metres / METRES_PER_NAUTICAL_MILE,
+    speed: (metresPerSecond) => (metresPerSecond * 3600) / METRES_PER_NAUTICAL_MILE,
+  },
+};

@@ -64,7 +64,7 @@ describe('the globe viewer', () => {
 
   test('names a file that is not ACMI', async () => {
     await (await page.$('#file')).uploadFile(saved('track.gpx', '<gpx>'));
-    await sees('#notice', /Track\.gpx: .*ACMI/);
+    await sees('#notice', /ACMI.* \(track\.gpx\)/);
   });
 
   test('opens a file, plays, seeks and debriefs it', async () => {

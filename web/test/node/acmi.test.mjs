@@ -9,7 +9,7 @@ import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
 import { MotionSyncError } from 'motionsync';
-import { Live, Playback, toFeet, toKnots, toNauticalMiles } from 'motionsync/acmi';
+import { Live, Playback, Units } from 'motionsync/acmi';
 
 import { HEADER, motionsync, saved, sortie, startHost } from './recordings.mjs';
 import { near } from './rig.mjs';
@@ -141,9 +141,9 @@ test('a debrief has the shots, the range, the trails and a clip', async (context
   );
   await playback.seek(10);
   const { range, bearing, altitudeDifference } = await playback.separation(ALPHA, BRAVO);
-  near(toNauticalMiles(range), 5.51, 0.01);
-  near(toFeet(altitudeDifference), 6234, 1);
-  near(toKnots(await playback.groundSpeed(ALPHA)), 216.4, 0.1);
+  near(Units.aviation.distance(range), 5.51, 0.01);
+  near(Units.aviation.altitude(altitudeDifference), 6234, 1);
+  near(Units.aviation.speed(await playback.groundSpeed(ALPHA)), 216.4, 0.1);
   assert.deepEqual([bearing, await playback.separation(ALPHA, 99)], [90, null]);
   const trail = (await playback.trails({ from: 100, to: 110, spacing: 4 })).get(ALPHA);
   assert.deepEqual(
