@@ -12,4 +12,5 @@ pub mod truth;
 #[doc = include_str!("../../docs/relay.md")]
 #[doc = include_str!("../../docs/acmi.md")]
 #[doc = include_str!("../../docs/acmi-live.md")]
+#[doc = include_str!("../../docs/debrief.md")]
 struct Manual;
