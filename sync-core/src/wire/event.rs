@@ -80,14 +80,26 @@ impl Event {
     /// Passes a join, a move or a leave on to `players`. The game handles other events itself.
     ///
     /// The server's entities [share one timeline](RemotePlayers::join_timeline).
-    pub fn apply_to<C>(&self, players: &mut RemotePlayers<C>) -> Result<(), IngestError> {
+    ///
+    /// ```
+    /// # use sync_core::{IngestError, RemotePlayers, wire::Event};
+    /// // Here each player's name becomes their data.
+    /// fn handle(event: Event, players: &mut RemotePlayers<(), String>) -> Result<(), IngestError> {
+    ///     event.apply_to(players)?;
+    ///     if let Event::Joined { id, name: Some(name), at, .. } = event {
+    ///         players.set_data(&id, name, None, at)?;
+    ///     }
+    ///     Ok(())
+    /// }
+    /// ```
+    pub fn apply_to<C>(&self, players: &mut RemotePlayers<C, impl Sized>) -> Result<(), IngestError> {
         self.apply_with_cues(players, |_| None)
     }
 
     /// The same, and schedules what `decode` makes of a [cue](Self::Cue)'s data.
     pub fn apply_with_cues<C>(
         &self,
-        players: &mut RemotePlayers<C>,
+        players: &mut RemotePlayers<C, impl Sized>,
         decode: impl FnOnce(&[u8]) -> Option<C>,
     ) -> Result<(), IngestError> {
         match self {
