@@ -98,9 +98,7 @@ fn frames_that_report_data_and_projectiles_do_not_allocate() {
             players
                 .snapshot(ids.iter().map(|id| (id, state.clone())), SnapshotOptions::default(), now)
                 .unwrap();
-            players
-                .launch(&format!("shot {tick}"), Projectile::new((0, 0), (9, 9)).fired_by("7"), now)
-                .unwrap();
+            players.launch(&format!("shot {tick}"), Projectile::new((0, 0), (9, 9)).by("7"), now).unwrap();
         }
         assert_eq!(measure(|| changes += players.advance(now).changes().count()).count_total, 0);
     }

@@ -25,8 +25,10 @@ pub enum Change<'a, C = ()> {
     /// The player's shown time has reached a cue. [`Frame::cues`](crate::Frame::cues) tells how late.
     Cue { id: &'a str, cue: &'a C },
     /// The player's [`data`](Sample::data) is new, or is their first.
+    #[non_exhaustive]
     Data { id: &'a str },
     /// The player's [`animation`](Sample::animation) is new, or is their first.
+    #[non_exhaustive]
     Animation { id: &'a str },
 }
 

@@ -65,6 +65,7 @@ pub enum IngestError {
     TooManyCues { limit: usize },
     /// An entity of a snapshot is past a limit. They count from 0.
     #[error("entity {index} of the snapshot: {cause}")]
+    #[non_exhaustive]
     BadEntity { index: usize, cause: MessageError },
     /// A projectile was given the id of something else.
     #[error("`id` already names an entity that is not a projectile")]

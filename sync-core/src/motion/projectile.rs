@@ -36,7 +36,7 @@ impl<'a, D> Projectile<'a, D> {
     }
 
     /// Names the player who fired it. It starts when their drawn position reaches the shot.
-    pub fn fired_by(self, id: &'a str) -> Self {
+    pub fn by(self, id: &'a str) -> Self {
         Self { shooter: Some(id), ..self }
     }
 

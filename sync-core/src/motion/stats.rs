@@ -1,7 +1,5 @@
 //! What a game can show about a link and a sender, for a debug overlay.
 
-use serde::Serialize;
-
 use crate::anchor::Vec2;
 use crate::config::Silence;
 
@@ -59,7 +57,7 @@ pub struct Inspection {
 }
 
 /// What has been learned about how one player's messages are sent.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SenderProfile {
     /// What the last message was taken for.
@@ -77,8 +75,7 @@ pub struct SenderProfile {
 }
 
 /// What a message is taken for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MessageKind {
     /// The latest stretch of a stream, with a time for each point.
@@ -100,8 +97,7 @@ impl MessageKind {
 }
 
 /// What gives a message its time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TimeSource {
     /// Its `t`.

@@ -11,7 +11,7 @@ fn shooter(hit_after: Option<f64>) -> World {
     for time in ticks(0.0, 4000.0, 50.0) {
         world.set(time, "p", east(time));
         if time == 2000.0 {
-            let bullet = Projectile::new(east(time), (0, 1000)).fired_by("p").with_duration_ms(1000.0);
+            let bullet = Projectile::new(east(time), (0, 1000)).by("p").with_duration_ms(1000.0);
             world.send(time, |players, now| _ = players.launch("b", bullet.with_data("rifle"), now).unwrap());
         }
         if let Some(after) = hit_after.filter(|after| time == 2000.0 + after) {
@@ -72,7 +72,7 @@ fn those_that_ended_in_a_hidden_tab_are_neither_shown_nor_kept() {
     let mut world = World::with(Config::builder().limits(Limits::default().with_max_players(40)));
     for time in ticks(0.0, 60_000.0, 100.0) {
         world.set(time, "p", east(time));
-        let bullet = Projectile::new(east(time), (0, 1000)).fired_by("p").with_duration_ms(1000.0);
+        let bullet = Projectile::new(east(time), (0, 1000)).by("p").with_duration_ms(1000.0);
         world.send(time, move |players, now| _ = players.launch(&time.to_string(), bullet, now).unwrap());
     }
     world.until(1000.0);

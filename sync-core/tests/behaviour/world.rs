@@ -87,8 +87,8 @@ impl World {
                 Change::Joined { id } => (time, format!("{id} joined")),
                 Change::Left { id } => (time, format!("{id} left")),
                 Change::Cue { id, cue } => (time, format!("{id} cue {cue}")),
-                Change::Data { id } => (time, format!("{id} data")),
-                Change::Animation { id } => (time, format!("{id} animation")),
+                Change::Data { id, .. } => (time, format!("{id} data")),
+                Change::Animation { id, .. } => (time, format!("{id} animation")),
                 other => panic!("{other:?}"),
             }));
             self.seen.extend(frame.samples().map(|sample| Seen {

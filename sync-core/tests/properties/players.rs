@@ -99,7 +99,7 @@ fn entity_call() -> impl Strategy<Value = Call> {
     let projectile = (vector(), vector(), vector(), id(), prop_oneof![Just(0.0), 0.0..500.0]).prop_map(
         |(muzzle, velocity, acceleration, shooter, duration)| {
             let projectile = Projectile::new(muzzle, velocity).with_acceleration(acceleration);
-            projectile.fired_by(shooter).with_duration_ms(duration).with_data(())
+            projectile.by(shooter).with_duration_ms(duration).with_data(())
         },
     );
     prop_oneof![
@@ -188,7 +188,7 @@ proptest! {
             let Call::Advance = call else { continue };
             let frame = run.advance();
             for change in frame.changes() {
-                let (Change::Joined { id } | Change::Left { id } | Change::Cue { id, .. } | Change::Data { id } | Change::Animation { id }) = change else { unreachable!() };
+                let (Change::Joined { id } | Change::Left { id } | Change::Cue { id, .. } | Change::Data { id, .. } | Change::Animation { id, .. }) = change else { unreachable!() };
                 prop_assert_eq!(present.iter().any(|other| other == id), change != Change::Joined { id });
                 match change {
                     Change::Joined { .. } => present.push(id.to_owned()),

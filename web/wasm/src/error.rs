@@ -62,7 +62,7 @@ impl From<IngestError> for MotionSyncError {
     fn from(error: IngestError) -> Self {
         let code = match error {
             IngestError::Message(error) => return error.into(),
-            IngestError::BadEntity { index, cause } => {
+            IngestError::BadEntity { index, cause, .. } => {
                 let error = Self::from(cause);
                 error.set_index(index);
                 return error;

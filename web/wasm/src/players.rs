@@ -131,7 +131,7 @@ impl Players {
             projectile = projectile.with_t(DataTime::from_millis(t));
         }
         if let Some(shooter) = &shooter {
-            projectile = projectile.fired_by(shooter);
+            projectile = projectile.by(shooter);
         }
         if !data.is_undefined() {
             projectile = projectile.with_data(Data(data));
@@ -251,10 +251,10 @@ fn report_changes(frame: &Frame<JsValue, Data>, sink: &ChangeSink) {
             }
             Change::Left { id } => sink.left(id),
             Change::Cue { id, cue } => sink.cued(id, cue, cues.next().map_or(0.0, |due| due.late_ms)),
-            Change::Data { id } => {
+            Change::Data { id, .. } => {
                 frame.get(id).and_then(|it| it.data).into_iter().for_each(|data| sink.got_data(id, &data.0))
             }
-            Change::Animation { id } => frame
+            Change::Animation { id, .. } => frame
                 .get(id)
                 .and_then(|it| it.animation)
                 .into_iter()
