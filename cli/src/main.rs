@@ -19,7 +19,7 @@ use clap::{Parser, Subcommand};
 
 /// Smooth remote players for 2D multiplayer games.
 #[derive(Parser)]
-#[command(version, after_help = "Exit status: 1 for bad input, 2 for a wrong call.")]
+#[command(version, after_help = "Exit status: 1 for bad input, 2 for wrong arguments.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -15,7 +15,7 @@ const WIRES: [(Wire, Stamp); 5] = [
 fn on_fibre_the_lag_is_one_interval_at_any_send_rate() {
     for send_hz in [2.0, 5.0, 20.0, 60.0, 120.0] {
         for (wire, stamp) in WIRES.into_iter().chain([(Wire::V1Trail, Stamp::Absent)]) {
-            // Lone points 200 ms or more apart do not say where the corners were.
+            // Single points 200 ms or more apart do not say where the corners were.
             let is_sparse = matches!(wire, Wire::Point | Wire::V1) && send_hz < 10.0;
             let scenario = Scenario {
                 send_hz,

@@ -34,7 +34,7 @@ fn a_world_that_wraps_is_the_same_as_one_that_does_not() {
 fn a_platformer_is_smooth_and_its_known_position_never_goes_through_the_floor() {
     let scenario = |link| Scenario { motion: Motion::Platformer, link, ..Scenario::default() };
     assert_smooth(scenario(Link::MOBILE).score(), 260.0, 6.2);
-    // Only a guess goes through, and then by no more than the landing speed for 150 ms.
+    // Only an extrapolation goes through, and then by no more than the landing speed for 150 ms.
     for (link, deepest) in [(Link::FIBRE, 1e-9), (Link::MOBILE, 0.16 * 150.0 + 5.0)] {
         let scenario = scenario(link);
         scenario.watch(

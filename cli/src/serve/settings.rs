@@ -77,7 +77,7 @@ pub(super) struct Settings {
     #[arg(long, value_name = "URL", help_heading = "Cluster")]
     advertise_websocket: Option<String>,
 
-    /// Each client's budget of batches a second. Within it, news is sent at once [default: 20]
+    /// Each client's budget of batches a second. Within it, updates are sent at once [default: 20]
     #[arg(long, value_name = "HZ", help_heading = "Rooms")]
     tick_hz: Option<f64>,
     /// Positions are rounded to multiples of this [default: 0.015625]

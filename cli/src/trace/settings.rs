@@ -13,7 +13,7 @@ const CHOICES: [&str; 7] = ["preset", "delay", "silence", "timestamps", "v1_read
 #[derive(clap::Args)]
 #[group(skip)]
 pub(super) struct Args {
-    /// Settings as TOML or JSON. The flags below go over them
+    /// Settings as TOML or JSON. The flags below override them
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// The trade between lag and smoothness [default: balanced]

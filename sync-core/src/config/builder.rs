@@ -37,9 +37,9 @@ impl ConfigBuilder {
         preset: Preset;
         /// [`Delay::Adaptive`] by default.
         delay: Delay;
-        /// The least adaptive delay. 0 by default.
+        /// The lower bound of the adaptive delay. 0 by default.
         min_delay_ms: f64;
-        /// The most adaptive delay, the sender's interval included. 2,000 by default.
+        /// The upper bound of the adaptive delay, the sender's interval included. 2,000 by default.
         max_delay_ms: f64;
         /// The players' top speed. V1 waypoints are walked at it, and corrections are scaled to it.
         /// By default it is 200, and corrections follow the speed that each player has shown.
@@ -60,7 +60,7 @@ impl ConfigBuilder {
         silence: Silence;
         /// How long points are kept after they were shown. 600 by default.
         snapshot_retention_ms: f64;
-        /// What to make of `t`. [`Timestamps::Auto`] by default.
+        /// How to treat `t`. [`Timestamps::Auto`] by default.
         timestamps: Timestamps;
         /// What V1 points are. [`V1Reading::Auto`] by default.
         v1_reading: V1Reading;
@@ -89,8 +89,8 @@ impl ConfigBuilder {
         /// A player who stands and has been silent this long leaves. Never by default, since our
         /// emitter says nothing about a standing player.
         expire_after_ms: impl Into<Option<f64>> => expire_after_ms.into();
-        /// For this long after a leave, only a join brings a player back, and no late message
-        /// does. 10,000 by default. It cannot be overridden for one entity.
+        /// For this long after a leave, a late message does not bring a player back. A join, a `set` or a
+        /// `snapshot` does. 10,000 by default. It cannot be overridden for one entity.
         rejoin_guard_ms: f64;
         /// Messages about this player are ignored. It cannot be overridden for one entity.
         local_id: Option<&str> => local_id.map(str::to_owned);

@@ -44,7 +44,7 @@ impl Delay {
     pub const FIXED: Self = Self::Fixed(150.0);
 }
 
-/// What to make of a V2 message's `t`.
+/// How to treat a V2 message's `t`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -110,6 +110,6 @@ pub enum Facings {
 pub enum Spawn {
     /// Any message about them.
     OnFirstMessage,
-    /// The first message after [`join`](crate::RemotePlayers::join).
+    /// The first message after [`join`](crate::RemotePlayers::join). A snapshot needs no join.
     OnJoin,
 }

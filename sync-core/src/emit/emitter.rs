@@ -18,7 +18,7 @@ const RESEND_STOP_INTERVALS: f64 = 5.0;
 /// With no pose for this many intervals, the game records only changes and the player has stopped.
 const IDLE_INTERVALS: f64 = 2.5;
 /// No frame takes this long, so a longer gap between poses was not spent moving.
-const MAX_FRAME_MS: Millis = 5000.0;
+const MAX_POSE_GAP_MS: Millis = 5000.0;
 /// A change below this share of the tolerance is a physics engine at rest.
 const REST_NOISE: f64 = 0.01;
 /// An emitter that is never polled keeps this many messages.
@@ -96,7 +96,7 @@ impl Emitter {
         Ok(())
     }
 
-    /// Notes that the player was put at `pose`, so that others cut there and do not slide.
+    /// Notes that the player was put at `pose`, so that others see them snap there instead of sliding.
     pub fn teleport(&mut self, pose: impl Into<Pose>, now: LocalTime) -> Result<(), MessageError> {
         let frame = self.complete(pose.into(), now)?;
         self.catch_up(frame.at);
@@ -109,7 +109,7 @@ impl Emitter {
         Ok(())
     }
 
-    /// Sends a path that the player starts on at `now`, such as a click order, ahead of time.
+    /// Sends a path that the player starts on at `now`, as after a click on the map, ahead of time.
     ///
     /// If its first offset is above 0, it starts from the last recorded pose. Go on recording:
     /// nothing more is sent while the player keeps to it, and streaming resumes if they do not. When
@@ -251,7 +251,7 @@ impl Emitter {
     fn skip_standstill(&mut self, now: DataTime) {
         let (Some(&last), interval) = (self.samples.last(), self.config.interval()) else { return };
         let was_moving = matches!(self.phase, Phase::Moving) || !self.is_still();
-        if now - last.at > if was_moving { MAX_FRAME_MS } else { 1.5 * interval } {
+        if now - last.at > if was_moving { MAX_POSE_GAP_MS } else { 1.5 * interval } {
             self.send_news();
             self.samples = vec![Anchor { at: now - interval, ..last }];
             self.forecaster.restart(self.samples[0]);
@@ -283,7 +283,7 @@ impl Emitter {
             until = now - self.config.interval();
         }
         if repeats_left > 0 {
-            let since = rest.at.max(until - MAX_FRAME_MS);
+            let since = rest.at.max(until - MAX_POSE_GAP_MS);
             self.send(since, vec![Point::new(0.0, rest.value), Point::new(until - since, rest.value)], false);
         }
         if repeats_left == 1 {

@@ -25,7 +25,7 @@ impl IngestOptions {
     }
 }
 
-/// What became of a well-formed message or cue. All but `Accepted` change no position.
+/// What happened to a valid message, state or cue. All but `Accepted` change no position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Outcome {

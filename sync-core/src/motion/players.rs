@@ -49,7 +49,7 @@ pub struct RemotePlayers<C = (), D = ()> {
 }
 
 impl RemotePlayers {
-    /// Nobody, so far.
+    /// Starts with no players.
     pub fn new(config: Config) -> Self {
         Self::with_cues(config)
     }
@@ -226,7 +226,7 @@ impl<C, D> RemotePlayers<C, D> {
         Frame { pool: &self.pool, events: &self.events }
     }
 
-    /// Keeps guessed positions out of walls and floors. Call it after [`advance`](Self::advance), and
+    /// Keeps extrapolated positions out of walls and floors. Call it after [`advance`](Self::advance), and
     /// draw the frame that it gives.
     ///
     /// `allowed` is asked about each player whose `position` is extrapolated, forecast or being corrected.
@@ -363,7 +363,7 @@ impl<C, D> RemotePlayers<C, D> {
         &self.config
     }
 
-    /// Replaces the settings while running. Nobody jumps: a new delay is steered to.
+    /// Replaces the settings while running. Nobody jumps, because a new delay is reached gradually.
     pub fn set_config(&mut self, config: Config) {
         for entity in self.pool.slots.iter_mut().flatten() {
             if !self.overrides.contains_key(&*entity.id) {
@@ -395,12 +395,12 @@ impl<C, D> RemotePlayers<C, D> {
         self.pool.get(id).map(|entity| entity.player.inspect(&self.timelines))
     }
 
-    /// How one player's data has come.
+    /// One player's network statistics.
     pub fn stats_for(&self, id: &str) -> Option<Stats> {
         self.pool.get(id).map(|entity| entity.player.stats(&self.timelines))
     }
 
-    /// How everybody's data has come.
+    /// The network statistics of all players together.
     pub fn stats(&self) -> Stats {
         let (mut all, mut heard) = (self.stats_of_departed, 0.0_f64);
         let present = self.pool.slots.iter().flatten().map(|entity| entity.player.stats(&self.timelines));

@@ -50,9 +50,9 @@ pub struct Sample<'a, D = ()> {
     pub blend_weight: f64,
     /// Their aim in radians, if their points have one.
     pub angle: Option<f64>,
-    /// Their blended numbers.
+    /// Their extra numbers, which are interpolated.
     pub values: &'a [f64],
-    /// Their held integer, if their points have one.
+    /// Their extra integer, if their points have one. It is not interpolated.
     pub state: Option<i64>,
     /// The key of their animation, if they were given one.
     pub animation: Option<&'a str>,

@@ -3,7 +3,7 @@
 use crate::anchor::Vec2;
 use crate::config::Silence;
 
-/// How one player's data has come, or everybody's.
+/// The network statistics of one player, or of everybody.
 ///
 /// For everybody, the counts are totals that include players who have left, and `delay_ms` and
 /// `jitter_ms` are means over those who are there.

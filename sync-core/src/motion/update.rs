@@ -12,7 +12,7 @@ use crate::protocol::Point;
 use crate::time::{DataTime, LocalTime, Millis};
 
 /// Rewinding the playhead is worth it where the square of the error, in milliseconds of travel,
-/// falls by more than this for each millisecond of lag (`a_wrong_guess_is_blended_away`).
+/// falls by more than this for each millisecond of lag (`a_wrong_extrapolation_is_blended_away`).
 const REWIND_COST_MS: Millis = 10.0;
 /// A rewind stops at this share of the stale threshold, or it would cause a snap (`starlink-isl`).
 const MAX_REWIND: f64 = 0.8;

@@ -9,7 +9,7 @@ pub(crate) const MAX_LAG_MS: Millis = 1000.0;
 /// With less than this to gain, skipping ahead is not worth the hitch.
 const MIN_SKIP_MS: Millis = 250.0;
 /// A burst of delayed messages counts as complete when none has arrived for this long
-/// (`a_backlog_that_leaves_the_picture_far_behind_snaps_once`).
+/// (`a_backlog_that_leaves_the_playhead_far_behind_snaps_once`).
 const BURST_END_MS: Millis = 50.0;
 /// A burst that goes on for longer than this is not waited for.
 const MAX_BURST_MS: Millis = 500.0;

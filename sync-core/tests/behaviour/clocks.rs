@@ -69,7 +69,7 @@ fn ten_minutes_of_held_messages_are_all_taken() {
 }
 
 #[test]
-fn an_order_given_to_a_hidden_tab_is_under_way_when_it_is_shown() {
+fn waypoints_given_to_a_hidden_tab_are_under_way_when_it_is_shown() {
     let orders = [(0.0, Movement::v1([(0, 0)])), (8000.0, Movement::v1([(0, 0), (900, 0)]))];
     assert_near(
         Rig::new().send(orders).until(1000.0).hide_until(10_000.0).until(10_010.0).last().position.x,

@@ -160,7 +160,7 @@ fn a_move_within_one_tick_of_a_coarse_clock_is_not_lost() {
     }
 }
 
-/// A player with every channel, who gets an order at 100 ms that takes them 200 px east in a second.
+/// A player with every channel, who plans a path at 100 ms that takes them 200 px east in a second.
 fn order(version: Version, first_offset: f64, records_until: u32) -> Vec<(f64, Movement)> {
     let mut emitter = emitter(EmitterConfig::builder().version(version));
     let dressed = Pose::default().with_angle(1.0).with_state(3).with_values(&[7.0]).unwrap();

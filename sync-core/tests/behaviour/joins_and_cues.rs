@@ -72,7 +72,7 @@ fn the_silent_expire_but_not_on_their_way() {
 }
 
 #[test]
-fn cues_come_out_once_and_in_order_when_the_picture_reaches_them() {
+fn cues_come_out_once_and_in_order_when_the_playhead_reaches_them() {
     let mut rig =
         Rig::with(Config::builder().delay(Delay::Fixed(400.0))).send(stream(0, 4000, east)).until(2040.0);
     rig.players.cue("p", "waves", None, at(2040.0)).unwrap();

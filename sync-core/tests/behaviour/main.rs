@@ -11,7 +11,7 @@ mod golden;
 mod joins_and_cues;
 mod lag_compensation;
 mod limits;
-mod orders;
+mod planned_paths;
 mod projectiles;
 mod rig;
 mod senders;

@@ -24,7 +24,7 @@ fn both_thresholds_are_settings() {
 }
 
 #[test]
-fn a_backlog_that_leaves_the_picture_far_behind_snaps_once() {
+fn a_backlog_that_leaves_the_playhead_far_behind_snaps_once() {
     for spacing in [0.0, 2.0] {
         let held = |at: f64| if at > 2000.0 { at.max(6000.0 + (at - 2000.0) / 100.0 * spacing) } else { at };
         let rig = Rig::new()
@@ -36,7 +36,7 @@ fn a_backlog_that_leaves_the_picture_far_behind_snaps_once() {
 }
 
 #[test]
-fn a_teleport_cuts_at_its_own_time_with_no_false_speed() {
+fn a_teleport_snaps_at_its_own_time_with_no_false_speed() {
     let after = stream(2000, 4000, |time| (time * 0.2, 50.0))
         .into_iter()
         .map(|(at, sent)| (at, sent.with_teleports(1)));

@@ -31,7 +31,7 @@ fn a_dry_stream_goes_on_to_the_cap_holds_and_eases_back() {
 }
 
 #[test]
-fn a_wrong_guess_is_blended_away() {
+fn a_wrong_extrapolation_is_blended_away() {
     let turning = |time: f64| (time.min(2000.0) * 0.2, (time - 2000.0).max(0.0) * 0.2);
     let stalled = stream(0, 5000, turning)
         .into_iter()
@@ -60,7 +60,7 @@ fn a_curve_is_extrapolated_along_the_curve() {
     let circling = |time: f64| Vec2::new((time / 500.0).cos(), (time / 500.0).sin()) * 100.0;
     let rig = Rig::new().send(stream(0, 2000, circling)).until(2800.0);
     assert_eq!(rig.last().motion_state, MotionState::Extrapolating);
-    // A straight guess would be 7 px off the circle.
+    // A straight extrapolation would be 7 px off the circle.
     assert_near(rig.last().position.length(), 100.0, 1.5);
 }
 

@@ -7,7 +7,7 @@ use sync_core::*;
 use crate::any::{Shape, coordinate, pose, shape};
 use crate::seeded;
 
-const MOST_ANCHORS: usize = 24;
+const MAX_ANCHORS: usize = 24;
 const IDS: [&str; 2] = ["a", "b"];
 
 #[derive(Clone, Debug)]
@@ -55,7 +55,7 @@ fn config() -> impl Strategy<Value = Config> {
                 .max_extrapolation_ms(extrapolation)
                 .wrap_x(wrap.map(|size| 0.0..size));
             config
-                .limits(Limits::default().with_max_anchors(MOST_ANCHORS))
+                .limits(Limits::default().with_max_anchors(MAX_ANCHORS))
                 .rejoin_guard_ms(300.0)
                 .build()
                 .unwrap()
@@ -183,7 +183,7 @@ proptest! {
             run.now += wait;
             run.call(&call);
             for kept in IDS.iter().filter_map(|id| run.players.inspect(id)) {
-                prop_assert!(kept.shown.len() + kept.scheduled.len() <= MOST_ANCHORS + 3);
+                prop_assert!(kept.shown.len() + kept.scheduled.len() <= MAX_ANCHORS + 3);
             }
             let Call::Advance = call else { continue };
             let frame = run.advance();
@@ -279,7 +279,7 @@ proptest! {
     }
 
     /// The same rule with the default thresholds, judged from outside: the sender is honest about
-    /// time, so silence and lateness are known, and how far the picture was cut can be seen.
+    /// time, so silence and lateness are known, and how far a player snapped can be seen.
     #[test]
     fn with_the_defaults_a_snap_follows_a_stall_and_covers_a_distance(
         ticks in vec(((-60.0..60.0, -60.0..60.0), prop_oneof![30 => 0.0..80.0, 1 => 0.0..2500.0], proptest::bool::weighted(0.9)), 20..120),

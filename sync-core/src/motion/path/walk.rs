@@ -1,4 +1,4 @@
-//! Orders that carry no `t`: when a planned path starts, and how waypoints are walked.
+//! When a planned path without `t` starts, and how waypoints are walked.
 
 use super::Path;
 use crate::anchor::{Blend, Vec2};
@@ -8,11 +8,11 @@ use crate::time::{DataTime, Millis};
 
 /// A point within this much travel of the path is on it.
 const ON_PATH_MS: Millis = 10.0;
-/// One order may come this much later than another, which is about one resend
-/// (`a_v1_order_whose_first_point_is_just_behind_does_not_turn_back`).
+/// One planned path may be delayed this much more than another, which is about one retransmission
+/// (`a_v1_path_whose_first_point_is_just_behind_does_not_turn_back`).
 const MAX_RESEND_MS: Millis = 400.0;
 /// A first waypoint within this much travel of the player is where they are already
-/// (`a_v1_order_that_starts_beside_the_player_does_not_turn_back`).
+/// (`a_v1_path_that_starts_beside_the_player_does_not_turn_back`).
 const NEARBY_MS: Millis = 100.0;
 
 impl Path {

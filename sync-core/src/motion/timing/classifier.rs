@@ -35,7 +35,7 @@ pub(super) struct MessageClassifier {
 
 impl MessageClassifier {
     /// Whether this is one of the single points that the sender reports at all times, and so does
-    /// not cancel a planned path (`an_order_has_priority_over_routine_reports_that_agree_with_it`).
+    /// not cancel a planned path (`a_planned_path_has_priority_over_routine_reports_that_agree_with_it`).
     pub fn is_routine_report(&self, arrival: &Arrival) -> bool {
         self.reports_routinely.holds() && arrival.movement.planned.is_none() && arrival.is_single_point()
     }

@@ -146,7 +146,7 @@ impl Timing {
             let times = Times { scale: 0.0, ..Times::new(timeline.shown_by(now), TimeSource::Arrival, 1) };
             self.learn(arrival, &times, Entry::Teleport, sender, priors);
             return if kind == MessageKind::Waypoints { Placement::Waypoints } else { Placement::CutScene };
-        } else if !has_teleported && self.agrees_with_order(arrival, path, timeline) {
+        } else if !has_teleported && self.agrees_with_plan(arrival, path, timeline) {
             return Placement::Unchanged;
         } else if !has_teleported && self.note_echo(arrival, timeline) {
             return Placement::Stop;
@@ -189,8 +189,8 @@ impl Timing {
         Placement::Timed { segment, overdue, retraction }
     }
 
-    /// Whether this is a routine report, and an order is under way that passes through it about now.
-    fn agrees_with_order(&self, arrival: &Arrival, path: &Path, timeline: &Timeline) -> bool {
+    /// Whether this is a routine report, and a planned path is under way that passes through it about now.
+    fn agrees_with_plan(&self, arrival: &Arrival, path: &Path, timeline: &Timeline) -> bool {
         let now = timeline.shown_by(arrival.now);
         self.classifier.is_routine_report(arrival)
             && arrival.previous.is_some_and(|previous| !previous.kind.is_stream())

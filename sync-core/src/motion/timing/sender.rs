@@ -28,7 +28,7 @@ const STREAM_MEMORY_MS: Millis = 5000.0;
 /// What the playhead has to wait for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Buffering {
-    /// Orders without `t` start when they arrive.
+    /// Waypoints and planned paths without `t` start when they arrive.
     None,
     /// Planned paths with `t` wait for the usual lateness.
     Lateness,

@@ -6,7 +6,7 @@ fn standing() -> (f64, Movement) {
     (LATENCY, path(1, &[(0.0, 0.0, 0.0)]).with_t(t(0.0)))
 }
 
-fn order_east(start: f64) -> Movement {
+fn plan_east(start: f64) -> Movement {
     path(2, &[(0.0, 0.0, 0.0), (3000.0, 600.0, 0.0)]).with_t(t(start))
 }
 
@@ -22,7 +22,7 @@ fn a_plan_ends_where_it_ends_but_the_same_path_streamed_runs_on() {
 #[test]
 fn a_stamped_plan_supersedes_the_last_from_its_t_on() {
     let turn = path(3, &[(0.0, 200.0, 0.0), (1000.0, 200.0, 200.0)]).with_t(t(2000.0));
-    let rig = Rig::new().send([standing(), (1040.0, order_east(1000.0)), (2040.0, turn)]).until(4000.0);
+    let rig = Rig::new().send([standing(), (1040.0, plan_east(1000.0)), (2040.0, turn)]).until(4000.0);
     assert!(rig.most(|drawn| drawn.position.x) < 201.0);
     assert_eq!(rig.last().position, Vec2::new(200.0, 200.0));
 }
@@ -30,7 +30,7 @@ fn a_stamped_plan_supersedes_the_last_from_its_t_on() {
 #[test]
 fn a_late_plan_is_walked_from_its_beginning() {
     for late in [300.0, 4000.0] {
-        let rig = Rig::new().send([standing(), (1040.0 + late, order_east(1000.0))]).until(9000.0);
+        let rig = Rig::new().send([standing(), (1040.0 + late, plan_east(1000.0))]).until(9000.0);
         assert_within(rig.speeds_from(0.0), 0.0, 205.0);
         assert_eq!(rig.last().position.x, 600.0);
     }
@@ -39,7 +39,7 @@ fn a_late_plan_is_walked_from_its_beginning() {
 #[test]
 fn a_plan_that_turns_back_and_comes_very_late_makes_no_jump() {
     let back = path(3, &[(0.0, 200.0, 0.0), (3000.0, -400.0, 0.0)]).with_t(t(2000.0));
-    let rig = Rig::new().send([standing(), (1040.0, order_east(1000.0)), (2640.0, back)]).until(7000.0);
+    let rig = Rig::new().send([standing(), (1040.0, plan_east(1000.0)), (2640.0, back)]).until(7000.0);
     assert_within(rig.speeds_from(0.0), 0.0, 400.0);
     assert_eq!(rig.last().position.x, -400.0);
 }
@@ -47,7 +47,7 @@ fn a_plan_that_turns_back_and_comes_very_late_makes_no_jump() {
 #[test]
 fn t_cannot_schedule_the_future() {
     for ahead in [200.0, 800.0, 60_000.0] {
-        let rig = Rig::new().send([standing(), (1040.0, order_east(1000.0 + ahead))]).until(1540.0);
+        let rig = Rig::new().send([standing(), (1040.0, plan_east(1000.0 + ahead))]).until(1540.0);
         assert_near(rig.last().position.x, 100.0, 5.0);
     }
 }
@@ -74,15 +74,15 @@ fn an_unstamped_plan_queues_only_if_it_starts_where_the_last_ends() {
 }
 
 #[test]
-fn a_lone_point_calls_an_order_off() {
+fn a_single_point_cancels_a_planned_path() {
     let stop = path(3, &[(0.0, 200.0, 0.0)]).with_t(t(2000.0));
-    let rig = Rig::new().send([standing(), (1040.0, order_east(1000.0)), (2040.0, stop)]).until(4000.0);
+    let rig = Rig::new().send([standing(), (1040.0, plan_east(1000.0)), (2040.0, stop)]).until(4000.0);
     assert!(rig.most(|drawn| drawn.position.x) < 201.0);
     assert_eq!(rig.last().position.x, 200.0);
 }
 
 #[test]
-fn an_order_has_priority_over_routine_reports_that_agree_with_it() {
+fn a_planned_path_has_priority_over_routine_reports_that_agree_with_it() {
     let reports = (0..14)
         .map(|tick| f64::from(tick) * 500.0)
         .map(|time| (time, Movement::v1([east((time - 2100.0).clamp(0.0, 3000.0))])));
@@ -92,7 +92,7 @@ fn an_order_has_priority_over_routine_reports_that_agree_with_it() {
 }
 
 #[test]
-fn v1_orders_are_walked_at_the_configured_speed_through_every_point() {
+fn v1_waypoints_are_walked_at_the_configured_speed_through_every_point() {
     let order = Movement::v1([(40, 0), (40, 40), (140, 40)]);
     let rig = Rig::with(Config::builder().speed_px_per_second(100.0))
         .send([(0.0, Movement::v1([(0, 0)])), (1000.0, order)]);
@@ -102,7 +102,7 @@ fn v1_orders_are_walked_at_the_configured_speed_through_every_point() {
 }
 
 #[test]
-fn a_v1_order_whose_first_point_is_just_behind_does_not_turn_back() {
+fn a_v1_path_whose_first_point_is_just_behind_does_not_turn_back() {
     let orders = [(0.0, Movement::v1([(0, 0), (900, 0)])), (1250.0, Movement::v1([(200, 0), (700, 100)]))];
     let rig = Rig::new().send(orders).until(5000.0);
     assert!(rig.drawn.iter().all(|drawn| drawn.velocity.x >= 0.0));
@@ -125,7 +125,7 @@ fn a_cut_scene_is_queued_and_walked_however_far_and_late() {
 }
 
 #[test]
-fn a_v1_order_that_starts_beside_the_player_does_not_turn_back() {
+fn a_v1_path_that_starts_beside_the_player_does_not_turn_back() {
     let orders = [(0.0, Movement::v1([(0, 0), (900, 0)])), (1050.0, Movement::v1([(200, 8), (700, 100)]))];
     assert!(Rig::new().send(orders).until(5000.0).drawn.iter().all(|drawn| drawn.velocity.x >= 0.0));
 }
