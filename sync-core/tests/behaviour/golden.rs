@@ -1,4 +1,4 @@
-//! What the first release wrote, which every later one must read the same.
+//! What releases have written, which every later one must read in the same way.
 
 use sync_core::*;
 
@@ -35,9 +35,17 @@ fn a_config_keeps_every_setting() {
 }
 
 #[test]
+fn a_config_keeps_what_it_says_about_the_sender() {
+    let config: Config = serde_json::from_str(include_str!("../golden/config-silence.json")).unwrap();
+    assert_eq!((config.silence(), config.teleport_distance()), (Silence::Stop, Some(300.0)));
+}
+
+#[test]
 fn a_forecast_and_a_history_are_kept_whole() {
     let golden = include_str!("../golden/forecast.json").trim();
     let message = Message::from_json(golden).unwrap();
     assert_eq!(message.to_json(), golden);
-    assert_eq!(Message::from_msgpack(&message.to_msgpack()).unwrap(), message);
+    let packed = include_bytes!("../golden/forecast.msgpack");
+    assert_eq!(message.to_msgpack(), packed);
+    assert_eq!(Message::from_msgpack(packed).unwrap(), message);
 }
