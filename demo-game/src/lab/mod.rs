@@ -39,7 +39,7 @@ pub const KEYS: &[Keys] = &[
             ("Pointer", "Aim"),
             ("Space", "Fire"),
             ("G", "Let the server move you"),
-            ("P", "Prediction on or off"),
+            ("I", "Prediction on or off"),
             ("B", "The server knocks you back"),
         ],
     ),
@@ -169,7 +169,7 @@ impl LabScreen {
                 if settings.pacing == Pacing::Steady { Pacing::Forecast } else { Pacing::Steady };
         }
         if self.session.has_server() {
-            settings.mover = match (settings.mover, asked(Key::G), asked(Key::P)) {
+            settings.mover = match (settings.mover, asked(Key::G), asked(Key::I)) {
                 (mover, false, false) => mover,
                 (Mover::Client, ..) | (Mover::Server, false, _) => Mover::ServerWithPrediction,
                 (_, true, _) => Mover::Client,
@@ -324,7 +324,7 @@ impl LabScreen {
         let is_predicted = self.session.settings().mover == Mover::ServerWithPrediction;
         let all = [
             ("Knock-back", false, "The server pushes you, which no client can predict", Key::B),
-            ("Prediction", is_predicted, "Run each input at once, without waiting for the server", Key::P),
+            ("Prediction", is_predicted, "Run each input at once, without waiting for the server", Key::I),
         ];
         switches(&mut ui, &all)
     }

@@ -144,14 +144,17 @@ fn prediction_answers_a_key_sooner_than_the_server_does() {
     let (_, y) = demo.find(|screen| screen.position("Latency"));
     demo.drag((110, y), (220, y));
     demo.sees("500 ms");
-    assert!(response("Right") < 1000.0);
 
+    // This comes first, since a player who is drawn a second late could still be showing an earlier key.
     demo.click("Prediction");
     demo.stops_seeing("Corrections");
-    demo.settled(|screen| screen.position("you"));
     assert!(response("Left") > 1000.0);
 
-    demo.click("Prediction");
+    demo.does(&["key i"]);
+    demo.until(|screen| screen.has("Corrections") && screen.has("500 ms"));
+    demo.settled(|screen| screen.position("you"));
+    assert!(response("Right") < 1000.0);
+
     let before = demo.find(|screen| figure(screen, "Corrections: "));
     demo.click("Knock-back");
     demo.until(|screen| figure(screen, "Corrections: ") > Some(before));
