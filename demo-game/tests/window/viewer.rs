@@ -105,11 +105,12 @@ fn the_tab_shows_a_live_exercise_and_then_the_labs_own_session() {
     let lag = |screen: &Screen| {
         screen.0.iter().find_map(|(_, text)| text.strip_suffix(" s behind")?.parse::<f64>().ok())
     };
-    demo.until(|screen| screen.has("Viper 1") && screen.has("Round 1 begins") && lag(screen) < Some(1.0));
+    let is_live = |screen: &Screen| lag(screen).is_some_and(|seconds| seconds < 1.0);
+    demo.until(|screen| screen.has("Viper 1") && screen.has("Round 1 begins") && is_live(screen));
     xdotool("key space");
     demo.until(|screen| lag(screen) > Some(2.5));
     demo.click("LIVE");
-    demo.until(|screen| lag(screen) < Some(1.0) && clock(screen) > 4.0);
+    demo.until(|screen| is_live(screen) && clock(screen) > 4.0);
     demo.does(&["key question"]);
     demo.sees("Go live");
 
