@@ -14,7 +14,7 @@ use crate::time::{LocalTime, SteadyClock};
 /// Twice the highest step rate. Decoding is the work that a client can cause, so a packet with several new
 /// inputs counts as several.
 const MAX_PACKETS_PER_SECOND: u32 = 480;
-/// What a reliable transport delivers at once after a stall of two minutes, at the highest step rate.
+/// Over what a reliable transport delivers at once after a stall of two minutes, at the highest step rate.
 const MAX_PACKET_BURST: f64 = 2000.0;
 
 /// What an [`Authority`] has done so far.

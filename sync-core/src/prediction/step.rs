@@ -25,14 +25,17 @@ pub trait Step {
     fn pose(state: &Self::State) -> Pose;
 }
 
-/// A state or an input, which travels as MessagePack. Every serde type is one.
+/// A state or an input, which travels as MessagePack. Every type with serde's `Serialize` and `Deserialize`
+/// is one, so there is nothing to implement.
 ///
 /// Structs are written with their field names, so that JavaScript reads them as objects.
 pub trait Payload: Sized {
-    /// Writes one MessagePack value, or says why it cannot.
+    /// Writes one MessagePack value, or says why it cannot. The npm package has its own implementation.
+    #[doc(hidden)]
     fn pack(&self) -> Result<Vec<u8>, String>;
 
     /// Reads one well-formed MessagePack value, or says why it is not of this type.
+    #[doc(hidden)]
     fn unpack(bytes: &[u8]) -> Result<Self, String>;
 }
 
