@@ -1,4 +1,5 @@
 use serde::Serialize;
+use serde_json::Value;
 use sync_core::prediction::*;
 use sync_core::*;
 
@@ -39,6 +40,24 @@ fn inputs_are_written_as_in_the_first_release() {
 }
 
 #[test]
+fn so_is_a_state_with_every_field_of_its_header_in_use() {
+    let golden = include_bytes!("../golden/prediction-state-stopped.bin");
+    let mut player = Authority::<Rail>::new(Body::default(), config());
+    player.receive(&inputs(0x0605_0403_0200, &[(1, &keys(1.0))])).unwrap();
+    player.teleport(|body| body.x = 7.0);
+    player.teleport(|body| body.x = 900.0);
+    player.stop();
+    player.advance(&mut Rail::default(), START).unwrap();
+    assert_eq!(player.poll().unwrap(), golden);
+
+    let mut me = Predictor::new(Body::default(), config());
+    me.receive(golden).unwrap();
+    let pose = me.advance(&mut Rail::default(), START, || Keys { run: 1.0, ..Keys::default() }).unwrap();
+    assert_eq!(pose.position().x, 900.0);
+    assert!(me.poll().unwrap().starts_with(&[0xc1, 1, 1, 2, 3, 4, 5, 6]));
+}
+
+#[test]
 fn a_bad_packet_is_refused_whole_and_the_error_names_the_cause() {
     let (good, nested) = (keys(1.0), [[0x91; 200].as_slice(), &[0]].concat());
     let cases = [
@@ -60,6 +79,47 @@ fn a_bad_packet_is_refused_whole_and_the_error_names_the_cause() {
         let error = player.receive(&packet).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
         assert_eq!(player.stats(), AuthorityStats::default());
+    }
+}
+
+/// Its state and its input are any value.
+struct Anything;
+
+impl Step for Anything {
+    type State = Value;
+    type Input = Value;
+
+    fn step(&mut self, _: &mut Value, _: &Value, _: &mut Tick) {}
+
+    fn pose(_: &Value) -> Pose {
+        Pose::new(0.0, 0.0)
+    }
+}
+
+#[test]
+fn each_limit_is_reached_and_one_more_is_refused() {
+    let there_and_back = |state: Value, input: Value| {
+        let (mut me, mut player) = (Predictor::new(Value::Null, config()), Authority::new(state, config()));
+        me.advance(&mut Anything, START, || input.clone())?;
+        player.receive(&me.poll().unwrap())?;
+        player.advance(&mut Anything, START)?;
+        me.receive(&player.poll().unwrap())
+    };
+    let receive = |packet: Vec<u8>| Authority::<Anything>::new(Value::Null, config()).receive(&packet);
+    // MessagePack puts two bytes before a text of under 256 bytes, and three before a longer one.
+    let text = |length: usize| Value::from("x".repeat(length));
+    let nested = |depth: usize| (0..depth).fold(Value::Null, |inner, _| [inner].into());
+    for more in [0, 1] {
+        let (long, rest) = (text(253).pack().unwrap(), text(197 + more).pack().unwrap());
+        let outcomes = [
+            there_and_back(Value::Null, text(253 + more)),
+            there_and_back(text(957 + more), Value::Null),
+            there_and_back(Value::Null, nested(16 + more)),
+            there_and_back(nested(16 + more), Value::Null),
+            receive(inputs(0, &[(1, &long), (1, &long), (1, &long), (1, &rest)])),
+            receive(inputs(0, &[(240, &[0]), (240 + more as u8, &[1])])),
+        ];
+        assert!(outcomes.iter().all(|outcome| outcome.is_ok() == (more == 0)), "{outcomes:?}");
     }
 }
 
