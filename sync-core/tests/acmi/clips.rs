@@ -20,7 +20,7 @@ fn clip(timeline: &Timeline, from: DataTime, to: DataTime, choose: impl FnMut(&O
 fn a_clip_has_the_attitudes_and_the_events_of_its_objects() {
     let mut whole = playback(
         "0,Title=T\n#0\na,T=179|2|0|-40|10|350\nb,T=0|0|0\n#3\n0,Event=Message|b|left out\n0,Event=Bookmark|kept\n\
-         0,Event=Timeout|SourceId:b|TargetId:a\n#10\na,T=-179|3|100|80|60|70\n0,Event=Bookmark|late\n",
+         0,Event=Timeout|SourceId:b|TargetId:a\n#10\na,T=-179|3|100||60|70\n0,Event=Bookmark|late\n",
     );
     let mut part = clip(whole.timeline(), secs(3.0), secs(8.0), |object| object.id == 0xa);
     let events = part.timeline().events(..).unwrap();

@@ -41,8 +41,10 @@ impl Timeline {
         self.for_each_update(later, |_, object| consider(object)).map_err(io::Error::other)?;
 
         let reference = self.reference(chosen.first().copied().unwrap_or_default());
-        let (writer, ids) = (Writer::new(), BTreeSet::new());
-        let mut clip = Clip { timeline: self, writer, chosen, ids, reference, written_frame: None };
+        let (writer, ids, interpolated) =
+            (Writer::new(), BTreeSet::new(), first_positions.keys().copied().collect());
+        let mut clip =
+            Clip { timeline: self, writer, chosen, ids, interpolated, reference, written_frame: None };
         clip.begin(&scene, &first_positions, from).map_err(io::Error::other)?;
         for event in self.events(from..=from).map_err(io::Error::other)? {
             let value = Event::format(
@@ -125,6 +127,9 @@ struct Clip<'a> {
     chosen: BTreeSet<u64>,
     /// The ids that have been written. They stay after a removal, because its event may come later.
     ids: BTreeSet<u64>,
+    /// The lives whose last written position is interpolated. Their next one is written in full, because an
+    /// empty field would repeat the interpolated value and not the recorded one.
+    interpolated: BTreeSet<u64>,
     reference: Reference,
     /// Frames with nothing in them are left out.
     written_frame: Option<DataTime>,
@@ -210,8 +215,10 @@ impl Clip<'_> {
                 self.ids.insert(object.id);
                 if let Record::Mention(_) = record { self.writer.record(record) } else { Ok(()) }
             }
-            (Effect::Moved(_, None), _, Some(first)) => {
-                self.place(object, first.value.fields_with_position())
+            (Effect::Moved(_, before), _, Some(anchor))
+                if before.is_none() || self.interpolated.remove(&object.life) =>
+            {
+                self.place(object, anchor.value.fields_with_position())
             }
             (Effect::Moved(..), Record::Move(_, fields), _) => self.place(object, fields.to_array()),
             (Effect::Removed(_), ..) => self.writer.remove(object.id),
