@@ -10,7 +10,7 @@ use std::fs::File;
 use std::hint::black_box;
 use std::io::BufReader;
 use std::path::Path;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::time::Instant;
 
 use rand::{Rng, SeedableRng};
@@ -38,10 +38,17 @@ fn main() -> ExitCode {
     type Part = fn(&Path, &mut Report);
     let parts: [(&str, Part); 3] = [("file", file), ("live", live), ("crowd", crowd)];
     let named: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let (folder, mut report) = (tempfile::tempdir().unwrap(), Report { misses: 0 });
-    for (name, part) in parts {
-        if named.is_empty() || named.iter().any(|word| word == name) {
-            part(folder.path(), &mut report);
+    let chosen = Vec::from_iter(
+        parts.iter().filter(|(name, _)| named.is_empty() || named.iter().any(|it| it == name)),
+    );
+    let mut report = Report { misses: 0 };
+    if let [(_, part)] = chosen[..] {
+        part(tempfile::tempdir().unwrap().path(), &mut report);
+    } else {
+        // The allocator keeps memory that one part has freed, so each runs in a process of its own.
+        for (name, _) in chosen {
+            let status = Command::new(std::env::current_exe().unwrap()).arg(name).status().unwrap();
+            report.misses += u32::from(!status.success());
         }
     }
     ExitCode::from(u8::from(report.misses > 0))
