@@ -4,7 +4,8 @@ use std::io::Cursor;
 
 use sync_core::acmi::internal::Transcript;
 use sync_core::acmi::{
-    Change, Frame, Live, Loader, Options, Parser, Playback, Recording, Records, Speed, Warning,
+    Change, Debrief, Frame, Live, Loader, Options, Parser, Playback, Recording, Records, Speed, Timeline,
+    Warning,
 };
 use sync_core::{DataTime, LocalTime};
 use sync_recordings::Opener;
@@ -45,13 +46,27 @@ fn as_a_file(input: &[u8]) -> Option<()> {
     }
     assert_eq!(spawns, played.timeline().object_count());
     assert_eq!(played.timeline().events(..).unwrap().len() as u64, played.timeline().event_count());
+    debrief_and_clip(played.timeline());
     Some(())
+}
+
+fn debrief_and_clip(timeline: &Timeline) {
+    let debrief = Debrief::of(timeline).unwrap();
+    assert!(debrief.log().is_sorted_by_key(|entry| entry.at));
+    assert!(!debrief.log().iter().any(|entry| entry.text.contains(char::is_control)));
+    assert_eq!(debrief.log().iter().flat_map(|entry| &entry.event).count() as u64, timeline.event_count());
+
+    let (from, mut clip) = (timeline.start() + (timeline.end() - timeline.start()) / 3.0, Vec::new());
+    // It is an error if an episode's positions are too far from the first one's reference point to be written.
+    if timeline.write_clip(from..=timeline.end(), |_| true, &mut clip).is_ok() {
+        assert_eq!(Recording::from_text(&clip).unwrap().warnings, [], "{}", String::from_utf8_lossy(&clip));
+    }
 }
 
 /// A form feed in the input stands for a new connection.
 fn as_a_stream(input: &[u8]) {
     let (mut live, mut transcript) = (Live::new(&options()), Transcript::new(&options()));
-    let (mut copy, mut now) = (transcript.snapshot(), LocalTime::default());
+    let (mut copy, mut now, mut debrief) = (transcript.snapshot(), LocalTime::default(), Debrief::new());
     for connection in input.split(|&byte| byte == 0x0c) {
         live.reconnected();
         transcript.reconnected();
@@ -66,6 +81,7 @@ fn as_a_stream(input: &[u8]) {
                 _ => {}
             }
             assert!(live.frame().at() <= live.timeline().end());
+            debrief.update(live.timeline(), || true).unwrap();
             _ = transcript.feed(piece);
             copy += &transcript.take();
         }
