@@ -4,7 +4,7 @@
 export { Live, type ConnectOptions, type LiveOptions } from './acmi/live.js';
 export { Playback, type OpenOptions } from './acmi/playback.js';
 export type { Player, ReadOptions, Span } from './acmi/player.js';
-export type { Connection } from './acmi/socket.js';
+export type { ConnectionState } from './acmi/socket.js';
 export type * from './acmi/types.js';
 export { Units } from './acmi/units.js';
 export { MotionSyncError } from './error.js';

@@ -20,7 +20,7 @@ const PICK_PIXELS = 20;
 /** Places for a label: how far along its width and its height the object is. */
 const LABEL_SLOTS = [[0, 1], [1, 1], [0, 0], [1, 0]] as const; // prettier-ignore
 
-const UNITS = ['plane', 'helicopter', 'unknown', 'ship', 'airDefence', 'vehicle', 'person'];
+const UNITS = ['aircraft', 'helicopter', 'unknown', 'ship', 'antiAircraft', 'vehicle', 'person'];
 export const isUnit = ({ kind }: AcmiObject) => UNITS.includes(kind);
 export const flies = ({ kind }: AcmiObject) => UNITS.slice(0, 3).includes(kind);
 const isClutter = ({ kind }: AcmiObject) => ['decoy', 'shell', 'debris'].includes(kind);

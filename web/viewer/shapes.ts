@@ -20,7 +20,7 @@ export const cssColor = ({ color }: AcmiObject) => COLORS[color ?? ''] ?? '#dfe5
 /** Triangles of the left half, as x ahead, y to the left and z up. A shape is about 1 long. */
 // prettier-ignore
 const HALVES: Record<string, number[]> = {
-  plane: [
+  aircraft: [
     0.25, 0, 0,   -0.25, 0.42, 0,    -0.22, 0, 0,
     -0.25, 0, 0,  -0.52, 0.2, 0,     -0.45, 0, 0,
     0.55, 0, 0,   0.1, 0.07, 0,      0.1, 0, 0.08,
@@ -48,7 +48,7 @@ Object.assign(HALVES, {
   bomb: HALVES.missile,
   ship: HALVES.hull,
   vehicle: HALVES.hull,
-  airDefence: HALVES.hull,
+  antiAircraft: HALVES.hull,
 });
 
 export const hasShape = ({ kind }: AcmiObject) => kind in HALVES;

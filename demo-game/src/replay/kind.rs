@@ -16,7 +16,7 @@ impl Prominence for Kind {
     }
 
     fn flies(&self) -> bool {
-        matches!(self, Self::Plane | Self::Helicopter | Self::Unknown)
+        matches!(self, Self::Aircraft | Self::Helicopter | Self::Unknown)
     }
 }
 

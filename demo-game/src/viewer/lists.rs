@@ -46,7 +46,7 @@ impl ObjectList {
         let is_match = |marker: &&Marker| {
             let object = replay.object(marker);
             let values = SEARCHED_KEYS.iter().filter_map(|key| object.properties.get(key));
-            let all = format!("{} {} {:x}", Vec::from_iter(values).join(" "), marker.kind.word(), object.id);
+            let all = format!("{} {:?} {:x}", Vec::from_iter(values).join(" "), marker.kind, object.id);
             let all = all.to_lowercase();
             words.iter().all(|word| all.contains(word))
         };
@@ -138,10 +138,7 @@ impl EventLog {
         heading(ui, replay);
         let (log, timeline) = (replay.debrief.log(), replay.player.timeline());
         if log.is_empty() {
-            widgets::note(
-                ui,
-                if replay.player.live().is_some() { "None yet." } else { "This recording has none." },
-            );
+            widgets::note(ui, "Nothing to report.");
             return;
         }
         let now = replay.frame().at();
@@ -205,8 +202,8 @@ fn draw_mark(ui: &Ui, at: Pos2, colour: Color32, evidence: Evidence) {
 /// The heading above the log. It also explains the hollow marks.
 fn heading(ui: &mut Ui, replay: &Replay) {
     ui.add_space(-7.0);
-    widgets::heading(ui, "Events");
-    if replay.debrief.shots().iter().any(|shot| shot.evidence() == Evidence::Inferred) {
+    widgets::heading(ui, "Log");
+    if replay.debrief.log().iter().any(|entry| entry.evidence == Evidence::Inferred) {
         let hint = "The recording does not state it. It is concluded from where a weapon appears and ends.";
         let corner = ui.cursor().right_top() - vec2(6.0, ui.spacing().item_spacing.y);
         let note = ui.painter().text(corner, Align2::RIGHT_BOTTOM, "inferred", theme::SMALL, theme::FAINT);

@@ -86,13 +86,13 @@ impl Symbol {
         let dot = |radius: f32| _ = painter.circle_filled(at, radius * size, colour);
         let pointer = || heading.into_iter().for_each(|_| line(Vec2::ZERO, ahead * 11.0));
         match kind {
-            Kind::Plane => fill(PLANE, ahead),
+            Kind::Aircraft => fill(PLANE, ahead),
             Kind::Helicopter => {
                 painter.circle_stroke(at, 7.5 * size, Stroke::new(1.0, colour.gamma_multiply(0.6)));
                 fill(HELICOPTER, ahead);
             }
             Kind::Ship => fill(SHIP, ahead),
-            Kind::AirDefence => fill(TRIANGLE, north),
+            Kind::AntiAircraft => fill(TRIANGLE, north),
             Kind::Vehicle => fill(VEHICLE, ahead),
             Kind::Person => {
                 dot(4.2);

@@ -28,7 +28,7 @@ const ZOOM_STEP: f64 = 1.5;
 enum Tab {
     Objects,
     Details,
-    Events,
+    Log,
 }
 
 pub struct ReplayView {
@@ -113,13 +113,13 @@ impl ReplayView {
         SidePanel::left("tabs").exact_width(272.0).resizable(false).frame(theme::panel()).show(
             context,
             |ui| {
-                let tabs = [(Tab::Objects, "Objects"), (Tab::Details, "Details"), (Tab::Events, "Events")];
+                let tabs = [(Tab::Objects, "Objects"), (Tab::Details, "Details"), (Tab::Log, "Log")];
                 widgets::segments(ui, &mut self.tab, &tabs);
                 ui.add_space(2.0);
                 match self.tab {
                     Tab::Objects => self.objects.show(ui, &mut self.replay, &mut self.map.camera),
                     Tab::Details => details::show(ui, &mut self.replay),
-                    Tab::Events => self.log.show(ui, &mut self.replay),
+                    Tab::Log => self.log.show(ui, &mut self.replay),
                 }
             },
         );

@@ -13,7 +13,7 @@ pub struct Encoding(pub(super) &'static encoding_rs::Encoding);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("an encoding is a name such as utf-8, windows-1252, windows-1251, gbk, shift_jis or utf-16le")]
 #[non_exhaustive]
-pub struct UnknownEncoding;
+pub struct EncodingError;
 
 impl Default for Encoding {
     fn default() -> Self {
@@ -22,10 +22,10 @@ impl Default for Encoding {
 }
 
 impl FromStr for Encoding {
-    type Err = UnknownEncoding;
+    type Err = EncodingError;
 
-    fn from_str(name: &str) -> Result<Self, UnknownEncoding> {
-        encoding_rs::Encoding::for_label_no_replacement(name.as_bytes()).map(Self).ok_or(UnknownEncoding)
+    fn from_str(name: &str) -> Result<Self, EncodingError> {
+        encoding_rs::Encoding::for_label_no_replacement(name.as_bytes()).map(Self).ok_or(EncodingError)
     }
 }
 

@@ -7,7 +7,7 @@ use super::Properties;
 #[non_exhaustive]
 pub enum Kind {
     /// A fixed-wing aircraft, or anything else that flies.
-    Plane,
+    Aircraft,
     /// A rotorcraft.
     Helicopter,
     /// It has no `Type` or `Shape`, as with radar plots, or none that is known.
@@ -15,7 +15,7 @@ pub enum Kind {
     /// A ship or a submarine.
     Ship,
     /// An anti-aircraft gun or missile site.
-    AirDefence,
+    AntiAircraft,
     /// A ground vehicle.
     Vehicle,
     /// A person or an animal.
@@ -51,9 +51,9 @@ const TAGS: [(&[&str], Kind); 15] = [
     (&["Bullseye"], Kind::Bullseye),
     (&["Waypoint", "Navaid"], Kind::Waypoint),
     (&["Rotorcraft"], Kind::Helicopter),
-    (&["FixedWing", "Air", "Aircraft"], Kind::Plane),
+    (&["FixedWing", "Air", "Aircraft"], Kind::Aircraft),
     (&["Sea", "Watercraft", "Warship", "AircraftCarrier", "Submarine"], Kind::Ship),
-    (&["AntiAircraft"], Kind::AirDefence),
+    (&["AntiAircraft"], Kind::AntiAircraft),
     (&["Human", "Infantry", "Biologic"], Kind::Person),
     (&["Building", "Aerodrome", "Static"], Kind::Building),
     (&["Ground", "Vehicle", "Armor", "Tank"], Kind::Vehicle),
@@ -80,14 +80,14 @@ impl Kind {
         matches!(self, Self::Missile | Self::Bomb | Self::Shell)
     }
 
-    /// Its name in English, such as `Aircraft`.
-    pub fn word(self) -> &'static str {
+    /// The name of an object that has none of its own.
+    pub(super) fn word(self) -> &'static str {
         match self {
-            Self::Plane => "Aircraft",
+            Self::Aircraft => "Aircraft",
             Self::Helicopter => "Helicopter",
             Self::Unknown => "Object",
             Self::Ship => "Ship",
-            Self::AirDefence => "Air defence",
+            Self::AntiAircraft => "Anti-aircraft",
             Self::Vehicle => "Vehicle",
             Self::Person => "Person",
             Self::Missile => "Missile",

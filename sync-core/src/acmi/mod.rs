@@ -51,7 +51,7 @@ mod units;
 mod warning;
 
 pub use debrief::{Debrief, Evidence, LogEntry, LogKind, Outcome, Participant, Shot};
-pub use encoding::{Encoding, UnknownEncoding};
+pub use encoding::{Encoding, EncodingError};
 pub use error::Error;
 pub use event::Event;
 pub use frame::{Change, Frame};

@@ -49,11 +49,11 @@ pub enum Warning {
         /// The encoding that the text was read in.
         encoding: &'static str,
     },
-    /// A new run began. It is placed after the old one, with new objects.
-    #[error("the clock restarts: the new run is laid after the old, from {} s", at.as_secs())]
+    /// A new episode began. It is placed after the old one, with new objects.
+    #[error("the clock restarts, so a new episode begins at {} s", at.as_secs())]
     #[non_exhaustive]
     Restarted {
-        /// Where the new run begins.
+        /// Where the new episode begins.
         at: DataTime,
     },
     /// The total of the restarts, of which only the first few were reported.

@@ -138,7 +138,12 @@ fn a_bare_comma_stays_in_an_event_and_gives_a_warning_elsewhere() {
 #[test]
 fn an_object_is_classified_by_what_it_has() {
     for (properties, kind, color, name) in [
-        ("Type=Medium+Air+FixedWing,Color=Red,Coalition=Allies", Kind::Plane, Some(Color::Red), "Aircraft"),
+        (
+            "Type=Medium+Air+FixedWing,Color=Red,Coalition=Allies",
+            Kind::Aircraft,
+            Some(Color::Red),
+            "Aircraft",
+        ),
         ("Type=Ground+Light+Human+Air+Parachutist,Name=N,Pilot=P", Kind::Parachute, None, "P"),
         (
             "Type=Type=Ground+Light+Human+Infantry,Coalition=Red Force",

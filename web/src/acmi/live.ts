@@ -3,12 +3,12 @@
 import { wrongType } from '../error.js';
 import { Channel } from './channel.js';
 import { checkedNow, Player, settingsOf, type ReadOptions } from './player.js';
-import { Socket, socketUrl, type Connection } from './socket.js';
+import { Socket, socketUrl, type ConnectionState } from './socket.js';
 import type { Frame, LiveState } from './types.js';
 
 export interface LiveOptions extends ReadOptions {
   /** Follows this many milliseconds behind. By default the delay adapts to how the data arrives. */
-  readonly fixedDelay?: number;
+  readonly fixedDelayMs?: number;
 }
 
 export interface ConnectOptions extends LiveOptions {
@@ -21,7 +21,7 @@ export class Live extends Player<LiveState> {
 
   /** Follows a `ws://` or `wss://` host. It does not wait for the host, and reconnects by itself. */
   static async connect(url: string, options: ConnectOptions = {}): Promise<Live> {
-    const settings = settingsOf(options, { fixedDelay: 'number', password: 'string' });
+    const settings = settingsOf(options, { fixedDelayMs: 'number', password: 'string' });
     const address = socketUrl(url, options.password);
     const live = await Live.#start(settings);
     try {
@@ -35,7 +35,7 @@ export class Live extends Player<LiveState> {
 
   /** For a transport of your own. Give its bytes to `ingest`. */
   static async create(options: LiveOptions = {}): Promise<Live> {
-    return Live.#start(settingsOf(options, { fixedDelay: 'number' }));
+    return Live.#start(settingsOf(options, { fixedDelayMs: 'number' }));
   }
 
   static async #start(settings: string): Promise<Live> {
@@ -51,7 +51,7 @@ export class Live extends Player<LiveState> {
   }
 
   /** The state of the connection that `connect` made. */
-  get connection(): Connection | undefined {
+  get connection(): ConnectionState | undefined {
     return this.#socket?.state;
   }
 

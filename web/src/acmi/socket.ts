@@ -3,7 +3,8 @@
 import { MotionSyncError } from '../error.js';
 
 /** `ended` means that the host said it has no more. It is still tried again. Later versions may add states. */
-export type Connection = 'connecting' | 'connected' | 'reconnecting' | 'ended' | 'closed' | (string & {});
+export type ConnectionState =
+  'connecting' | 'connected' | 'reconnecting' | 'ended' | 'closed' | (string & {});
 
 const FIRST_DELAY_MS = 100;
 const MAX_DELAY_MS = 3000;
@@ -31,7 +32,7 @@ export function socketUrl(url: string, password: string | undefined): string {
 }
 
 export class Socket {
-  state: Connection = 'connecting';
+  state: ConnectionState = 'connecting';
   #socket!: WebSocket;
   #retry: ReturnType<typeof setTimeout> | undefined;
   #delay = FIRST_DELAY_MS;

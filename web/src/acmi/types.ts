@@ -2,11 +2,11 @@
 
 /** What an object is, by its `Type` or else its `Shape`. Later versions may add kinds. */
 export type Kind =
-  | 'plane'
+  | 'aircraft'
   | 'helicopter'
   | 'unknown'
   | 'ship'
-  | 'airDefence'
+  | 'antiAircraft'
   | 'vehicle'
   | 'person'
   | 'missile'

@@ -14,14 +14,14 @@ const CANCEL_CHECK_INTERVAL: Duration = Duration::from_millis(50);
 
 impl Host {
     /// Publishes a recording at its own pace, and blocks until its end, or until `go_on` says no. That
-    /// is asked about 20 times a second. A second replay follows the first as a new run.
+    /// is asked about 20 times a second. A second replay follows the first as a new episode.
     pub fn replay(
         &self,
         timeline: &Timeline,
         speed: Speed,
         mut go_on: impl FnMut() -> bool,
     ) -> Result<(), Error> {
-        self.subscribers.lock().transcript.expect_new_run();
+        self.subscribers.lock().transcript.expect_new_episode();
         let (began, start) = (Instant::now(), timeline.start());
         let (mut batched, mut asked) = (0, began);
         let mut wait_until = |due: Duration| loop {

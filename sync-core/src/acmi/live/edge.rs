@@ -99,7 +99,7 @@ impl Edge {
         self.clock.lateness.observe(sent, now, DELAY_POLICY.coverage);
     }
 
-    /// A new connection or a new run has its own offset between the two clocks.
+    /// A new connection or a new episode has its own offset between the two clocks.
     pub fn rejoin(&mut self) {
         self.clock = PlayoutClock::new(self.pace(), EXPECTED_MARGIN_MS);
         self.fit.skip_gap();

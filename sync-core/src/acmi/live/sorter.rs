@@ -28,7 +28,7 @@ pub(super) struct FrameSorter {
     /// Records that are held back until the phase ends.
     held: Vec<u8>,
     mapping: TimeMapping,
-    run_start: DataTime,
+    episode_start: DataTime,
     newest: Option<DataTime>,
     /// The current frame's own time, which is before `newest` if the frame is late.
     frame_time: DataTime,
@@ -52,7 +52,7 @@ enum Phase {
     /// The first frame of a new connection names every object that is still alive.
     Reconnecting,
     InOrder,
-    /// A frame with this source time went back to the start. If it moves a known object, a new run begins.
+    /// A frame with this source time went back to the start. If it moves a known object, a new episode begins.
     PossibleRestart(DataTime),
     /// Frames have been late since this time on the timeline.
     Late(DataTime),
@@ -71,7 +71,7 @@ impl FrameSorter {
             phase: Phase::BeforeFirstFrame(Mission::Same),
             held: Vec::new(),
             mapping: TimeMapping::default(),
-            run_start: DataTime::default(),
+            episode_start: DataTime::default(),
             newest: None,
             frame_time: DataTime::default(),
             alive: Map::default(),
@@ -84,8 +84,8 @@ impl FrameSorter {
         }
     }
 
-    /// The next frame begins a new run, whatever its time.
-    pub fn expect_new_run(&mut self) {
+    /// The next frame begins a new episode, whatever its time.
+    pub fn expect_new_episode(&mut self) {
         self.phase = Phase::BeforeFirstFrame(Mission::New);
         self.inheritance.begin_text();
     }
@@ -112,7 +112,7 @@ impl FrameSorter {
                         .mission_value(key)
                         .is_some_and(|known| known.as_deref().is_some_and(|known| known != value))
                 {
-                    self.expect_new_run();
+                    self.expect_new_episode();
                 }
                 record.write(&mut self.held);
                 if self.held.len() > MAX_HELD_BYTES {
@@ -148,7 +148,7 @@ impl FrameSorter {
                 self.possible_duplicates = self.recent_events.iter().cloned().collect();
                 self.phase = Phase::Reconnecting;
             }
-            None => (self.phase, self.run_start) = (Phase::InOrder, at),
+            None => (self.phase, self.episode_start) = (Phase::InOrder, at),
         }
         self.begin_frame(at, sink);
     }
@@ -156,7 +156,7 @@ impl FrameSorter {
     fn next_frame(&mut self, time: DataTime, sink: &mut impl Sink) {
         self.rule_out_restart(sink);
         let (at, newest) = (self.mapping.to_timeline(time), self.newest.unwrap_or_default());
-        let is_at_start = |at: DataTime| at - self.run_start <= RESTART_TOLERANCE_MS;
+        let is_at_start = |at: DataTime| at - self.episode_start <= RESTART_TOLERANCE_MS;
         match self.phase {
             Phase::Reconnecting if at <= newest => {}
             Phase::Reconnecting => self.settle(sink),
@@ -173,7 +173,7 @@ impl FrameSorter {
             }
             Phase::InOrder
                 if newest - at > RESTART_TOLERANCE_MS && is_at_start(at)
-                    || is_same_time(at, self.run_start) =>
+                    || is_same_time(at, self.episode_start) =>
             {
                 self.phase = Phase::PossibleRestart(time);
                 return;
@@ -198,7 +198,7 @@ impl FrameSorter {
 
     fn restart(&mut self, time: DataTime, sink: &mut impl Sink) {
         let at = self.newest.unwrap_or_default();
-        (self.mapping, self.run_start, self.phase) =
+        (self.mapping, self.episode_start, self.phase) =
             (TimeMapping::Shifted { from: time, to: at }, at, Phase::InOrder);
         self.end_frame(sink);
         self.inheritance.restart(self.alive.keys().filter_map(|&id| sink.object(id)));
@@ -231,8 +231,8 @@ impl FrameSorter {
                     .warn_once(Warning::Refused(Error::TooManyObjects { limit: self.max_objects }), sink);
             }
             self.alive.insert(id, self.generation);
-            self.inheritance.observe(record);
         }
+        self.inheritance.observe(record);
         match *record {
             Record::Remove(id) => _ = self.alive.remove(&id),
             Record::Restart => {

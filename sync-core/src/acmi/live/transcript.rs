@@ -21,7 +21,7 @@ struct Output {
     scene: Scene,
     globals: Properties,
     first_frame: FirstFrame,
-    /// The reference point of a later run. The text keeps that of the first run, so positions are shifted.
+    /// The reference point of a later episode. The text keeps that of the first, so positions are shifted.
     later_reference: Option<Reference>,
     reference: Reference,
     warnings: Vec<Warning>,
@@ -67,9 +67,9 @@ impl Transcript {
         self.stream.reconnect();
     }
 
-    /// The next frame begins a new run, whatever its time.
-    pub fn expect_new_run(&mut self) {
-        self.stream.sorter.expect_new_run();
+    /// The next frame begins a new episode, whatever its time.
+    pub fn expect_new_episode(&mut self) {
+        self.stream.sorter.expect_new_episode();
     }
 
     /// Treats the current frame as complete. Call it when nothing has arrived for a while.

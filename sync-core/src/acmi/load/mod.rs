@@ -1,10 +1,10 @@
 //! Builds a timeline from a whole file, whatever the order of its frames.
 
-mod runs;
+mod restarts;
 mod sort;
 
-use runs::{FrameTime, Runs};
-pub(super) use runs::{RESTART_TOLERANCE_MS, TimeMapping, is_same_time};
+use restarts::{FrameTime, RestartDetector};
+pub(super) use restarts::{RESTART_TOLERANCE_MS, TimeMapping, is_same_time, shift};
 use sort::LateFrames;
 
 use super::bytes::Reader;
@@ -41,12 +41,12 @@ impl Recording {
 
 /// Builds a [`Recording`] from what a [`Parser`] reads. The two can work on different threads.
 ///
-/// It sorts frames that are out of order. When the clock restarts, it places the new run after the old one.
+/// It sorts frames that are out of order. When the clock restarts, it places the new episode after the old one.
 #[derive(Debug)]
 pub struct Loader {
     timeline: Timeline,
     store: SharedPageStore,
-    runs: Runs,
+    restarts: RestartDetector,
     inheritance: Inheritance,
     late: LateFrames,
     frame: Destination,
@@ -60,7 +60,7 @@ pub struct Loader {
 enum Destination {
     /// They come before the first frame of a text, and belong to that frame.
     BeforeFirstFrame,
-    /// A frame with this source time went back to the start. If it moves a known object, a new run begins.
+    /// A frame with this source time went back to the start. If it moves a known object, a new episode begins.
     PossibleRestart(DataTime),
     InOrder,
     Late,
@@ -82,7 +82,7 @@ impl Loader {
             timeline: Timeline::new(options, Overflow::Store(store.clone())),
             late: LateFrames::new(store.clone(), options.memory_bytes / 4),
             store,
-            runs: Runs::default(),
+            restarts: RestartDetector::default(),
             inheritance: Inheritance::default(),
             frame: Destination::BeforeFirstFrame,
             held: Vec::new(),
@@ -100,7 +100,7 @@ impl Loader {
     pub fn finish(mut self) -> Result<Recording, Error> {
         self.settle()?;
         self.end_frame()?;
-        self.warnings.extend(self.runs.summary());
+        self.warnings.extend(self.restarts.summary());
         let mut timeline = self.timeline;
         if !self.late.is_empty() {
             let mut sorted = Timeline::new(&timeline.options, Overflow::Store(self.store));
@@ -117,7 +117,7 @@ impl Loader {
                 if let Destination::PossibleRestart(_) = frame {
                     self.settle()?;
                 }
-                match self.runs.classify(time, self.timeline.newest()) {
+                match self.restarts.classify(time, self.timeline.newest()) {
                     FrameTime::At(at) => return self.begin_frame(at),
                     FrameTime::MayRestart => self.frame = Destination::PossibleRestart(time),
                 }
@@ -132,7 +132,7 @@ impl Loader {
             (_, frame) => {
                 record.write(&mut self.held);
                 if let (Record::Move(id, _), Destination::PossibleRestart(time)) = (*record, frame)
-                    && self.runs.is_restart(id, time, self.timeline.end())
+                    && self.restarts.is_restart(id, time, self.timeline.end())
                 {
                     return self.restart(time);
                 } else if self.held.len() > MAX_HELD_BYTES {
@@ -147,14 +147,14 @@ impl Loader {
     fn settle(&mut self) -> Result<(), Error> {
         match self.frame {
             Destination::BeforeFirstFrame => self.begin_frame(self.timeline.end()),
-            Destination::PossibleRestart(time) => self.begin_frame(self.runs.to_timeline(time)),
+            Destination::PossibleRestart(time) => self.begin_frame(self.restarts.to_timeline(time)),
             Destination::InOrder | Destination::Late => Ok(()),
         }
     }
 
     fn restart(&mut self, time: DataTime) -> Result<(), Error> {
         let at = self.timeline.end();
-        self.warnings.extend(self.runs.restart(time, at));
+        self.warnings.extend(self.restarts.restart(time, at));
         self.end_frame()?;
         self.inheritance.restart(self.timeline.living());
         self.timeline.append(&Record::Restart)?;
@@ -172,7 +172,7 @@ impl Loader {
         self.inheritance.begin_frame(self.timeline.living());
         let is_late = self.timeline.newest().is_some_and(|newest| at < newest);
         self.frame = if is_late { Destination::Late } else { Destination::InOrder };
-        self.runs.enter(at);
+        self.restarts.enter(at);
         self.route(&Record::Frame(at))?;
         Reader(&std::mem::take(&mut self.held)).try_for_each(|record| self.route(&record))
     }
@@ -180,7 +180,7 @@ impl Loader {
     #[inline(always)]
     fn route(&mut self, record: &Record<'_>) -> Result<(), Error> {
         if let Record::Move(id, _) = *record {
-            self.runs.record_move(id);
+            self.restarts.record_move(id);
         }
         match self.frame {
             Destination::Late => self.late.push(record),

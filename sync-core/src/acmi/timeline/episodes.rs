@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Timeline;
 use crate::DataTime;
+use crate::acmi::load::shift;
 use crate::acmi::raw_transform::Reference;
 
 /// One run of a recording's clock: an episode of a training run, or a mission of a live host.
@@ -30,17 +31,13 @@ pub struct Episode<'a> {
 impl Episode<'_> {
     /// Converts a time on the timeline to the time that the source's own clock showed.
     pub fn source_time(&self, at: DataTime) -> DataTime {
-        if self.source_start == self.start {
-            return at;
-        }
-        // Round to the microsecond, or the sum of two short decimals would print as a long one.
-        DataTime::from_secs(((self.source_start + (at - self.start)).as_millis() * 1e3).round() / 1e6)
+        if self.source_start == self.start { at } else { shift(at, self.start, self.source_start) }
     }
 }
 
 /// What the timeline keeps of an episode.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Run {
+pub(super) struct EpisodeEntry {
     pub first_life: u64,
     pub start: DataTime,
     /// `None` if the times are the source's own.
@@ -52,37 +49,39 @@ pub(super) struct Run {
 impl Timeline {
     /// Every episode so far, in order. There is always at least one.
     pub fn episodes(&self) -> impl DoubleEndedIterator<Item = Episode<'_>> + ExactSizeIterator {
-        (0..self.runs.len()).map(|index| self.episode(index))
+        (0..self.episodes.len()).map(|index| self.episode(index))
     }
 
     /// The episode that is shown at this time.
     pub fn episode_at(&self, at: DataTime) -> Episode<'_> {
-        self.episode(self.runs.partition_point(|run| run.start <= at).saturating_sub(1))
+        self.episode(self.episodes.partition_point(|episode| episode.start <= at).saturating_sub(1))
     }
 
     /// The episode of the object with this [`life`](crate::acmi::Object::life).
     pub fn episode_of(&self, life: u64) -> Episode<'_> {
-        self.episode(self.run_of(life))
+        self.episode(self.episode_index(life))
     }
 
-    pub(super) fn run_of(&self, life: u64) -> usize {
-        self.runs.partition_point(|run| run.first_life <= life) - 1
+    pub(super) fn episode_index(&self, life: u64) -> usize {
+        self.episodes.partition_point(|episode| episode.first_life <= life) - 1
     }
 
     fn episode(&self, index: usize) -> Episode<'_> {
-        let (run, next) = (&self.runs[index], self.runs.get(index + 1));
+        let (episode, next) = (&self.episodes[index], self.episodes.get(index + 1));
         Episode {
             number: index as u64 + 1,
-            start: run.start,
+            start: episode.start,
             end: next.map_or(self.end(), |next| next.start),
-            source_start: run.source_start.unwrap_or(run.start),
-            lives: run.first_life..next.map_or(self.scene.lives, |next| next.first_life),
-            reference_time: run.reference_time.as_deref(),
+            source_start: episode.source_start.unwrap_or(episode.start),
+            lives: episode.first_life..next.map_or(self.scene.lives, |next| next.first_life),
+            reference_time: episode.reference_time.as_deref(),
         }
     }
 
     /// Whether the newest episode has neither objects nor a length, so that another can take its place.
     pub(super) fn is_episode_empty(&self) -> bool {
-        self.runs.last().is_some_and(|run| (run.first_life, run.start) == (self.scene.lives, self.scene.now))
+        self.episodes
+            .last()
+            .is_some_and(|episode| (episode.first_life, episode.start) == (self.scene.lives, self.scene.now))
     }
 }

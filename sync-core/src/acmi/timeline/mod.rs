@@ -8,7 +8,7 @@ mod query;
 mod store;
 
 pub use episodes::Episode;
-use episodes::Run;
+use episodes::EpisodeEntry;
 use page::{Page, Summary};
 pub(super) use pages::{Overflow, Pages};
 pub use query::TrailPoint;
@@ -37,7 +37,7 @@ pub struct Timeline {
     pub(super) options: Options,
     pub(super) scene: Scene<AnchorPages>,
     globals: Properties,
-    runs: Vec<Run>,
+    episodes: Vec<EpisodeEntry>,
     frames: u64,
     events: u64,
     /// The page in which the newest frame began.
@@ -64,7 +64,7 @@ impl Timeline {
             options: options.clone(),
             scene,
             globals: Properties::default(),
-            runs: vec![Run::default()],
+            episodes: vec![EpisodeEntry::default()],
             frames: 0,
             events: 0,
             frame_page: 0,
@@ -105,9 +105,9 @@ impl Timeline {
         (self.frames > 0).then_some(self.end())
     }
 
-    /// The last reference point of the run that the object is in, whenever that was given.
+    /// The last reference point of the episode that the object is in, whenever that was given.
     pub(super) fn reference(&self, life: u64) -> Reference {
-        self.runs[self.run_of(life)].reference
+        self.episodes[self.episode_index(life)].reference
     }
 
     /// The objects at the end of the timeline, in any order.
@@ -154,7 +154,7 @@ impl Timeline {
 
     fn begin_frame(&mut self, at: DataTime) -> Result<(), Error> {
         if self.frames == 0 {
-            (self.pages.open_summary.start, self.runs[0].start) = (at, at);
+            (self.pages.open_summary.start, self.episodes[0].start) = (at, at);
         } else if self.pages.open.bytes.len() >= self.full_at {
             self.start_page(at)?;
         }
@@ -181,23 +181,25 @@ impl Timeline {
     }
 
     fn update_summary(&mut self, record: &Record<'_>) {
-        match (*record, self.runs.last_mut()) {
+        match (*record, self.episodes.last_mut()) {
             (Record::Event(_), _) => {
                 self.events += 1;
                 self.pages.open_summary.events += 1;
             }
-            (Record::Set(0, EPISODE_KEY, value), Some(run)) => run.source_start = episode_start(value),
-            (Record::Set(0, key, value), Some(run)) => {
+            (Record::Set(0, EPISODE_KEY, value), Some(episode)) => {
+                episode.source_start = episode_start(value)
+            }
+            (Record::Set(0, key, value), Some(episode)) => {
                 self.globals.set(key, value);
-                run.reference.set(key, value);
+                episode.reference.set(key, value);
                 if key == "ReferenceTime" {
-                    run.reference_time = Some(value.into());
+                    episode.reference_time = Some(value.into());
                 }
             }
             (Record::Restart, Some(last)) => {
                 let (first_life, start) = (self.scene.lives, self.scene.now);
-                let run = Run { first_life, start, source_start: None, ..last.clone() };
-                self.runs.push(run);
+                let episode = EpisodeEntry { first_life, start, source_start: None, ..last.clone() };
+                self.episodes.push(episode);
             }
             _ => {}
         }

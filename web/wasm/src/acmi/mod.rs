@@ -39,7 +39,7 @@ struct Settings {
     memory_bytes: Option<usize>,
     max_unpacked_bytes: Option<u64>,
     max_expansion: Option<u64>,
-    fixed_delay: Option<u64>,
+    fixed_delay_ms: Option<u64>,
 }
 
 impl Settings {
@@ -51,7 +51,7 @@ impl Settings {
         let options = settings.max_line_bytes.into_iter().fold(options, Options::max_line_bytes);
         let options = settings.max_objects.into_iter().fold(options, Options::max_objects);
         let options = settings.memory_bytes.into_iter().fold(options, Options::memory_bytes);
-        let delay = settings.fixed_delay.map(std::time::Duration::from_millis);
+        let delay = settings.fixed_delay_ms.map(std::time::Duration::from_millis);
         Ok((settings, delay.into_iter().fold(options, Options::fixed_delay)))
     }
 }

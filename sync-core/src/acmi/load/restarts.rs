@@ -6,25 +6,32 @@ use crate::acmi::warning::MAX_REPORTED;
 use crate::acmi::{Map, Warning};
 use crate::time::Millis;
 
-/// A restart ends within this of the run's start. Frames that go back by less may only be out of order.
+/// A restart ends within this of the episode's start. Frames that go back by less may only be out of order.
 pub(in crate::acmi) const RESTART_TOLERANCE_MS: Millis = 1000.0;
 
-/// Whether two times are the same, apart from the rounding in [`TimeMapping`].
+/// Converts a time to a clock that shows `to` when its own shows `from`.
+#[inline]
+pub(in crate::acmi) fn shift(time: DataTime, from: DataTime, to: DataTime) -> DataTime {
+    // Round to the microsecond, or the sum of two short decimals would print as a long one.
+    DataTime::from_secs(((to + (time - from)).as_millis() * 1e3).round() / 1e6)
+}
+
+/// Whether two times are the same, apart from the rounding in [`shift`].
 pub(in crate::acmi) fn is_same_time(a: DataTime, b: DataTime) -> bool {
     (a - b).abs() <= 1e-3
 }
 
-/// How a run's own times map to the timeline's.
+/// How an episode's own times map to the timeline's.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::acmi) enum TimeMapping {
     #[default]
     AsGiven,
-    /// The time `from` in the run is the time `to` on the timeline.
+    /// The time `from` in the episode is the time `to` on the timeline.
     Shifted { from: DataTime, to: DataTime },
 }
 
 impl TimeMapping {
-    /// Whether a time of the run is well before its beginning.
+    /// Whether a time of the episode is well before its beginning.
     pub fn precedes(self, time: DataTime) -> bool {
         matches!(self, Self::Shifted { from, .. } if from - time > RESTART_TOLERANCE_MS)
     }
@@ -33,10 +40,7 @@ impl TimeMapping {
     pub fn to_timeline(self, time: DataTime) -> DataTime {
         match self {
             Self::AsGiven => time,
-            // Round to the microsecond, or the sum of two short decimals would print as a long one.
-            Self::Shifted { from, to } => {
-                to.max(DataTime::from_secs(((to + (time - from)).as_millis() * 1e3).round() / 1e6))
-            }
+            Self::Shifted { from, to } => to.max(shift(time, from, to)),
         }
     }
 }
@@ -47,16 +51,16 @@ pub(super) enum FrameTime {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Runs {
+pub(super) struct RestartDetector {
     mapping: TimeMapping,
     start: Option<DataTime>,
     now: DataTime,
-    /// The time at which each object first moved in this run, and the latest time.
+    /// The time at which each object first moved in this episode, and the latest time.
     moved: Map<u64, (DataTime, DataTime)>,
-    restarts: u64,
+    count: u64,
 }
 
-impl Runs {
+impl RestartDetector {
     pub fn to_timeline(&self, time: DataTime) -> DataTime {
         self.mapping.to_timeline(time)
     }
@@ -91,23 +95,19 @@ impl Runs {
     /// Whether moving this object, in a frame that went back to the start, means that the clock restarted.
     pub fn is_restart(&self, id: u64, time: DataTime, newest: DataTime) -> bool {
         let at = self.to_timeline(time);
-        // A late frame fills a gap. Only a new run would overwrite the object's first position.
+        // A late frame fills a gap. Only a new episode would overwrite the object's first position.
         self.moved.get(&id).is_some_and(|&(first, last)| {
             last > at && (newest - at > RESTART_TOLERANCE_MS || is_same_time(first, at))
         })
     }
 
-    /// Begins a run. Its time `from` is the time `to` on the timeline.
+    /// Begins an episode. Its time `from` is the time `to` on the timeline.
     pub fn restart(&mut self, from: DataTime, to: DataTime) -> Option<Warning> {
-        *self = Self {
-            mapping: TimeMapping::Shifted { from, to },
-            restarts: self.restarts + 1,
-            ..Self::default()
-        };
-        (self.restarts <= MAX_REPORTED).then_some(Warning::Restarted { at: to })
+        *self = Self { mapping: TimeMapping::Shifted { from, to }, count: self.count + 1, ..Self::default() };
+        (self.count <= MAX_REPORTED).then_some(Warning::Restarted { at: to })
     }
 
     pub fn summary(&self) -> Option<Warning> {
-        (self.restarts > MAX_REPORTED).then_some(Warning::RestartedMany { count: self.restarts })
+        (self.count > MAX_REPORTED).then_some(Warning::RestartedMany { count: self.count })
     }
 }
