@@ -126,13 +126,16 @@ fn an_angle_that_is_not_a_number_costs_only_that_angle() {
 
 #[test]
 fn a_bare_comma_stays_in_an_event_and_gives_a_warning_elsewhere() {
-    let recording = open("#0\n0,Event=Message|1|Fox 2, splash one, range=3,\n0,Event=Bookmark|a,b,Title=T\n");
+    let recording =
+        open("#0\n0,Event=Message|1|Fox 2, splash one, range=3,\n0,Event=Bookmark|a,b=2,Title=T\n");
     let texts = Vec::from_iter(recording.timeline.events(..).unwrap().into_iter().map(|event| event.text));
-    assert_eq!(texts, ["Fox 2, splash one, range=3", "a,b"]);
+    assert_eq!(texts, ["Fox 2, splash one, range=3", "a,b=2"]);
     assert_eq!((recording.timeline.properties().get("Title"), recording.warnings), (Some("T"), vec![]));
 
-    let recording = open("#0\na,Name=Jet,\na,Pilot=Smith, John,Color=Red");
-    assert!(matches!(recording.warnings[..], [Warning::Partial { line: 5, fault: LineFault::Comma, .. }]));
+    for line in ["a,Pilot=Smith, John,Color=Red", "0,Briefing=Fly north, then set QNH=1013"] {
+        let warnings = open(&format!("#0\na,Name=Jet, Color=Blue,\n{line}")).warnings;
+        assert!(matches!(warnings[..], [Warning::Partial { line: 5, fault: LineFault::Comma, .. }]));
+    }
 }
 
 #[test]

@@ -78,6 +78,10 @@ pub(super) fn read(line: &str, out: &mut Vec<u8>, last_frame: &mut DataTime) -> 
             partial = partial.or((!part.chars().all(is_blank)).then_some(LineFault::Comma));
             continue;
         };
+        // As in `Briefing=Fly north, then set QNH=1013`.
+        if key.starts_with(' ') && key.trim().contains(' ') {
+            partial = partial.or(Some(LineFault::Comma));
+        }
         match (id, &*unescape(key)) {
             (_, "") => {}
             (0, "T") => return Err(LineFault::Global),
@@ -110,8 +114,8 @@ pub(super) fn read(line: &str, out: &mut Vec<u8>, last_frame: &mut DataTime) -> 
 /// Whether a part begins with a key such as `Title=`, and not with more of a sentence.
 fn is_property(part: &str) -> bool {
     part.split_once('=').is_some_and(|(key, _)| {
-        let is_one_word = !key.trim().contains(' ');
-        is_one_word && (!key.starts_with(' ') || key.trim() == "Event")
+        let is_capitalized = key.starts_with(|first: char| first.is_ascii_uppercase());
+        (is_capitalized && !key.trim().contains(' ')) || key.trim() == "Event"
     })
 }
 
