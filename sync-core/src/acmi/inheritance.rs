@@ -4,6 +4,8 @@ use super::{Map, Object, Properties, Record};
 
 /// A new episode reuses the first ids of the old one, so only this many are remembered.
 pub(super) const MAX_TRACKED_IDS: usize = 1 << 16;
+/// Only the first objects that are removed are remembered, because a long battle removes shells without end.
+const MAX_REMOVED: usize = 4096;
 /// These tell how the last episode ended, and not what an object is.
 const NOT_INHERITED: [&str; 3] = ["Health", "Disabled", "Visible"];
 /// An object that gives another value for one of these is something else with the same id.
@@ -22,8 +24,6 @@ pub(super) struct Inheritance {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum Stage {
     #[default]
-    BeforeFirstFrame,
-    FirstFrame,
     Running,
     /// A header has come, and no frame since. A new text declares its own objects.
     NewText,
@@ -31,38 +31,25 @@ enum Stage {
 
 impl Inheritance {
     pub fn begin_text(&mut self) {
-        if self.stage != Stage::BeforeFirstFrame {
-            self.stage = Stage::NewText;
-        }
+        self.stage = Stage::NewText;
     }
 
-    /// `living` are the objects at the end of the previous frame.
-    pub fn begin_frame<'a>(&mut self, living: impl Iterator<Item = &'a Object>) {
-        self.stage = match self.stage {
-            Stage::BeforeFirstFrame => Stage::FirstFrame,
-            Stage::FirstFrame => {
-                // Those that are shot down are no longer there when the episode ends.
-                self.remember(living);
-                Stage::Running
-            }
-            Stage::Running | Stage::NewText => Stage::Running,
-        };
+    pub fn begin_frame(&mut self) {
+        self.stage = Stage::Running;
     }
 
     /// `living` are the objects at the end of the old episode.
     pub fn restart<'a>(&mut self, living: impl Iterator<Item = &'a Object>) {
         match self.stage {
             Stage::NewText => self.declared = Map::default(),
-            _ => self.remember(living),
+            Stage::Running => living.for_each(|object| self.remember(object)),
         }
-        (self.restarts, self.stage) = (self.restarts + 1, Stage::BeforeFirstFrame);
+        self.restarts += 1;
     }
 
-    fn remember<'a>(&mut self, living: impl Iterator<Item = &'a Object>) {
-        for object in living {
-            if self.declared.len() < MAX_TRACKED_IDS || self.declared.contains_key(&object.id) {
-                self.declared.insert(object.id, (object.properties.clone(), self.restarts));
-            }
+    fn remember(&mut self, object: &Object) {
+        if self.declared.len() < MAX_TRACKED_IDS || self.knows(object.id) {
+            self.declared.insert(object.id, (object.properties.clone(), self.restarts));
         }
     }
 
@@ -70,9 +57,16 @@ impl Inheritance {
         self.declared.contains_key(&id)
     }
 
+    /// Call it before the record is applied. `find` gives a living object.
     #[inline]
-    pub fn observe(&mut self, record: &Record<'_>) {
-        if self.restarts > 0
+    pub fn observe<'a>(&mut self, record: &Record<'_>, find: impl FnOnce(u64) -> Option<&'a Object>) {
+        if let Record::Remove(id) = *record {
+            // An aircraft that is shot down is no longer there when its episode ends.
+            let has_room = self.declared.len() < MAX_REMOVED;
+            if let Some(object) = find(id).filter(|object| has_room || object.life < MAX_REMOVED as u64) {
+                self.remember(object);
+            }
+        } else if self.restarts > 0
             && let Some(id) = record.subject()
             && let Some((_, seen)) = self.declared.get_mut(&id)
             && std::mem::replace(seen, self.restarts) != self.restarts

@@ -58,6 +58,15 @@ fn what_is_declared_once_holds_in_every_episode() {
 }
 
 #[test]
+fn a_name_holds_for_an_object_that_came_and_went_within_an_episode() {
+    let body = "#0\na,T=1|2|3\n#1\nb,T=1|2|3,Name=AIM-9\n#2\n-b\n#3\na,T=1|2|3\n\
+        #0\na,T=1|2|3\n#1\nb,T=1|2|3\n#2\n";
+    for mut player in as_file_and_live(body) {
+        assert_eq!(player.seek(secs(4.0)).objects()[1].name(), "AIM-9");
+    }
+}
+
+#[test]
 fn a_new_text_inherits_nothing_and_has_its_own_reference_time() {
     let mission =
         |day, names| format!("0,ReferenceTime=2026-01-0{day}T00:00:00Z\n#0\na,T=1|2|3{names}\n#9\na,T=||4\n");

@@ -214,7 +214,7 @@ impl FrameSorter {
 
     fn begin_frame(&mut self, at: DataTime, sink: &mut impl Sink) {
         self.end_frame(sink);
-        self.inheritance.begin_frame(self.alive.keys().filter_map(|&id| sink.object(id)));
+        self.inheritance.begin_frame();
         self.frame_time = at;
         if self.newest.is_none_or(|newest| at > newest) {
             self.newest = Some(at);
@@ -232,7 +232,7 @@ impl FrameSorter {
             }
             self.alive.insert(id, self.generation);
         }
-        self.inheritance.observe(record);
+        self.inheritance.observe(record, |id| sink.object(id));
         match *record {
             Record::Remove(id) => _ = self.alive.remove(&id),
             Record::Restart => {

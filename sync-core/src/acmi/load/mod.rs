@@ -169,7 +169,7 @@ impl Loader {
 
     fn begin_frame(&mut self, at: DataTime) -> Result<(), Error> {
         self.end_frame()?;
-        self.inheritance.begin_frame(self.timeline.living());
+        self.inheritance.begin_frame();
         let is_late = self.timeline.newest().is_some_and(|newest| at < newest);
         self.frame = if is_late { Destination::Late } else { Destination::InOrder };
         self.restarts.enter(at);
@@ -185,7 +185,7 @@ impl Loader {
         match self.frame {
             Destination::Late => self.late.push(record),
             _ => {
-                self.inheritance.observe(record);
+                self.inheritance.observe(record, |id| self.timeline.scene.object(id));
                 self.timeline.append(record)
             }
         }
