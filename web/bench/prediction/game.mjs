@@ -1,10 +1,10 @@
 // The game that every library plays: eight-way running, and a knock-back that wears off.
 
+import { SPEED } from '../score.mjs';
 import { seeded } from './links.mjs';
 
 export const STEP_HZ = 30;
 export const STATE_HZ = 20;
-export const SPEED = 200;
 export const KNOCK_BACK = 500;
 const FRICTION = 1200;
 

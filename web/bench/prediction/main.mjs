@@ -2,10 +2,11 @@
 // It prints tables, and fails if one of our figures is over its limit.
 
 import { Emitter, RemotePlayers } from '../../dist/index.js';
+import { LINKS } from '../../src/debug/carrier.ts';
+import { score, SPEED } from '../score.mjs';
 import { colyseus } from './colyseus.mjs';
-import { KNOCK_BACK, SPEED, STEP_HZ } from './game.mjs';
-import { judderPercent } from './judder.mjs';
-import { carrier, LINKS } from './links.mjs';
+import { KNOCK_BACK, STEP_HZ } from './game.mjs';
+import { wire } from './links.mjs';
 import { ours } from './ours.mjs';
 import { FRAME_MS, play, quantile, WARM_UP_MS } from './session.mjs';
 
@@ -89,12 +90,22 @@ function knockBacks(link, seed) {
   return { pushes, jumps: frames.slice(1).filter(isJump).length };
 }
 
+/** The position at any time, from evenly spaced frames. */
+function pathOf(frames) {
+  const [start, frameMs] = [frames[0].at, frames[1].at - frames[0].at];
+  return (time) => {
+    const place = Math.min(Math.max((time - start) / frameMs, 0), frames.length - 1.001);
+    const [from, to, share] = [frames[Math.floor(place)], frames[Math.floor(place) + 1], place % 1];
+    return { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
+  };
+}
+
 /** A third player watches through the authority's movements, and through a plain emitter on either end. */
 function watched(link, seed) {
   const drawn = { authority: [], client: [], server: [] };
   const hooks = ({ player }, end) => {
-    const [onClient, onServer, up] = [new Emitter(), new Emitter(), carrier(link, seed + 100, end)];
-    const watcher = () => ({ down: carrier(link, seed + 300, end), players: new RemotePlayers() });
+    const [onClient, onServer, up] = [new Emitter(), new Emitter(), wire(link, seed + 100, end)];
+    const watcher = () => ({ down: wire(link, seed + 300, end), players: new RemotePlayers() });
     const watchers = { authority: watcher(), client: watcher(), server: watcher() };
     return {
       afterTick(now) {
@@ -109,13 +120,16 @@ function watched(link, seed) {
         for (const [name, { down, players }] of Object.entries(watchers)) {
           down.deliver(at, (movement, arrival) => players.ingest({ momoId: 'me', ...movement }, arrival));
           const [shown] = players.advance(at);
-          drawn[name].push({ at, x: shown?.x ?? 0, y: shown?.y ?? 0 });
+          drawn[name].push({ time: at, x: shown?.x ?? 0, y: shown?.y ?? 0 });
         }
       },
     };
   };
   const run = play(ours, link, { seed, lengthMs: LENGTH_MS, hooks });
-  const judders = Object.entries(drawn).map(([name, frames]) => [name, judderPercent(run.frames, frames)]);
+  const judders = Object.entries(drawn).map(([name, frames]) => [
+    name,
+    score(pathOf(run.frames), frames).judder,
+  ]);
   return { ...run, ...Object.fromEntries(judders) };
 }
 
@@ -129,7 +143,8 @@ console.table({
 });
 
 const [local, pushed, watching] = [{}, {}, {}];
-for (const [name, link] of Object.entries(LINKS)) {
+for (const name of ['fibre', 'wifi', 'mobile', 'awful', 'reroute', 'tcp']) {
+  const link = LINKS[name];
   const played = SEEDS.map((seed) => watched(link, seed));
   local[name] = {
     'corrections a minute': round(perMinute(played)),

@@ -1,7 +1,7 @@
 // One client and its server over a link, in virtual time.
 
 import { keyPresses, STEP_HZ } from './game.mjs';
-import { carrier, seeded } from './links.mjs';
+import { seeded, wire } from './links.mjs';
 
 export const FRAME_MS = 1000 / 60;
 export const WARM_UP_MS = 5000;
@@ -16,22 +16,17 @@ export function quantile(values, share) {
  */
 export function play(makePeer, link, { seed, lengthMs, clockRate = 1, hooks = () => ({}) }) {
   const end = WARM_UP_MS + lengthMs;
-  const wire = (offset) => {
-    const [datagrams, stream] = [link, { ...link, isOrdered: true }].map((it) =>
-      carrier(it, seed + offset, end),
-    );
-    return {
-      send: (packet, { isReliable } = {}) => (isReliable ? stream : datagrams).send(packet, now),
-      deliver: (receive) => [datagrams, stream].forEach((it) => it.deliver(now, receive)),
-    };
-  };
-  const [up, down, presses] = [wire(100), wire(200), keyPresses(seed, end)];
+  const [up, down, presses] = [
+    wire(link, seed + 100, end),
+    wire(link, seed + 200, end),
+    keyPresses(seed, end),
+  ];
   const [sampledAt, inputDelays, frames] = [[undefined], [], []];
   let [now, press, serverSteps, earlyCorrections] = [0, 0, 0, 0];
 
   const peer = makePeer({
-    sendUp: up.send,
-    sendDown: down.send,
+    sendUp: (packet, { isReliable } = {}) => up.send(packet, now, isReliable),
+    sendDown: (packet, { isReliable } = {}) => down.send(packet, now, isReliable),
     input() {
       while (presses[press + 1]?.at <= now) press++;
       return { dx: presses[press].dx, dy: presses[press].dy, id: sampledAt.push(now) - 1 };
@@ -48,13 +43,13 @@ export function play(makePeer, link, { seed, lengthMs, clockRate = 1, hooks = ()
   let [frameAt, tickAt] = [seeded(seed)() * FRAME_MS, 0];
   while ((now = Math.min(frameAt, tickAt)) < end) {
     if (now === frameAt) {
-      down.deliver((packet) => peer.clientReceive(packet));
+      down.deliver(now, (packet) => peer.clientReceive(packet));
       frames.push({ at: now, ...peer.frame(now * clockRate * 1.0002) });
       afterFrame?.(frames.at(-1));
       if (now < WARM_UP_MS) earlyCorrections = peer.corrections();
       frameAt += FRAME_MS / 1.0002;
     } else {
-      up.deliver((packet) => peer.serverReceive(packet));
+      up.deliver(now, (packet) => peer.serverReceive(packet));
       peer.tick(now);
       afterTick?.(now);
       tickAt += 1000 / STEP_HZ;
