@@ -36,8 +36,9 @@ export class Core<Side extends { free(): void }> {
     for (const name of ['state', 'neutral'] as const)
       if (typeof game[name] !== 'object') throw wrongType(name, 'an object', 'BAD_CONFIG');
     if (!game.step) throw wrongType('step', 'a function', 'BAD_CONFIG');
-    const { stepHz = 60, stateHz, maxCreditMs, correctionMs } = game;
-    if (stepHz !== stepHz >>> 0) throw wrongType('stepHz', 'a whole number from 10 to 240', 'BAD_CONFIG');
+    const { stepHz, stateHz, maxCreditMs, correctionMs } = game;
+    if (stepHz !== undefined && stepHz !== stepHz >>> 0)
+      throw wrongType('stepHz', 'a whole number from 10 to 240', 'BAD_CONFIG');
 
     instance ??= start(packed, initSync);
     this.#game = { ...game, neutral: copy('neutral', game.neutral) };
