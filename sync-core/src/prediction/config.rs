@@ -64,7 +64,7 @@ impl PredictionConfigBuilder {
 
     /// How much unused time a player may save up, from 400 to 1,500 ms. 800 ms by default.
     ///
-    /// A link may stall for about 150 ms less than this without a correction. A cheater can hold their
+    /// A link may stall for about 200 ms less than this without a correction. A cheater can hold their
     /// player still for as long, and then run the saved steps at once.
     pub fn max_credit_ms(mut self, max_credit_ms: f64) -> Self {
         self.config.max_credit_ms = max_credit_ms;
