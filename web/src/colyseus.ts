@@ -131,12 +131,19 @@ class Follower {
   }
 }
 
+/** On a client, a field exists only in its schema's metadata until the server has sent a value for it. */
+function hasField(schema: unknown, name: string): boolean {
+  const { metadata } = Symbol as { metadata?: symbol };
+  const type = (Object(schema) as object).constructor as unknown as Record<symbol, unknown> | undefined;
+  return [schema, metadata && type?.[metadata]].some((fields) => name in Object(fields));
+}
+
 /** Gives nothing until the room's first state has come. */
 function findCollection(state: unknown, path: string): Collection | undefined {
   let found = state;
   for (const name of path.split('.')) {
     if (found === undefined || found === null) return undefined;
-    if (!(name in Object(found)))
+    if (!hasField(found, name))
       throw new MotionSyncError(
         'BAD_ARGUMENT',
         `\`path\` is "${path}", but the room's state has no "${name}"`,
@@ -151,7 +158,7 @@ function findCollection(state: unknown, path: string): Collection | undefined {
 function readFields(entity: unknown): EntityState | undefined {
   const fields = (entity as { toJSON?(): unknown })?.toJSON?.() ?? entity;
   const { x, y, rotation, angle, animation, anim, ...data } = (fields ?? {}) as Record<string, unknown>;
-  if (!('x' in Object(entity))) throw wrongType('read', 'given, since the entries have no `x` and `y`');
+  if (!hasField(entity, 'x')) throw wrongType('read', 'given, since the entries have no `x` and `y`');
   // A field that the server has not set yet is undefined.
   if (x === undefined || y === undefined) return undefined;
   const key = animation ?? anim;

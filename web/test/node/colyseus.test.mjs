@@ -5,7 +5,7 @@ import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 
-import { schema, t } from '@colyseus/schema';
+import { Encoder, Reflection, schema, t } from '@colyseus/schema';
 import { RemotePlayers } from 'motionsync';
 import { followColyseus } from 'motionsync/colyseus';
 
@@ -42,6 +42,19 @@ test('shows those who are already there, follows patches, and ends with the room
   state.players.delete('ada');
   assert.deepEqual(settle(), ['bo 7']);
   assert.deepEqual(leave(), []);
+});
+
+test('can be called before the first state has come, and waits for fields that have no value', () => {
+  const { players, state, room, settle } = rig();
+  state.players.set('unplaced', new Player({ name: 'soon' }));
+  const encoder = new Encoder(state);
+  // This is how a client learns the schema, before it gets any values.
+  const decoder = Reflection.decode(Reflection.encode(encoder));
+  room.state = decoder.state;
+  refuses(() => followColyseus(players, room, 'player'), 'BAD_ARGUMENT', /has no "player"/);
+  followColyseus(players, room, 'players');
+  decoder.decode(encoder.encodeAll());
+  assert.deepEqual(settle(), ['ada 1']);
 });
 
 test('follows several collections, and stops following one', () => {
