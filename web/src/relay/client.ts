@@ -12,9 +12,9 @@ import { checkToken, MESSAGE_OPTIONS, routesOf, toSettings } from './config.js';
 import type { MessageOptions, RelayConfig } from './config.js';
 import { Driver } from './driver.js';
 import type { NamedEvent, RelayEvents } from './events.js';
-import { splitPairs, toPairs } from './properties.js';
-import type { Properties, PropertyChanges, PropertyValue, RosterEntry } from './properties.js';
-import { apply, Room } from './room.js';
+import { splitPairs, toPairs, toProperties } from './properties.js';
+import type { Properties, PropertyChanges, RosterEntry } from './properties.js';
+import { Room } from './room.js';
 import type { TransportName } from './transport.js';
 
 /** Whether a client is connected. Later versions may add states. */
@@ -82,7 +82,7 @@ function guarded(call: () => void): void {
 export class RelayClient {
   readonly #session: RelaySession;
   readonly #driver: Driver;
-  readonly #room = new Room();
+  readonly #room: Room;
   readonly #attached = new Set<RemotePlayers>();
   readonly #maxBytes: number;
   #closeReason: MotionSyncError | undefined;
@@ -108,6 +108,7 @@ export class RelayClient {
   constructor(address: string, config: RelayConfig = {}) {
     instance ??= start(packed, initSync);
     this.#session = new RelaySession(toSettings(config), performance.now());
+    this.#room = new Room(this.#session);
     this.#maxBytes = this.#session.max_message_bytes();
     this.#driver = new Driver(this.#session, routesOf(address, config), config, (event) => this.#emit(event));
     this.#driver.pump();
@@ -121,7 +122,7 @@ export class RelayClient {
       const isUnseen = event.reason.code !== 'CLOSED' && this.#listeners.disconnected.size === 0;
       if (isUnseen) console.error(`motionsync: ${event.reason.message}`);
     }
-    for (const players of this.#attached) guarded(() => apply(named, players));
+    for (const players of this.#attached) guarded(() => this.#room.apply(named, players));
     for (const listener of [...this.#listeners[name]]) guarded(() => listener(event as never));
   }
 
@@ -149,12 +150,15 @@ export class RelayClient {
   }
 
   /**
-   * Passes joins, moves, cues and leaves on to `players`, starting with the room as it is. Advance them
-   * on the clock of `performance.now()`. The function that it gives ends that, and makes everyone leave.
+   * Passes joins, moves, cues and leaves on to `players`, starting with the room as it is. Each entity's `data`
+   * becomes its properties, with a player's `name` unless a property has that key.
+   *
+   * Advance them on the clock of `performance.now()`. The function that it gives ends that, and makes
+   * everyone leave.
    */
   attach<Cue>(players: RemotePlayers<Cue>): () => void {
     if (typeof players?.ingest !== 'function') throw wrongType('players', 'a RemotePlayers');
-    if (!this.#attached.has(players)) this.#room.introduce(players, this.#session);
+    if (!this.#attached.has(players)) this.#room.introduce(players);
     this.#attached.add(players);
     return () => {
       if (this.#attached.delete(players)) this.#room.ids.forEach((id) => players.leave(id));
@@ -224,12 +228,12 @@ export class RelayClient {
   /** A copy of the properties of a player or another entity. */
   properties(id: string): Properties {
     if (typeof id !== 'string') throw wrongType('id', 'a string');
-    return Object.fromEntries(splitPairs<PropertyValue>(this.#session.properties(id)));
+    return toProperties(this.#session.properties(id));
   }
 
   /** A copy of the room's own properties. */
   roomProperties(): Properties {
-    return Object.fromEntries(splitPairs<PropertyValue>(this.#session.properties(undefined)));
+    return toProperties(this.#session.properties(undefined));
   }
 
   /** Every player in the room, ourselves too, in the order in which they joined. The view radius does not apply. */

@@ -29,6 +29,17 @@ export function toPairs(changes: PropertyChanges): unknown[] {
 }
 
 /** @internal */
+export function toProperties(pairs: readonly unknown[]): Properties {
+  return Object.fromEntries(splitPairs<PropertyValue>(pairs));
+}
+
+/** @internal */
+export function withChanges(properties: Properties, changes: PropertyChanges): Properties {
+  const kept = Object.entries({ ...properties, ...changes }).filter(([, value]) => value !== null);
+  return Object.fromEntries(kept) as Properties;
+}
+
+/** @internal */
 export function splitPairs<Value>(list: readonly unknown[]): [string, Value][] {
   return Array.from({ length: list.length / 2 }, (_, at) => [
     list[2 * at] as string,

@@ -8,10 +8,11 @@ import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
+import { isDeepStrictEqual } from 'node:util';
 
 import { buildPrograms, startRelay } from '../../example/servers.mjs';
 import { near } from '../node/rig.mjs';
-import { BROWSERS, launch, open, serve, WEB } from './rig.mjs';
+import { BROWSERS, launch, open, serve, until, WEB } from './rig.mjs';
 import { startStore } from './store.mjs';
 
 const TRANSPORTS = ['webtransport', 'websocket'];
@@ -123,6 +124,29 @@ function defineTests() {
       bobHosts: true,
       room: { map: 'ice' },
     });
+  });
+
+  test("a player's name and properties are their `data`, whenever they are set", options, async (context) => {
+    const { page, to } = await setUp(context);
+    await page.evaluate(async ({ address }) => {
+      const [ada, bob] = ['ada', 'bob'].map(
+        (name) => new RelayClient(address, { transport: 'websocket', name }),
+      );
+      const [early, late] = [new RemotePlayers(), new RemotePlayers()];
+      bob.attach(early);
+      await Promise.all([ada.ready(), bob.ready()]);
+      ada.setProperties({ skin: 'elf', level: 3 });
+      await next(bob, 'propertiesChanged');
+      ada.send({ moveList: [{ x: 1, y: 2 }] });
+      await next(bob, 'moved');
+      bob.attach(late);
+      window.ada = ada;
+      window.look = () => [early, late].map((players) => players.advance()[0]?.data);
+    }, to);
+    const sees = (data) => until(async () => isDeepStrictEqual(await page.evaluate('look()'), [data, data]));
+    await sees({ name: 'ada', skin: 'elf', level: 3 });
+    await page.evaluate("ada.setProperties({ name: 'Ada the Bold', level: null })");
+    await sees({ name: 'Ada the Bold', skin: 'elf' });
   });
 
   test('it is redirected to its room in a cluster, and again when that moves', options, async (context) => {
