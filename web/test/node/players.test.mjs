@@ -39,6 +39,7 @@ test('every form of a message draws the same', () => {
   assert.deepEqual(rest, {
     ...{ id: 'Ада😀', y: 7, lastKnownY: 7, vy: 0, moving: true, facing: 'right', blendWeight: 1 },
     ...{ angle: 0.1, values: [1.5, -70000], state: -3, snapped: undefined, motionState: 'onPath' },
+    ...{ animation: undefined, data: undefined },
   });
 });
 
@@ -70,9 +71,11 @@ test('a join, a cue and a leave each come out once, in step with the picture', (
   assert.deepEqual(play(players, 1020, 1060), []);
   players.leave('a', 1060);
   changes.push(...play(players, 1080, 2000));
+  const { lateMs } = changes[1];
+  near(lateMs, 10, 10);
   assert.deepEqual(changes, [
     { type: 'joined', id: 'a' },
-    { type: 'cue', id: 'a', cue: shot },
+    { type: 'cue', id: 'a', cue: shot, lateMs },
     { type: 'left', id: 'a' },
   ]);
   assert.equal(changes[1].cue, shot);
