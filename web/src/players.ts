@@ -15,8 +15,6 @@ import type { Player } from './player.js';
 import { PlayerList, type Change } from './player-list.js';
 import { animationState, checkNumber } from './pose.js';
 
-export type { Change, Inspection };
-
 const OUTCOMES = ['accepted', 'stale', 'empty', 'localPlayer', 'otherGame', 'absent'] as const;
 const SET_OPTIONS = { t: 'any', teleport: 'boolean' } as const;
 const SNAPSHOT_OPTIONS = { t: 'any', removeMissing: 'boolean', group: 'string' } as const;

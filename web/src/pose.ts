@@ -36,10 +36,9 @@ export function animationState(key: string): number {
 
 export function pushPose(numbers: number[], pose: Omit<Pose, 'state'>, angle: unknown, state: unknown): void {
   const { x, y, values } = pose;
-  const count = values?.length ?? 0;
+  const count = values === undefined || values === null ? 0 : values.length;
   if (!Number.isSafeInteger(state ?? 0)) throw wrongType('state', 'an integer or a string');
-  if (!Number.isInteger((values ?? numbers).length) || count < 0)
-    throw wrongType('values', 'a list of numbers');
+  if (!Number.isInteger(count) || count < 0) throw wrongType('values', 'a list of numbers');
   if (count > MAX_VALUES)
     throw new MotionSyncError(
       'TOO_MANY_VALUES',

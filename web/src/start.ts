@@ -5,7 +5,7 @@ import { decompressFile } from 'js-lzma';
 
 import { MotionSyncError } from './error.js';
 
-export interface Packed {
+interface Packed {
   readonly length: number;
   readonly base64: string;
 }

@@ -40,7 +40,7 @@ export class MotionSyncPlugin<Cue = unknown, Data = unknown> {
     if (config !== undefined && config !== null) this.players.setConfig(config as Config);
   }
 
-  /** The scene that it was made for. */
+  /** @internal For the debug overlay. */
   get scene(): Phaser.Scene {
     return this.#scene;
   }

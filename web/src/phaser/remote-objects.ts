@@ -3,7 +3,8 @@
 import { MotionSyncError, wrongType } from '../error.js';
 import { checkOptions } from '../options.js';
 import type { Player } from '../player.js';
-import type { Change, RemotePlayers } from '../players.js';
+import type { Change } from '../player-list.js';
+import type { RemotePlayers } from '../players.js';
 import { flip, playAnimation, setInUse, suspendPhysics, type Placeable } from './game-object.js';
 
 /** How remote players' objects behave. Objects are reused, so set a name or a skin in `onData` or `onJoin`. */
