@@ -11,7 +11,7 @@ const HELP = 'Arrows, WASD or the pointer to run. Space to wave. T to teleport.'
 
 export class Arena extends Phaser.Scene {
   /** The `mapping` in the game's settings. */
-  declare motion: MotionSyncPlugin<RelayCue>;
+  declare motion: MotionSyncPlugin<RelayCue, { name?: unknown }>;
   hero!: Walker;
   readonly #relay: RelayClient;
   #keys!: Record<string, Phaser.Input.Keyboard.Key>;
@@ -25,7 +25,7 @@ export class Arena extends Phaser.Scene {
   create(): void {
     drawWalker(this);
     drawFloor(this);
-    this.hero = new Walker(this).setPlayer('you', 0xffffff).setPosition(FLOOR.centerX, FLOOR.centerY);
+    this.hero = new Walker(this).setPlayer('you', 'you', 0xffffff).setPosition(FLOOR.centerX, FLOOR.centerY);
 
     // The sprite only faces sideways. With four facings it would run backwards on a steep diagonal.
     this.motion.players.setConfig({ facings: 'two' });
@@ -33,7 +33,7 @@ export class Arena extends Phaser.Scene {
     this.motion.show(() => new Walker(this), {
       turn: 'flip',
       animation: (player) => (player.moving ? 'walk' : 'idle'),
-      onJoin: (walker, player) => walker.setPlayer(player.id),
+      onData: (walker, { name }, { id }) => walker.setPlayer(id, typeof name === 'string' ? name : id),
       onCue: (walker, cue) => cue.text === 'wave' && ripple(walker),
     });
     const local = this.motion.report(this.hero, this.#relay);

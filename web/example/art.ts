@@ -39,22 +39,25 @@ export function ripple({ scene, x, y }: Walker): void {
 
 /** A sprite with a name over it. */
 export class Walker extends Phaser.GameObjects.Sprite {
-  readonly #label: Phaser.GameObjects.Text;
+  readonly label: Phaser.GameObjects.Text;
 
-  constructor(scene: Phaser.Scene) {
+  constructor(scene: Phaser.Scene, labelHeight = 20) {
     super(scene, 0, 0, 'walker-0');
     scene.add.existing(this);
-    this.#label = scene.add.text(0, 0, '', { font: '12px sans-serif' }).setOrigin(0.5, 1).setDepth(1);
-    const follow = (): unknown => this.#label.setPosition(this.x, this.y - 20).setVisible(this.visible);
-    scene.events.on('postupdate', follow);
-    this.once('destroy', () => (scene.events.off('postupdate', follow), this.#label.destroy()));
+    this.label = scene.add.text(0, 0, '', { font: '12px sans-serif' }).setOrigin(0.5, 1).setDepth(1);
+    this.carry(this.label, labelHeight);
   }
 
-  setPlayer(id: string, colour: number = colourOf(id)): this {
-    // The relay adds a suffix to each name, to tell namesakes apart.
-    this.#label
-      .setText(id.replace(/-[0-9a-f]+$/, ''))
-      .setColor(Phaser.Display.Color.ValueToColor(colour).rgba);
+  /** Keeps `part` this far above the sprite, and hides and destroys it together with the sprite. */
+  carry(part: Phaser.GameObjects.Text | Phaser.GameObjects.Shape, height: number): void {
+    const { events } = this.scene;
+    const follow = (): unknown => part.setPosition(this.x, this.y - height).setVisible(this.visible);
+    events.on('postupdate', follow);
+    this.once('destroy', () => (events.off('postupdate', follow), part.destroy()));
+  }
+
+  setPlayer(id: string, name: string, colour: number = colourOf(id)): this {
+    this.label.setText(name).setColor(Phaser.Display.Color.ValueToColor(colour).rgba);
     return this.setName(id).setTint(colour);
   }
 }

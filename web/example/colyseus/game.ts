@@ -11,7 +11,7 @@ export class ColyseusOffice extends Office {
   async join(): Promise<(move: Move) => void> {
     const room = await new Client(location.origin).joinOrCreate('office', this.look);
 
-    this.motion = new MotionSyncPlugin(this);
+    this.motion = new MotionSyncPlugin(this, { facings: 'two' });
     this.motion.show(() => new Avatar(this), {
       turn: 'flip',
       onData: (avatar, look: Look) => avatar.dress(look),

@@ -1,6 +1,8 @@
 // A player of the two office examples: a walker with a name and a hat.
 
-import Phaser from 'phaser';
+import type Phaser from 'phaser';
+
+import { Walker } from '../art.js';
 
 export interface Look {
   name: string;
@@ -14,21 +16,13 @@ export const SKINS: Record<string, number> = {
   gold: 0xffd166,
 };
 
-export class Avatar extends Phaser.GameObjects.Sprite {
-  readonly label: Phaser.GameObjects.Text;
+export class Avatar extends Walker {
   readonly hat: Phaser.GameObjects.Triangle;
 
   constructor(scene: Phaser.Scene) {
-    super(scene, 0, 0, 'walker-0');
-    scene.add.existing(this);
+    super(scene, 30);
     this.hat = scene.add.triangle(0, 0, 0, 16, 11, 0, 22, 16);
-    this.label = scene.add.text(0, 0, '', { font: '13px sans-serif' }).setOrigin(0.5, 1);
-    const follow = (): void => {
-      this.hat.setPosition(this.x, this.y - 20).setVisible(this.visible);
-      this.label.setPosition(this.x, this.y - 30).setVisible(this.visible);
-    };
-    scene.events.on('postupdate', follow);
-    this.once('destroy', () => scene.events.off('postupdate', follow));
+    this.carry(this.hat, 20);
   }
 
   dress({ name, skin }: Look): this {

@@ -11,7 +11,7 @@ const FRAME_MS = 1000 / 60;
 const CLIENTS = {
   async colyseus(url, look) {
     const room = await new Client(url).joinOrCreate('office', look);
-    return { send: (move) => room.send('move', move), leave: () => room.leave() };
+    return { send: (move) => room.send('move', move), leave: () => room.connection.isOpen && room.leave() };
   },
   async socketio(url, look) {
     const socket = io(url, { auth: look, transports: ['websocket'], forceNew: true });
@@ -25,14 +25,14 @@ export async function joinBot(server, url, look) {
   let at = { x: 450, y: 310 };
 
   /** Sends a position each frame on the way, and then nothing. */
-  async function walkTo(to) {
+  async function walkTo(to, lastAnim = 'idle') {
     const [from, started] = [at, performance.now()];
     const duration = (1000 * Math.hypot(to.x - from.x, to.y - from.y)) / SPEED;
     for (let share = 0; share < 1;) {
       await setTimeout(FRAME_MS);
       share = Math.min((performance.now() - started) / duration, 1);
       at = { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
-      send({ ...at, anim: share < 1 ? 'walk' : 'idle' });
+      send({ ...at, anim: share < 1 ? 'walk' : lastAnim });
     }
   }
   return { walkTo, leave };

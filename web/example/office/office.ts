@@ -16,7 +16,7 @@ export interface Move {
 export abstract class Office extends Phaser.Scene {
   readonly look: Look = {
     name: new URLSearchParams(location.search).get('name') ?? 'guest',
-    skin: Phaser.Math.RND.pick(Object.keys(SKINS)),
+    skin: Phaser.Utils.Array.GetRandom(Object.keys(SKINS)),
   };
   #hero!: Avatar;
   #keys!: Phaser.Types.Input.Keyboard.CursorKeys;

@@ -12,7 +12,7 @@ export class SocketIoOffice extends Office {
   async join(): Promise<(move: Move) => void> {
     const socket = io({ auth: this.look });
 
-    this.motion = new MotionSyncPlugin(this);
+    this.motion = new MotionSyncPlugin(this, { facings: 'two' });
     this.motion.show(() => new Avatar(this), {
       turn: 'flip',
       onData: (avatar, look: Look) => avatar.dress(look),

@@ -9,7 +9,6 @@ import { after, describe, test } from 'node:test';
 
 import { buildPrograms, launch as run } from '../../example/servers.mjs';
 import { targetFolder } from '../../scripts/cargo.mjs';
-import { near } from '../node/rig.mjs';
 import { BROWSERS, launch, open, until, WEB } from './rig.mjs';
 
 /** The native player's way. */
@@ -50,53 +49,52 @@ function nextSprite(name) {
   const scene = game.scene.getScene('arena');
   return new Promise((resolve) => {
     scene.events.once('postupdate', () => {
-      const { x, y, anims } = scene.children.list.find((child) => child.name === name && child.visible) ?? {};
-      resolve({ x, y, playing: anims?.currentAnim.key });
+      const { x, y, anims, label } =
+        scene.children.list.find((child) => child.name === name && child.visible) ?? {};
+      resolve({ x, y, playing: anims?.currentAnim.key, label: label?.text });
     });
   });
 }
 
-/**
- * Runs in the page: the steps of a remote player's sprite from frame to frame, until there are enough and
- * it has run both ways. A busy machine holds up messages, so a step that had to guess does not count.
- */
-function watchSteps([id, circle]) {
-  const [scene, steps] = [game.scene.getScene('arena'), []];
-  let last;
+/** Runs in the page: a remote player's sprite in each frame, until it has been at the circle's top and bottom. */
+function watchLap([id, circle]) {
+  const [scene, frames] = [game.scene.getScene('arena'), []];
   return new Promise((resolve) => {
-    scene.events.on('postupdate', function note() {
+    scene.events.on('postupdate', function note(at) {
       const { x, y, flipX, anims } = scene.motion.objectOf(id);
-      const { motionState } = scene.motion.players.get(id);
-      const { correction } = scene.motion.players.inspect(id);
-      const hasData = ['onPath', 'interpolating'].includes(motionState);
-      const frame = { at: performance.now(), x: x - circle.x, y: y - circle.y, flipX };
-      const isClean = hasData && Math.hypot(correction.x, correction.y) < 4;
-      if (last && isClean) steps.push({ ...frame, playing: anims.currentAnim.key, last });
-      last = isClean ? frame : undefined;
-      if (steps.length < 30 || ![1, -1].every((side) => steps.some(({ y }) => side * y > 100))) return;
+      frames.push({ at, x: x - circle.x, y: y - circle.y, flipX, playing: anims.currentAnim.key });
+      if (![1, -1].every((side) => frames.some(({ y }) => side * y > 120))) return;
       scene.events.off('postupdate', note);
-      resolve(steps);
+      resolve(frames);
     });
   });
 }
 
 const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
-function checkRunsTheCircle(steps) {
-  const errors = steps.map(({ x, y }) => Math.abs(Math.hypot(x, y) - CIRCLE.radius));
-  assert.ok(median(errors) < 0.5 && Math.max(...errors) < 12, `off the circle by ${errors}`);
+/** What is wrong with a lap, if anything. */
+function findFault(frames) {
+  const errors = frames.map(({ x, y }) => Math.abs(Math.hypot(x, y) - CIRCLE.radius));
+  if (median(errors) >= 0.5 || Math.max(...errors) >= 12) return `it is off the circle by ${errors}`;
   // A sprite that moved only when a message came would stand in most frames.
-  const speeds = steps.map(({ at, x, y, last }) => {
+  const speeds = frames.slice(1).map(({ at, x, y }, index) => {
+    const last = frames[index];
     const turn = Math.atan2(last.x * y - last.y * x, last.x * x + last.y * y);
     return (turn * CIRCLE.radius * 1000) / (at - last.at);
   });
-  near(median(speeds), CIRCLE.speed, 40);
-  const clear = steps.filter(({ y, last }) => Math.min(Math.abs(y), Math.abs(last.y)) > 100);
-  assert.ok(
-    clear.every(({ y, flipX }) => flipX === y > 0),
-    'it faces the way that it runs',
+  if (!(Math.abs(median(speeds) - CIRCLE.speed) <= 40)) return `its speeds are ${speeds}`;
+  if (frames.some(({ y, flipX }) => Math.abs(y) > 100 && flipX !== y > 0)) return 'it runs backwards';
+  if (frames.some(({ playing }) => playing !== 'walk')) return 'it does not play its walk';
+}
+
+/** A busy machine can spoil any one lap, by holding up the sender or the page. A fault of ours spoils them all. */
+async function seeCleanLap(page, id) {
+  let fault;
+  await until(async () => !(fault = findFault(await page.evaluate(watchLap, [id, CIRCLE])))).catch(
+    (error) => {
+      throw new Error(fault, { cause: error });
+    },
   );
-  assert.ok(steps.filter(({ playing }) => playing === 'walk').length > 0.8 * steps.length);
 }
 
 for (const phaser of [3, 4]) {
@@ -130,7 +128,8 @@ for (const phaser of [3, 4]) {
         await page.keyboard.down('ArrowLeft');
         await page.waitForFunction(() => game.scene.getScene('arena').hero.x < 350);
         await page.keyboard.up('ArrowLeft');
-        checkRunsTheCircle(await page.evaluate(watchSteps, [nativeId, CIRCLE]));
+        await seeCleanLap(page, nativeId);
+        assert.equal((await page.evaluate(nextSprite, nativeId)).label, 'native');
         await page.keyboard.press(' ');
         await page.screenshot({ path: join(pictures, `phaser-${phaser}-${name}-${transport}.png`) });
 

@@ -21,7 +21,7 @@ after(() => browser.close());
 
 /** By the command that a user runs. */
 async function startExample(server) {
-  const args = [join(WEB, 'example/office/start.mjs'), server, '--port', '0', '--no-bots'];
+  const args = [join(WEB, 'example/office/start.mjs'), server, '--port', '0', '--bots', '0'];
   const { lines, stop } = run(process.execPath, args, { env: { MOTIONSYNC_BIN: 'built', ...process.env } });
   let url;
   lines.on('line', (line) => (url ??= line.match(/Play at (\S+)\//)?.[1]));
@@ -43,11 +43,14 @@ function avatars() {
   });
 }
 
-/** Runs in the page: notes Ada's x and animation after every frame. */
+/** Runs in the page: notes Ada's x, the x that her data has, and her animation after every frame. */
 function recordAda() {
-  const ada = scene.children.list.find((child) => child.label?.text === 'Ada');
+  const player = scene.motion.players.all.find(({ data }) => data.name === 'Ada');
+  const ada = scene.motion.objectOf(player.id);
   window.drawn = [];
-  scene.events.on('postupdate', () => window.drawn.push({ x: ada.x, key: ada.anims.currentAnim.key }));
+  scene.events.on('postupdate', () => {
+    window.drawn.push({ x: ada.x, knownX: player.lastKnownX, key: ada.anims.currentAnim.key });
+  });
 }
 
 for (const server of ['colyseus', 'socketio']) {
@@ -68,11 +71,11 @@ for (const server of ['colyseus', 'socketio']) {
         await joinBot(server, url, { name: 'Ada', skin: 'red' }),
         await joinBot(server, url, { name: '<b>Bo</b>', skin: 'blue' }),
       ];
-      context.after(async () => (await ada.leave(), await stop()));
+      context.after(async () => (await Promise.all([ada.leave(), bo.leave()]), await stop()));
       await bo.walkTo({ x: 400, y: 250 });
       const { page, errors } = await open(browser, `${url}/?debug`);
       context.after(() => page.close());
-      await page.waitForSelector('select', { timeout: 60_000 });
+      await page.waitForSelector('select');
       await page.select('select', 'mobile');
       const sees = (...wanted) =>
         until(async () => `${(await page.evaluate(avatars)).sort()}` === `${wanted}`);
@@ -81,18 +84,19 @@ for (const server of ['colyseus', 'socketio']) {
       await page.evaluate(recordAda);
       let overshoot = 0;
       for (const x of STOPS) {
+        // She waits until she is seen to walk, since a busy server may put a whole walk in one patch.
+        await ada.walkTo({ x: x - 90, y: 310 }, 'walk');
+        await sees('<b>Bo</b>,6bb5ff,idle,400,250', `Ada,ff6b6b,walk,${x - 90},310`);
+        await page.evaluate(() => (window.drawn.length = 0));
         await ada.walkTo({ x, y: 310 });
         if (x === STOPS[2]) await page.screenshot({ path: join(pictures, `${server}.png`) });
         await sees('<b>Bo</b>,6bb5ff,idle,400,250', `Ada,ff6b6b,idle,${x},310`);
+        // An overshoot would come after she has reached the stop.
         await setTimeout(400);
         const drawn = await page.evaluate(() => window.drawn.splice(0));
         overshoot = Math.max(overshoot, ...drawn.map((frame) => frame.x - x));
-        const midway = drawn.filter((frame) => frame.x > x - 75 && frame.x < x - 25);
-        assert.deepEqual(
-          midway.filter(({ key }) => key !== 'walk'),
-          [],
-        );
-        assert.ok(drawn.some(({ key }) => key === 'walk'));
+        const tooEarly = drawn.filter(({ knownX, key }) => knownX < x - 0.01 && key !== 'walk');
+        assert.deepEqual(tooEarly, [], 'she walks until she is drawn at the stop');
       }
       const { delayMs } = await page.evaluate(() => scene.motion.players.stats());
       context.diagnostic(`overshoot ${overshoot.toFixed(2)} px, at a delay of ${delayMs.toFixed(0)} ms`);

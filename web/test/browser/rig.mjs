@@ -17,6 +17,9 @@ export const PHASERS = [
   [4, 'phaser'],
 ];
 
+/** Only a failing test waits this long, so it leaves room for a very busy machine. */
+const PATIENCE_MS = 60_000;
+
 /** Loopback bypasses a proxy. Nothing listens at this one, so a browser's own requests reach no other host. */
 const DEAD_PROXY = { host: '127.0.0.1', port: 9 };
 
@@ -69,7 +72,7 @@ export function launch(name = 'chromium', options = {}) {
 /** A page whose uncaught errors and console errors are in `errors`. */
 export async function open(browser, url, prepare = () => {}) {
   const page = await browser.newPage();
-  page.setDefaultTimeout(20_000);
+  page.setDefaultTimeout(PATIENCE_MS);
   const errors = [];
   page.on('pageerror', (error) => errors.push(error.message.replace(/^Error: /, '')));
   page.on('console', (line) => line.type() === 'error' && errors.push(line.text()));
@@ -94,7 +97,7 @@ export async function serve(folder) {
 
 /** Waits for `look` to give something, and gives that. */
 export async function until(look) {
-  for (const deadline = Date.now() + 20_000; Date.now() < deadline; await setTimeout(25)) {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await setTimeout(25)) {
     const found = await look();
     if (found) return found;
   }
