@@ -7,7 +7,6 @@ pub mod truth;
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/using.md")]
-#[doc = include_str!("../../docs/existing-server.md")]
 #[doc = include_str!("../../docs/no-server.md")]
 #[doc = include_str!("../../docs/prediction.md")]
 #[doc = include_str!("../../docs/relay.md")]
