@@ -13,6 +13,9 @@ use crate::time::{DataTime, MAX_FRAME_MS, Millis, Step};
 /// A correction of more travel than this turns the sprite. A smaller one must not, or a player who
 /// overshot a stop would turn round and stay so (`a_long_correction_turns_the_sprite`).
 const TURNING_CORRECTION_MS: Millis = 300.0;
+/// After a spawn or a snap, the sprite is animated as if it had come at least this far along its path. Without
+/// it, a running player would stand and face down in the first frame, which takes no time.
+const MIN_ENTRY_MS: Millis = 16.0;
 
 /// A change that the next frame is to show at once.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -97,7 +100,8 @@ impl Rendered {
         }
         (self.shown, self.snapped) = (shown, None);
         if let Some(jump) = jump {
-            (self.position, self.correction) = (on_path - path_velocity * elapsed, Correction::default());
+            self.position = on_path - path_velocity * elapsed.max(MIN_ENTRY_MS);
+            self.correction = Correction::default();
             self.snapped = if let Jump::Snap(reason) = jump { Some(reason) } else { None };
         } else if elapsed == 0.0 {
             // Two frames at one instant must draw the same.

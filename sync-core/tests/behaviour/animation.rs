@@ -72,3 +72,11 @@ fn a_long_correction_turns_the_sprite() {
     };
     assert_eq!([facing(-30.0), facing(-150.0)], [Facing::Down, Facing::Left]);
 }
+
+#[test]
+fn a_player_who_is_running_in_the_very_first_frame_is_animated() {
+    let mut players = RemotePlayers::default();
+    players.ingest(&Message::new("p", Movement::v1([(0, 0), (400, 0)])), at(0.0)).unwrap();
+    let player = players.advance(at(500.0)).get("p").unwrap();
+    assert_eq!((player.moving, player.facing), (true, Facing::Right));
+}
