@@ -51,9 +51,9 @@ fn bots_report_what_reached_them_and_the_routes_answer() {
     let report = report(&mut served.bots(&["--count", "10", "--room-size", "4", "--seconds", "2"]));
     let figure = |name| report[name].as_f64().unwrap();
     assert!(figure("connected") == 10.0 && (0.95..=1.0).contains(&figure("delivered")), "{report}");
-    // With steady pacing, each of these bots costs a watcher 230 bytes a second. A busy machine sends fewer.
-    let bytes_per_second = figure("bytes_per_update") * figure("updates") / (10.0 * 2.0);
-    assert!(figure("bytes_per_update") >= 15.0 && bytes_per_second <= 1.6 * 230.0, "{report}");
+    // With steady pacing, each of these bots costs a watcher 230 bytes a second, in 10 updates. The updates of
+    // so short a run are not counted, because after a pause the emitters spend their saved tokens.
+    assert!((15.0..=1.6 * 230.0 / 10.0).contains(&figure("bytes_per_update")), "{report}");
     assert!(figure("p99_ms") > 0.0, "{report}");
 
     assert!(served.get("/health").starts_with("HTTP/1.1 200") && served.get("/").starts_with("HTTP/1.1 404"));
