@@ -105,6 +105,25 @@ fn relays_that_disagree_cannot_send_it_round_in_a_tight_loop() {
 }
 
 #[test]
+fn it_asks_again_if_the_close_arrives_without_the_redirect() {
+    let mut client = Dialling::new(SessionConfig::default().with_redirects());
+    let moved = Disconnect::Refused { refusal: Refusal::Moved, detail: "moved".into() };
+    client.session.transport_lost(moved, client.now);
+    assert_eq!(client.next_dial().0, GIVEN);
+}
+
+#[test]
+fn only_the_first_redirect_restarts_the_time_for_connecting() {
+    let mut client = Dialling::new(SessionConfig::default().with_redirects().with_connect_for_ms(3000.0));
+    for name in ["a", "b"] {
+        client.now = client.now + 2000.0;
+        client.receive(&redirect(name));
+        client.next_dial();
+    }
+    assert_eq!(client.session.poll_timeout(), Some(LocalTime::from_millis(5000.0)));
+}
+
+#[test]
 fn a_session_whose_driver_cannot_follow_a_redirect_ends_with_the_reason() {
     let mut client = Dialling::new(SessionConfig::default());
     client.receive(&redirect("a"));

@@ -59,7 +59,8 @@ impl SessionConfig {
         Self { secret: Some(secret), ..self }
     }
 
-    /// How long to keep trying to connect the first time. 10 s by default.
+    /// How long to keep trying to connect the first time. 10 s by default. In a cluster, the first
+    /// redirect starts this time again.
     pub fn with_connect_for_ms(self, connect_for: f64) -> Self {
         Self { connect_for, ..self }
     }
@@ -78,6 +79,10 @@ impl SessionConfig {
     #[doc(hidden)]
     pub fn with_redirects(self) -> Self {
         Self { capabilities: self.capabilities.with(Capabilities::REDIRECTS, true), ..self }
+    }
+
+    pub(super) fn follows_redirects(&self) -> bool {
+        self.capabilities.has(Capabilities::REDIRECTS)
     }
 
     pub(super) fn check(&self) -> Result<(), MessageError> {

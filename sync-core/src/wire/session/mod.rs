@@ -107,7 +107,7 @@ impl Session {
             config.secret.map_or(now.as_millis().to_bits(), |secret| u128::from_le_bytes(secret) as u64);
         Ok(Self {
             state: State::Waiting { until: now },
-            reconnect: ReconnectPolicy::new(now + config.connect_for, config.reconnect_for, seed),
+            reconnect: ReconnectPolicy::new(now + config.connect_for, seed),
             max_datagram_bytes: MAX_DATAGRAM_BYTES,
             id: None,
             relay_limits: RelayLimits::default(),
@@ -226,8 +226,8 @@ impl Session {
     fn end_connection(&mut self, reason: Disconnect, now: LocalTime) {
         let is_redirect = reason != Disconnect::Closed && self.routes.advance();
         let next = match is_redirect {
-            true => self.reconnect.redirected(now),
-            false => self.reconnect.failed(&reason, self.routes.has_fallbacks(), now),
+            true => self.reconnect.redirected(&self.config, now),
+            false => self.reconnect.failed(&reason, self.routes.has_fallbacks(), &self.config, now),
         };
         let state = next.map_or(State::Ended, |(_, delay)| State::Waiting { until: now + delay });
         let ended = std::mem::replace(&mut self.state, state);
@@ -289,7 +289,7 @@ impl Session {
     }
 
     fn read_frame(&mut self, frame: Frame, now: LocalTime) -> Result<(), WireError> {
-        let follows_redirects = self.config.capabilities.has(Capabilities::REDIRECTS);
+        let follows_redirects = self.config.follows_redirects();
         match (&mut self.state, frame) {
             (State::Waiting { .. } | State::Connecting { .. } | State::Ended, _) => {}
             (_, Frame::Close { refusal, detail }) => {
