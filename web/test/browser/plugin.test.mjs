@@ -198,15 +198,13 @@ for (const [version, folder] of PHASERS) {
         play(1000);
         scene.scene.restart();
         play(1000);
-        hero.destroy();
-        hero.x = 50;
+        hero.setX(50).destroy();
+        play(20);
+        hero.x = 90;
         play(1000);
-        return sent.map(({ moveInfo, moveList: [{ x, angle }] }) => [
-          moveInfo.seq,
-          moveInfo.teleports,
-          x,
-          angle,
-        ]);
+        return sent.map(({ moveInfo: { seq, teleports }, moveList }) => {
+          return [seq, teleports, moveList.at(-1).x, moveList[0].angle];
+        });
       });
       const firsts = sent.filter(([, teleports], index) => index === 0 || teleports !== sent[index - 1][1]);
       assert.deepEqual(firsts, [
@@ -214,7 +212,7 @@ for (const [version, folder] of PHASERS) {
         [4, 1, 500, 1],
         [7, 2, 1, 0],
       ]);
-      assert.equal(sent.length, 9);
+      assert.deepEqual(sent.slice(9), [[10, 2, 50, 0]], 'where it was destroyed is the last report');
     });
 
     test('leaves nothing behind when the scene stops, registered or made by the scene', async () => {
