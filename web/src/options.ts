@@ -30,11 +30,12 @@ export function checkOptions(
   });
 }
 
-/** The one that shares the most pairs of letters, for its length. */
+/** The one that shares the most pairs of letters, in either order, for its length. */
 function nearest(name: string, names: string[]): string {
   const given = name.toLowerCase().replaceAll('_', '');
+  const bothWays = `${given} ${[...given].reverse().join('')}`;
   const score = (known: string): number =>
-    [...known].filter((_, at) => given.includes(known.toLowerCase().slice(at, at + 2))).length /
+    [...known].filter((_, at) => bothWays.includes(known.toLowerCase().slice(at, at + 2))).length /
     (known.length + given.length);
   return names.reduce((best, known) => (score(known) > score(best) ? known : best));
 }
