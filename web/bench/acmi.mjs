@@ -79,7 +79,7 @@ const folder = mkdtempSync(join(tmpdir(), 'motionsync-'));
 const [browser, server] = [await launch(), await serve(WEB)];
 try {
   generate(join(folder, 'long.acmi'));
-  const { page } = await open(browser, `${server.url}/test/browser/stage.html`);
+  const { page } = await open(browser, `${server.url}/test/browser/blank.html`);
   const input = await page.evaluateHandle(() =>
     document.body.appendChild(Object.assign(document.createElement('input'), { type: 'file' })),
   );

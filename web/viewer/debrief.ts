@@ -90,7 +90,7 @@ export class Panel {
       Range: separation && distance(separation.range),
       Bearing: separation && direction(separation.bearing),
       Closure: separation && speed(separation.closure),
-      'Height gap': separation && altitude(separation.altitudeDifference),
+      'Altitude gap': separation && altitude(separation.altitudeDifference),
     });
   }
 
@@ -124,10 +124,10 @@ export class Panel {
     this.#shownLog = inputs;
     const first = Math.max(passed - LOG_LINES, 0);
     const rows = this.log.slice(first, passed + LOG_LINES).map((entry) => {
-      const text = element('span', entry.text, ...(entry.isInferred ? [' ', element('em', 'inferred')] : []));
-      const button = element('button', element('time', this.stamp(entry.at)), text);
+      const button = element('button', element('time', this.stamp(entry.at)), element('i'), entry.text);
       button.style.setProperty('--mark', MARK_COLORS[entry.kind] ?? null);
-      button.className = entry.at > frame.at ? 'later' : '';
+      button.classList.toggle('later', entry.at > frame.at);
+      if (entry.isInferred) button.title = 'Inferred';
       button.onclick = () => {
         [this.objects.selected, this.objects.other] = entry.participants.map(({ life }) => life ?? undefined);
         void this.player.seek(entry.at);

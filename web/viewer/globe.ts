@@ -37,7 +37,7 @@ export function createScene(container: HTMLElement): Cesium.Scene {
 /** Keeps the fight, or one object, in the middle. The user can still turn and zoom around it. */
 export class Camera {
   #mode: CameraMode = 'fit';
-  #aim: { centre: Cesium.Cartesian3; range: number; at: number } | undefined;
+  #aim: { centre: Cesium.Cartesian3; offset: Cesium.Cartesian3; at: number } | undefined;
   /** How much farther than the mode's own range the user has zoomed. */
   #zoom = 1;
 
@@ -58,21 +58,34 @@ export class Camera {
   update(now: number): void {
     const [goal, { camera }, last] = [this.#goal(), this.scene, this.#aim];
     if (!goal) return;
-    if (last) this.#zoom *= Cartesian3.magnitude(camera.position) / last.range;
+    const [range, lastRange] = [camera.position, last?.offset ?? camera.position].map(
+      Cartesian3.magnitude,
+    ) as [number, number];
+    if (last) this.#zoom *= range / lastRange;
     const wanted = goal.radius * this.#zoom;
     const off = last
-      ? Cartesian3.distance(last.centre, goal.center) + Math.abs(last.range - wanted)
+      ? Cartesian3.distance(last.centre, goal.center) + Math.abs(lastRange - wanted)
       : Infinity;
     // A seek to a far place is a cut, and a followed object does not drift from the middle.
     const isCut = !last || off > 2 * wanted || this.#mode === 'follow';
-    if (last && off < (isCut ? 0.01 : wanted / 1000))
-      return void (this.#aim = { ...last, range: Cartesian3.magnitude(camera.position), at: now });
+    if (last && off < (isCut ? 0.01 : wanted / 1000)) {
+      // Cesium shifts an orbiting camera by rounding errors, and would draw again for each. This undoes them.
+      const isTurned = Cartesian3.distance(camera.position, last.offset) > range * 1e-9;
+      return this.#look(last.centre, isTurned ? camera.position.clone() : last.offset, now);
+    }
     const share = isCut ? 1 : 1 - Math.exp((last.at - now) / EASE_MS);
     const centre = Cartesian3.lerp(last?.centre ?? goal.center, goal.center, share, new Cartesian3());
-    const range = Cesium.Math.lerp(last ? Cartesian3.magnitude(camera.position) : wanted, wanted, share);
-    const direction = Cartesian3.normalize(last ? camera.position : FIRST_DIRECTION, new Cartesian3());
-    camera.lookAt(centre, Cartesian3.multiplyByScalar(direction, range, direction));
-    this.#aim = { centre, range, at: now };
+    const offset = Cartesian3.normalize(last ? camera.position : FIRST_DIRECTION, new Cartesian3());
+    this.#look(
+      centre,
+      Cartesian3.multiplyByScalar(offset, Cesium.Math.lerp(range, wanted, share), offset),
+      now,
+    );
+  }
+
+  #look(centre: Cesium.Cartesian3, offset: Cesium.Cartesian3, at: number): void {
+    this.scene.camera.lookAt(centre, offset);
+    this.#aim = { centre, offset, at };
   }
 
   /** The point to look at, and how far from it to be. */
@@ -85,7 +98,8 @@ export class Camera {
     }
     const all = [...drawn.values()];
     const groups = [flies, isUnit, () => true].map((test) => all.filter(({ object }) => test(object)));
-    const group = groups.find((members) => members.length > 0);
+    // A lone aircraft is shown together with the units on the ground.
+    const group = groups.find((members, index) => members.length > (index === 0 ? 1 : 0));
     if (!group) return undefined;
     const ends = group.flatMap(({ object, point }) => [point, trails.of(object.life)[0] ?? point]);
     const { center, radius } = BoundingSphere.fromPoints(ends.map(({ position }) => position));

@@ -43,17 +43,30 @@ export class Objects {
   readonly #shapes = new Cesium.PrimitiveCollection();
   readonly #dots = new Cesium.PointPrimitiveCollection();
   readonly #paths = new Cesium.PrimitiveCollection();
+  /** The camera and the canvas size for which the shown frame has been laid out. */
+  #laidOutFor: string | undefined;
 
   constructor(private readonly scene: Cesium.Scene) {
     for (const collection of [this.#shapes, this.#dots, this.#paths]) scene.primitives.add(collection);
     // Sizes and labels depend on the camera, which is only known just before Cesium draws.
-    scene.preRender.addEventListener(() => this.#layOut());
+    scene.preRender.addEventListener(() => {
+      // Each new primitive makes Cesium draw once more, so laying out every time would never let it rest.
+      const matrix = Matrix4.toArray(scene.camera.viewMatrix).map((number) => Math.round(number * 1e4));
+      const view = [matrix, scene.canvas.width, scene.canvas.height].join();
+      if (view !== this.#laidOutFor) this.#layOut();
+      this.#laidOutFor = view;
+    });
+  }
+
+  #redraw(): void {
+    this.#laidOutFor = undefined;
+    this.scene.requestRender();
   }
 
   clear(): void {
     this.drawn.forEach((drawn) => this.#remove(drawn));
     [this.trails, this.selected, this.other] = [new Trails(), undefined, undefined];
-    this.scene.requestRender();
+    this.#redraw();
   }
 
   show({ at, objects }: Frame): void {
@@ -74,7 +87,7 @@ export class Objects {
       this.#add(object, style, point);
     }
     for (const [life, drawn] of this.drawn) if (!shown.has(life)) this.#remove(drawn);
-    this.scene.requestRender();
+    this.#redraw();
   }
 
   /** The life of the object that is nearest to a click. */

@@ -16,7 +16,7 @@ for (const name of BROWSERS) {
   test(`in ${name}, old pages go to a private file that dispose deletes`, async (context) => {
     const [browser, server] = [await launch(name), await serve(WEB)];
     context.after(() => (server.close(), browser.close()));
-    const { page, errors } = await open(browser, `${server.url}/test/browser/stage.html`);
+    const { page, errors } = await open(browser, `${server.url}/test/browser/blank.html`);
     const outcome = await page.evaluate(async (text) => {
       const { Playback } = await import('/dist/acmi.js');
       const playback = await Playback.open(new Blob([text]), { memoryBytes: 0 });
@@ -79,6 +79,9 @@ describe('the globe viewer', () => {
     await page.select('#other', '1');
     await page.select('#units', 'aviation');
     await sees('#separation', /4\.61 nm\s+Bearing\s+090°/);
+    // While it is paused, Cesium comes to rest.
+    await page.evaluate(`void objects.scene.postRender.addEventListener(() => (window.idleFrames = 0))`);
+    await page.waitForFunction(`(window.idleFrames = (window.idleFrames ?? 0) + 1) > 20`, { polling: 'raf' });
     mkdirSync(join(targetFolder(), 'screenshots'), { recursive: true });
     await page.screenshot({ path: join(targetFolder(), 'screenshots/globe.png') });
     assert.ok((await text('#selected')).includes(MARKUP));
@@ -86,7 +89,8 @@ describe('the globe viewer', () => {
 
     // The seek removes Bravo and the missile, and leaves what Cesium draws for the others as it is.
     await page.evaluate(`void (window.bodies = [...objects.drawn.values()].map(({ body }) => body))`);
-    await sees('#log', /Alpha kills Bravo \(AIM-120\) inferred/);
+    await sees('#log', /Alpha kills Bravo \(AIM-120\)/);
+    assert.match(await text('#log li:nth-child(2) [title=Inferred]'), /Alpha kills Bravo/);
     await press('#log li:nth-child(2) button');
     await sees('#clock', /0:30\.0/);
     assert.deepEqual(
