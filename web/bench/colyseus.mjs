@@ -18,9 +18,6 @@ const FRAME_MS = 1000 / 60;
 /** One run for each. A lone player's room falls silent at each stop, and a crowd's never does. */
 const CROWDS = [1, 1, 2, 4, 4];
 
-/** Here Predict has less lag, since it jumps after each stall, and we play what was missed. */
-const KNOWN_MORE_LAG = ['mobile stamped'];
-
 const Player = schema({ x: t.float64(), y: t.float64() }, 'Player');
 const State = schema({ players: t.map(Player) }, 'State');
 
@@ -112,7 +109,6 @@ for (const name of process.argv.length > 2 ? process.argv.slice(2) : ['fibre', '
     const matched = measure(theirs({ delay: 100 + us.lag - them.lag }), runs, isStamped);
     const patches = isStamped ? 'stamped' : 'plain';
     console.log(`| ${name} | ${patches} | ${[us, them, matched].map(cell).join(' | ')} |`);
-    const hasLessLag = us.lag < them.lag || KNOWN_MORE_LAG.includes(`${name} ${patches}`);
-    if (!(hasLessLag && us.judder < them.judder)) process.exitCode = 1;
+    if (!(us.lag < them.lag && us.judder < them.judder)) process.exitCode = 1;
   }
 }

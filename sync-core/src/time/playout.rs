@@ -24,11 +24,11 @@ const HURRY_MS: Millis = 570.0;
 const MAX_SPEEDUP: f64 = 0.35;
 /// One player makes up lost time unseen whenever they stand. A whole world seldom stands, so its playhead
 /// catches up faster (the `wifi` and `mobile` rows of `web/bench/colyseus.mjs`).
-const WORLD_SPEEDUP_MS: Millis = 300.0;
+const WORLD_SPEEDUP_MS: Millis = 250.0;
 const MAX_WORLD_SPEEDUP: f64 = 0.6;
 /// On an ordered link, one lost packet makes many snapshots late. Waiting for those would double the lag and
 /// hide few stalls, so a world's margin is at most this, or the median lateness (the same `mobile` rows).
-const MAX_WORLD_MARGIN_MS: Millis = 40.0;
+const MAX_WORLD_MARGIN_MS: Millis = 25.0;
 /// It keeps that speed until the error would be gone in this long, and then eases out. Slowing all the
 /// way would take three times as long to catch up (`is_current_soon_after_a_server_hitch`).
 const EASE_OUT_MS: Millis = 1000.0;
