@@ -1,6 +1,6 @@
 //! Holds the visible objects with their anchors around the playhead, and samples them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::fmt::Debug;
 use std::sync::Arc;
 
@@ -51,8 +51,8 @@ struct Motion<O> {
 /// yet are at the end of `lives` and `motions`, and are not in `objects`.
 #[derive(Debug, Default)]
 pub(super) struct ObjectTable<O> {
-    lives: Vec<u64>,
-    motions: Vec<Motion<O>>,
+    lives: VecDeque<u64>,
+    motions: VecDeque<Motion<O>>,
     pub objects: Vec<Object>,
     /// The indices of removed objects, which `compact` deletes all at once.
     removed: Vec<usize>,
@@ -81,8 +81,8 @@ impl<O: Extrapolator> ObjectTable<O> {
     }
 
     pub fn add_track(&mut self, life: u64) {
-        self.lives.push(life);
-        self.motions.push(Motion::default());
+        self.lives.push_back(life);
+        self.motions.push_back(Motion::default());
     }
 
     #[inline]
@@ -146,18 +146,23 @@ impl<O: Extrapolator> ObjectTable<O> {
         }
     }
 
+    /// It leaves the ends of the lists untouched, since the read-ahead can be far longer than what is shown.
     fn compact(&mut self) {
-        fn without<T>(list: &mut Vec<T>, indices: &[usize]) {
-            let (mut indices, mut index) = (indices.iter().peekable(), 0..);
-            list.retain(|_| index.next().is_none_or(|index| indices.next_if_eq(&&index).is_none()));
+        if self.removed.is_empty() {
+            return;
         }
-        if !self.removed.is_empty() {
-            self.removed.sort_unstable();
-            without(&mut self.lives, &self.removed);
-            without(&mut self.motions, &self.removed);
-            without(&mut self.objects, &self.removed);
-            self.removed.clear();
+        self.removed.sort_unstable();
+        let (mut removed, mut first_kept) = (self.removed.iter().rev().peekable(), self.objects.len());
+        for index in (0..self.objects.len()).rev().filter(|index| removed.next_if_eq(&index).is_none()) {
+            first_kept -= 1;
+            self.lives.swap(index, first_kept);
+            self.motions.swap(index, first_kept);
+            self.objects.swap(index, first_kept);
         }
+        self.lives.drain(..first_kept);
+        self.motions.drain(..first_kept);
+        self.objects.drain(..first_kept);
+        self.removed.clear();
     }
 
     /// Lists the changes that turn `old` into this table.
