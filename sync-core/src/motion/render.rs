@@ -80,7 +80,7 @@ impl Rendered {
                 Discontinuity::Teleport => self.snap(SnapReason::Teleport),
             }
         }
-        let (on_path, path_velocity) = path.play(shown);
+        let (on_path, path_velocity, passed) = path.play(shown);
         if let (Step::Skipped { behind }, false) = (timeline.step, sender.kind == MessageKind::CutScene) {
             (self.position, self.correction) =
                 (settings.unfold(self.position, on_path), Correction::default());
@@ -119,7 +119,7 @@ impl Rendered {
             (position - self.position) * (1.0 / elapsed.max(1e-6))
         };
         self.position = position;
-        let ahead_of = path.newest().filter(|newest| !is_idle && shown >= newest.at);
+        let ahead_of = passed.filter(|_| !is_idle);
         self.last_known = ahead_of.map_or(on_path, |newest| newest.value);
         self.state = match ahead_of {
             _ if is_idle => MotionState::Idle,

@@ -67,10 +67,14 @@ impl Path {
         self.channels.iter_mut().for_each(|channels| channels.extrapolation = None);
     }
 
-    /// The position and the velocity at the playhead. It moves the track's cursor.
+    /// The position and the velocity at the playhead, and the newest anchor if the playhead has passed it.
+    /// It moves the track's cursor.
     #[inline]
-    pub fn play(&mut self, at: DataTime) -> (Vec2, Vec2) {
-        read(self.positions.span(at), at, &self.extrapolation)
+    pub fn play(&mut self, at: DataTime) -> (Vec2, Vec2, Option<Anchor<Vec2>>) {
+        let span = self.positions.span(at);
+        let passed = if let Span::After(&newest) = span { Some(newest) } else { None };
+        let (position, velocity) = read(span, at, &self.extrapolation);
+        (position, velocity, passed)
     }
 
     pub fn position(&self, at: DataTime) -> Vec2 {
