@@ -24,7 +24,7 @@ const HURRY_MS: Millis = 570.0;
 const MAX_SPEEDUP: f64 = 0.35;
 /// One player makes up lost time unseen whenever they stand. A whole world seldom stands, so its playhead
 /// catches up faster (the `wifi` and `mobile` rows of `web/bench/colyseus.mjs`).
-const WORLD_SPEEDUP_MS: Millis = 250.0;
+const WORLD_SPEEDUP_MS: Millis = 275.0;
 const MAX_WORLD_SPEEDUP: f64 = 0.6;
 /// On an ordered link, one lost packet makes many snapshots late. Waiting for those would double the lag and
 /// hide few stalls, so a world's margin is at most this, or the median lateness (the same `mobile` rows).
