@@ -275,8 +275,7 @@ impl<C, D> Entity<C, D> {
             return self.finish(events);
         }
         flight.age = (now - since).min(flight.end);
-        let config = self.player.config().clone();
-        self.player.rendered.fly(flight.position(), flight.velocity(), elapsed, config.settings());
+        self.player.fly(flight.position(), flight.velocity(), elapsed);
         if !is_drawn {
             self.appear(events);
         }

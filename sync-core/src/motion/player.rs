@@ -194,6 +194,11 @@ impl Player {
         }
     }
 
+    /// Makes a projectile's frame.
+    pub fn fly(&mut self, position: Vec2, velocity: Vec2, elapsed: Millis) {
+        self.rendered.fly(position, velocity, elapsed, self.config.settings());
+    }
+
     /// Makes the frame at `now`. A shared timeline has already moved, by the buffers of all its members.
     pub fn advance(&mut self, now: LocalTime, elapsed: Millis, timeline: &mut Timeline) {
         if self.path.is_extrapolated()

@@ -36,15 +36,15 @@ impl<C, D: PartialEq> RemotePlayers<C, D> {
         state.check(id, self.config.limits())?;
         check_t(t)?;
         let (clock, now) = self.read_clock(now)?;
+        let needs_join = self.config.settings().spawn == Spawn::OnJoin;
         let slot = match self.pool.slot_of(id) {
             _ if self.is_local(id) => return Ok(Outcome::LocalPlayer),
             Some(slot) => slot,
-            None if self.config.settings().spawn == Spawn::OnJoin => return Ok(Outcome::Absent),
+            None if needs_join => return Ok(Outcome::Absent),
             None => self.spawn(id, now)?,
         };
         self.first_arrival.get_or_insert(now);
         let context = self.context(&clock, now, IngestOptions::default());
-        let needs_join = self.config.settings().spawn == Spawn::OnJoin;
         let Some(entity) = self.pool.slots[slot]
             .as_mut()
             .filter(|entity| !(entity.is_projectile() || (needs_join && entity.is_leaving())))

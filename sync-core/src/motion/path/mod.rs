@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use channels::ChannelTrack;
 pub(super) use segment::{Ending, Entry, Segment};
 
+use super::schedule::shift;
 use crate::anchor::{Anchor, Blend, Extrapolation, Span, Track, Vec2};
 use crate::protocol::Channels;
 use crate::time::{DataTime, Millis};
@@ -180,9 +181,7 @@ impl Path {
         if let Some(channels) = &mut self.channels {
             channels.track.shift(after, by);
         }
-        for step in self.discontinuities.iter_mut().filter(|step| step.at > after) {
-            step.at = (step.at + by).max(after);
-        }
+        self.discontinuities.iter_mut().for_each(|step| shift(&mut step.at, after, by));
     }
 
     /// Moves every position.

@@ -5,7 +5,7 @@ use crate::config::{Settings, Silence};
 use crate::motion::path::Path;
 use crate::motion::stats::{MessageKind, TimeSource};
 use crate::protocol::{Forecast, Movement, Point, Pose, SeqOrder};
-use crate::time::{DataTime, LocalTime, Millis};
+use crate::time::{DataTime, Lateness, LocalTime, Millis};
 
 /// A stream that is silent for this long beyond its interval has stopped, unless it reports its stops.
 pub(super) const MAX_SILENCE_MS: Millis = 900.0;
@@ -18,6 +18,22 @@ pub(in crate::motion) enum Attention {
     Watched,
     /// It may have waited for a hidden tab, so its lateness says nothing about the link.
     Unwatched,
+}
+
+impl Attention {
+    /// Notes how late something that was sent at `sent` has arrived. While unwatched, that moves only the floor.
+    pub(super) fn observe(
+        self,
+        lateness: &mut Lateness,
+        sent: DataTime,
+        now: LocalTime,
+        settings: &Settings,
+    ) {
+        match self {
+            Self::Watched => lateness.observe(sent, now, settings.preset.delay_policy().coverage),
+            Self::Unwatched => _ = lateness.observe_floor(sent, now),
+        }
+    }
 }
 
 /// The circumstances of one `ingest`.

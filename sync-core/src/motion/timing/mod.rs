@@ -165,11 +165,9 @@ impl Timing {
         }
         self.learn(arrival, &times, entry, sender, priors);
 
-        let (lateness, coverage) = (&mut timeline.playout.lateness, settings.preset.delay_policy().coverage);
-        match arrival.attention {
-            _ if sender.buffering == Buffering::None => {}
-            Attention::Watched => lateness.observe(sender.newest, now, coverage),
-            Attention::Unwatched => _ = lateness.observe_floor(sender.newest, now),
+        let lateness = &mut timeline.playout.lateness;
+        if sender.buffering != Buffering::None {
+            arrival.attention.observe(lateness, sender.newest, now, settings);
         }
         if lateness.is_settled() {
             priors.margin += (lateness.margin() - priors.margin) / 20.0;

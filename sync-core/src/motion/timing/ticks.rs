@@ -86,11 +86,7 @@ impl TickClock {
             tick.source = TimeSource::Timestamp;
         }
         t.into_iter().for_each(|t| timeline.sender_clock.reset(t, tick.at));
-        let (lateness, coverage) = (&mut timeline.playout.lateness, settings.preset.delay_policy().coverage);
-        match context.attention {
-            Attention::Watched => lateness.observe(tick.at, now, coverage),
-            Attention::Unwatched => _ = lateness.observe_floor(tick.at, now),
-        }
+        context.attention.observe(&mut timeline.playout.lateness, tick.at, now, settings);
         self.previous = Some((tick, t));
         Some(tick)
     }
