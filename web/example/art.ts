@@ -2,6 +2,15 @@
 
 import Phaser from 'phaser';
 
+/** The game's settings that all these examples share. */
+export const SCREEN: Phaser.Types.Core.GameConfig = {
+  width: 980,
+  height: 700,
+  backgroundColor: '#11151c',
+  scale: { mode: Phaser.Scale.FIT, autoCenter: Phaser.Scale.CENTER_BOTH },
+  audio: { noAudio: true },
+};
+
 /** The same floor as in the native demo, whose players may join. */
 export const FLOOR = new Phaser.Geom.Rectangle(0, 0, 900, 620);
 const STRIDES = [0, 5, 0, -5];

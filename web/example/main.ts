@@ -5,6 +5,7 @@ import { RelayClient, type RelayConfig } from 'motionsync/relay';
 import Phaser from 'phaser';
 
 import { Arena } from './arena.js';
+import { SCREEN } from './art.js';
 
 const query = new URLSearchParams(location.search);
 const { address, fingerprint } = (await (await fetch('relay.json')).json()) as Record<string, string>;
@@ -16,11 +17,7 @@ const relay = new RelayClient(address!, {
 });
 
 const game = new Phaser.Game({
-  width: 980,
-  height: 700,
-  backgroundColor: '#11151c',
-  scale: { mode: Phaser.Scale.FIT, autoCenter: Phaser.Scale.CENTER_BOTH },
-  audio: { noAudio: true },
+  ...SCREEN,
   plugins: { scene: [{ key: 'MotionSync', plugin: MotionSyncPlugin, mapping: 'motion' }] },
   scene: new Arena(relay),
 });

@@ -3,6 +3,7 @@
 import type {} from 'motionsync/phaser/scene';
 import Phaser from 'phaser';
 
+import { SCREEN } from '../art.js';
 import { ColyseusOffice } from '../colyseus/game.js';
 import { SocketIoOffice } from '../socketio/game.js';
 
@@ -13,14 +14,7 @@ const scene = SERVER === 'colyseus' ? new ColyseusOffice('office') : new SocketI
 // The import comes before the game connects, so that the simulated link applies to its socket.
 const debug = new URLSearchParams(location.search).has('debug') && (await import('motionsync/debug'));
 
-const game = new Phaser.Game({
-  width: 980,
-  height: 700,
-  backgroundColor: '#11151c',
-  scale: { mode: Phaser.Scale.FIT, autoCenter: Phaser.Scale.CENTER_BOTH },
-  audio: { noAudio: true },
-  scene,
-});
+const game = new Phaser.Game({ ...SCREEN, scene });
 if (debug)
   game.events.once('ready', () => scene.events.once('joined', () => new debug.DebugOverlay(scene.motion)));
 

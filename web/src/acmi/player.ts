@@ -2,6 +2,7 @@
 
 import { checkTime, MotionSyncError, wrongType } from '../error.js';
 import { checkOptions, type Expected } from '../options.js';
+import { checkNumber } from '../pose.js';
 import type { Channel } from './channel.js';
 import { decodeTrails, FrameDecoder } from './frames.js';
 import type { Command } from './protocol.js';
@@ -55,11 +56,6 @@ export function settingsOf(options: unknown, others: Record<string, Expected>): 
   return JSON.stringify(Object.fromEntries([...numbers, ...given.filter(([name]) => name === 'encoding')]));
 }
 
-function checked(name: string, value: number): number {
-  if (typeof value !== 'number' || Number.isNaN(value)) throw wrongType(name, 'a number');
-  return value;
-}
-
 export function checkedNow(now: number): number {
   if (!(Math.abs(checkTime(now)) <= 1e15)) throw wrongType('now', 'from -1e15 to 1e15', 'BAD_TIME');
   return now;
@@ -74,7 +70,7 @@ function checkedLife(life: number): number {
 function ends(span: Span, others: Record<string, Expected> = {}): [number, number] {
   checkOptions(span, { from: 'number', to: 'number', ...others });
   const [from, to] = [span.from ?? -Infinity, span.to ?? Infinity];
-  if (checked('from', from) > checked('to', to))
+  if (checkNumber('from', from) > checkNumber('to', to))
     throw new MotionSyncError('OUT_OF_RANGE', '`from` is after `to`');
   return [from, to];
 }
@@ -122,12 +118,12 @@ export abstract class Player<State extends string = PlaybackState | LiveState> {
 
   /** From 0.125 to 64. A live source that is being followed keeps its own pace. */
   async setSpeed(speed: number): Promise<Frame<State>> {
-    return this.control('speed', checked('speed', speed));
+    return this.control('speed', checkNumber('speed', speed));
   }
 
   /** Goes to the nearest time that the timeline has. It fires no event, and reports only what differs. */
   async seek(seconds: number): Promise<Frame<State>> {
-    return this.control('seek', checked('seconds', seconds));
+    return this.control('seek', checkNumber('seconds', seconds));
   }
 
   /** Plays to the next recorded frame, and pauses. */
@@ -170,7 +166,7 @@ export abstract class Player<State extends string = PlaybackState | LiveState> {
       await this.channel.call(
         'trails',
         ...ends(span, { spacing: 'number' }),
-        checked('spacing', span.spacing ?? 0),
+        checkNumber('spacing', span.spacing ?? 0),
       ),
     );
   }
